@@ -1,0 +1,18 @@
+name: ecumene
+version: 0.1.0
+profile: ecumene
+require-dbt-version: [">=1.11.0", "<1.12.0"]
+
+model-paths: [models]
+macro-paths: [macros]
+test-paths: [tests/dbt]
+
+flags:
+  send_anonymous_usage_stats: false
+
+on-run-start: "{{ adapter.begin_run(functions()) if is_building() }}"
+on-run-end: "{{ adapter.end_run(results) if is_building() }}"
+
+models:
+  ecumene:
+    +materialized: table

@@ -1,0 +1,144 @@
+{#
+    Redistribution on the study grid, in three steps that each make one model. `keys` are the
+    columns that tell maps apart, and are never null.
+
+    totals   keys, level, zone_id, census
+    weights  keys, level, tile_x, tile_y, rast, unmasked (null if there is nothing to fall back to)
+#}
+
+{# Step 1. Each zone's people per unit of weight, and the fallback that gave it any weight. #}
+{% macro zone_factors(totals, weights, keys) -%}
+    {% set by = keys | join(', ') %}
+    with weighed as (
+        select {{ by }}, level, zone_id, census, sums.weight
+        from {{ totals }} as totals
+        left join ({{ _zone_weights(weights, 'rast', by) }}) as sums using ({{ by }}, zone_id)
+    ),
+
+    needy_tiles as (
+        select distinct {{ by }}, level, tile_x, tile_y
+        from weighed inner join {{ source('raw', 'zone_runs') }} using (level, zone_id)
+        where weight is null and grid_id = 'study'
+    ),
+
+    unmasked_tiles as (
+        select * from needy_tiles inner join {{ weights }} using ({{ by }}, level, tile_x, tile_y)
+    ),
+
+    area_tiles as (
+        select *
+        from (select distinct level, tile_x, tile_y from needy_tiles) as needy
+        inner join {{ source('raw', 'cell_areas') }} using (tile_x, tile_y)
+        where grid_id = 'study'
+    )
+
+    select
+        {{ by }},
+        level,
+        zone_id,
+        census,
+        case
+            when weighed.weight is not null then null
+            when unmasked.weight is not null then 'unmasked'
+            when areas.weight is not null then 'area'
+            else 'point'
+        end as fallback,
+        census / coalesce(weighed.weight, unmasked.weight, areas.weight) as factor
+    from weighed
+    left join ({{ _zone_weights('unmasked_tiles', 'unmasked', by) }}) as unmasked
+        using ({{ by }}, zone_id)
+    left join ({{ _zone_weights('area_tiles', 'rast', 'level') }}) as areas using (level, zone_id)
+{%- endmacro %}
+
+
+{# Summed as numeric, so that the order in which workers finish changes nothing. #}
+{% macro _zone_weights(tiles, column, by) -%}
+    select {{ by }}, zone_id, sum(total::numeric)::float8 as weight
+    from {{ tiles }}, zone_sums({{ column }}, 'study', level, tile_x, tile_y)
+    where total > 0
+    group by {{ by }}, zone_id
+{%- endmacro %}
+
+
+{# Step 2. Tiles of people. The `point_` arrays say whose people were put in which single cell. #}
+{% macro placed_tiles(factors, weights, keys) -%}
+    {% set by = keys | join(', ') %}
+    with places as (
+        select factors.*, tile_x, tile_y, null::integer as cell
+        from {{ factors }} as factors
+        inner join {{ source('raw', 'zone_runs') }} using (level, zone_id)
+        where grid_id = 'study'
+        union all
+        select factors.*, tile_x, tile_y, cell
+        from {{ factors }} as factors
+        inner join {{ source('raw', 'zones') }} using (level, zone_id)
+        where fallback = 'point'
+    ),
+
+    plans as (
+        select
+            {{ by }},
+            level,
+            tile_x,
+            tile_y,
+            bool_or(fallback is not null) as falls_back,
+            array_agg(zone_id) as zone_ids,
+            array_agg(array_position(array[null, 'unmasked', 'area'], fallback)) as sources,
+            array_agg(factor) as factors,
+            array_agg(zone_id order by zone_id) filter (where fallback = 'point') as point_zones,
+            array_agg(cell order by zone_id) filter (where fallback = 'point') as point_cells,
+            array_agg(census order by zone_id) filter (where fallback = 'point') as point_people
+        from places
+        group by {{ by }}, level, tile_x, tile_y
+    )
+
+    select {{ by }}, level, tile_x, tile_y, placed.rast, point_zones, point_cells, point_shares
+    from {{ source('raw', 'cell_areas') }} as areas
+    inner join plans using (tile_x, tile_y)
+    left join {{ weights }} as weights using ({{ by }}, level, tile_x, tile_y)
+    cross join lateral place_people(
+        weights.rast, weights.unmasked, areas.rast, level, tile_x, tile_y,
+        zone_ids, sources, factors, point_cells, point_people
+    ) as placed
+    where areas.grid_id = 'study' and (weights.rast is not null or falls_back)
+{%- endmacro %}
+
+
+{# Step 3. Each zone's people as read back from the stored tiles, beside its census. #}
+{% macro ledger(factors, tiles, keys) -%}
+    {% set by = keys | join(', ') %}
+    with deposits as (
+        select {{ by }}, level, tile_x, tile_y, zone_id, cell, share * cell_value(rast, cell) as people
+        from {{ tiles }}, unnest(point_zones, point_cells, point_shares) as point (zone_id, cell, share)
+    ),
+
+    hosts as (
+        select level, tile_x, tile_y, zone_id as host, generate_series(start, start + length - 1) as cell
+        from (select distinct level, tile_x, tile_y from deposits) as tiles
+        inner join {{ source('raw', 'zone_runs') }} using (level, tile_x, tile_y),
+            unnest(starts, lengths) as run (start, length)
+        where grid_id = 'study'
+    ),
+
+    entries as (
+        select {{ by }}, zone_id, weight as people from ({{ _zone_weights(tiles, 'rast', by) }}) as sums
+        union all
+        select {{ by }}, zone_id, people from deposits
+        union all
+        select {{ by }}, host, -people from deposits inner join hosts using (level, tile_x, tile_y, cell)
+    )
+
+    select {{ by }}, zone_id, census, greatest(placed, 0) as placed, fallback
+    from {{ factors }} as factors
+    left join (
+        select {{ by }}, zone_id, sum(people::numeric)::float8 as placed
+        from entries
+        group by {{ by }}, zone_id
+    ) as sums using ({{ by }}, zone_id)
+{%- endmacro %}
+
+
+{# Whether a ledger row is off by more than a millionth. A billionth of a person is rounding. #}
+{% macro is_unbalanced() -%}
+    not coalesce(abs(placed - census) <= 1e-6 * census + 1e-9, false)
+{%- endmacro %}

@@ -1,0 +1,47 @@
+{#
+    Creates a function that makes a tile from others, cell by cell. In `expression`, each name in
+    `tiles` is one cell's value: null where it is nodata, or where the whole tile is null.
+    `arguments` declares any others. It is several times faster than ST_MapAlgebra.
+#}
+{% macro cellwise(name, tiles, expression, arguments='') %}
+    create function {{ name }}(
+        {{ tiles | join('_tile raster, ') }}_tile raster{{ ', ' ~ arguments if arguments }}
+    ) returns raster language sql immutable parallel safe cost 1000000 as $$
+        select tile_like(
+            coalesce({{ tiles | join('_tile, ') }}_tile),
+            string_agg(float4send(coalesce(({{ expression }})::real, 'NaN')), '')
+        )
+        from (
+            select
+            {%- for tile in tiles %}
+                unnest(st_dumpvalues({{ tile }}_tile, 1)) as {{ tile }}{{ ',' if not loop.last }}
+            {%- endfor %}
+        ) as cells
+    $$;
+{% endmacro %}
+
+
+{% macro cell_functions() %}
+    -- A tile in the place of another, from big-endian float32 cells as float4send writes them.
+    create function tile_like(place raster, cells bytea) returns raster
+    language sql immutable strict parallel safe as $$
+        select st_rastfromwkb(
+            '\x0000000001'::bytea
+            || float8send(scalex) || float8send(scaley)
+            || float8send(upperleftx) || float8send(upperlefty) || float8send(0) || float8send(0)
+            || int4send(srid) || int2send(width::smallint) || int2send(height::smallint)
+            || '\x4a7fc00000'::bytea || cells
+        )
+        from st_metadata(place)
+    $$;
+
+    {{ cellwise('multiplied', ['a', 'b'], 'a * b') }}
+    {{ cellwise('masked', ['a', 'mask'], 'case when mask > 0 then a else 0 end') }}
+    {{ cellwise('without', ['a', 'unwanted'], 'case when unwanted > 0 then 0 else a end') }}
+
+    -- Cells are numbered from 0, row by row.
+    create function cell_value(tile raster, cell integer) returns float8
+    language sql immutable strict parallel safe as $$
+        select st_value(tile, cell % st_width(tile) + 1, cell / st_width(tile) + 1)
+    $$;
+{% endmacro %}

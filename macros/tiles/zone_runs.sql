@@ -1,0 +1,120 @@
+{#
+    Zonal work without geometry. A tile's WKB is 66 bytes of header and then its float32 cells, so
+    a zone's runs of cells are substrings of it. Gathered behind a new header they are a small
+    raster, on which PostGIS works at the speed of C. Cut into runs again, they rebuild the tile.
+
+    Each function does one tile's work and declares its cost, which lets the planner share tiles
+    among cores. Call them as `cross join lateral zone_sums(rast, grid_id, level, tile_x, tile_y)`.
+#}
+{% macro zone_run_functions() %}
+    {% set per_tile %}
+        language plpgsql stable parallel safe cost 1000000
+        set plan_cache_mode = force_generic_plan
+        set max_parallel_workers_per_gather = 0
+    {% endset %}
+
+    -- The cells of some runs, in one row; a whole tile is too wide for that, and stays square.
+    -- Without lengths, each run is one cell.
+    create function gathered(wkb bytea, starts integer[], lengths integer[]) returns raster
+    language plpgsql immutable parallel safe as $$
+    declare
+        cells bytea := (
+            select string_agg(substr(wkb, 67 + 4 * start, 4 * coalesce(length, 1)), '')
+            from (select unnest(starts) as start, unnest(lengths) as length) as runs
+        );
+        width integer := length(cells) / 4;
+        shape bytea := case
+            when width = 65536 then '\x00010001'
+            else set_byte(set_byte('\x00000100', 0, width & 255), 1, width >> 8)
+        end;
+    begin
+        return st_rastfromwkb(substr(wkb, 1, 57) || shape || substr(wkb, 62, 5) || cells);
+    end
+    $$;
+
+    -- Over the cells with data whose centre each zone holds. All nodata sums to null.
+    create function zone_sums(tile raster, on_grid text, of_level text, x integer, y integer)
+    returns table (zone_id text, cells float8, total float8, minimum float8, maximum float8)
+    strict rows 5 {{ per_tile }} as $$
+    declare
+        wkb bytea := st_asbinary(tile);
+    begin
+        return query
+        select runs.zone_id, stats.count::float8, stats.sum, stats.min, stats.max
+        from {{ raw('zone_runs') }} as runs,
+            st_summarystats(gathered(wkb, runs.starts, runs.lengths), 1, true) as stats
+        where
+            (runs.grid_id, runs.level, runs.tile_x, runs.tile_y) = (on_grid, of_level, x, y)
+            and runs.zone_id is not null;
+    end
+    $$;
+
+    -- The same, with each cell shared by exact cover. For `people`, the shares are of the part of
+    -- the cell that the source zones cover.
+    create function covered_sums(
+        tile raster, on_grid text, of_level text, x integer, y integer, people boolean = false
+    ) returns table (zone_id text, cells float8, total float8) strict rows 5 {{ per_tile }} as $$
+    declare
+        wkb bytea := st_asbinary(tile);
+    begin
+        return query
+        select
+            cover.zone_id,
+            coalesce(whole.count, 0) + coalesce(edge.cells, 0),
+            coalesce(whole.sum + edge.total, whole.sum, edge.total)
+        from {{ raw('zone_cover') }} as cover,
+            st_summarystats(gathered(wkb, cover.starts, cover.lengths), 1, true) as whole,
+            lateral (
+                select sum(share) as cells, sum(share * value) as total
+                from (
+                    select
+                        unnest(st_dumpvalues(gathered(wkb, cover.edge_cells, null), 1)) as value,
+                        unnest(coalesce(
+                            case when people then cover.people_shares end, cover.area_shares
+                        )) as share
+                ) as edge_cells
+                where value is not null
+            ) as edge
+        where (cover.grid_id, cover.level, cover.tile_x, cover.tile_y) = (on_grid, of_level, x, y);
+    end
+    $$;
+
+    -- A tile in which each listed zone's cells are those of tiles[source] times its factor.
+    -- All other cells, and nodata, become 0. Values may not be negative.
+    create function scale_zones(
+        tiles raster[], on_grid text, of_level text, x integer, y integer,
+        zone_ids text[], sources integer[], factors float8[]
+    ) returns raster {{ per_tile }} as $$
+    declare
+        wkbs bytea[] := array(select st_asbinary(unnest(tiles)));
+        any_wkb bytea := (select wkb from unnest(wkbs) as wkb where wkb is not null limit 1);
+        zeros bytea := decode(repeat('00', length(any_wkb) - 66), 'hex');
+        cells bytea;
+    begin
+        with scaled as materialized (
+            select runs.starts, runs.lengths, st_asbinary(st_reclass(
+                gathered(wkbs[zones.source], runs.starts, runs.lengths),
+                1,
+                -- ST_Reclass has tolerances and misreads exponents, so give it one huge range.
+                format('[0-%s]:0-%s', 1e39, 1e39 * coalesce(zones.factor, 0)::numeric),
+                '32BF',
+                null::float8
+            )) as wkb
+            from {{ raw('zone_runs') }} as runs
+            left join unnest(zone_ids, sources, factors) as zones (zone_id, source, factor)
+                on runs.zone_id = zones.zone_id
+            where (runs.grid_id, runs.level, runs.tile_x, runs.tile_y) = (on_grid, of_level, x, y)
+        )
+        select string_agg(pieces.piece, '' order by pieces.start) into cells
+        from scaled, lateral (
+            select start, coalesce(
+                substr(scaled.wkb, 67 + 4 * (sum(length) over so_far - length)::integer, 4 * length),
+                substr(zeros, 1, 4 * length)
+            ) as piece
+            from (select unnest(scaled.starts) as start, unnest(scaled.lengths) as length) as runs
+            window so_far as (rows unbounded preceding)
+        ) as pieces;
+        return st_rastfromwkb(substr(any_wkb, 1, 66) || coalesce(cells, zeros));
+    end
+    $$;
+{% endmacro %}

@@ -1,0 +1,6 @@
+{{ config(materialized='view') }}
+
+{{ union_of(
+    ['tiles_after_load'],
+    ['layer_id', 'tile_x', 'tile_y', 'rast']
+) }}

@@ -1,0 +1,1 @@
+{{ ledger(ref('population_factors'), ref('population_tiles'), ['method', 'year']) }}

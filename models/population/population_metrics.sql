@@ -1,0 +1,23 @@
+{{ config(materialized='view') }}
+
+select
+    'population' as workflow,
+    accuracy.method as model,
+    accuracy.year,
+    accuracy.level as scope,
+    null as zone_id,
+    scores.*
+from {{ ref('population_accuracy') }} as accuracy
+{{ as_metrics(higher=['r2'], lower=['mae', 'mae_pct', 'rmse', 'rank'], signed=['bias']) }}
+
+union all
+
+select
+    'population' as workflow,
+    zones.method as model,
+    zones.year,
+    zones.level as scope,
+    zones.zone_id,
+    scores.*
+from {{ ref('validation_zones') }} as zones
+{{ as_metrics(signed=['relative_error_pct']) }}

@@ -1,0 +1,57 @@
+with maps as (
+    select * from {{ ref('population_plan') }}
+),
+
+zones as (
+    select * from {{ source('raw', 'zones') }}
+),
+
+other_levels as (
+    select distinct level from zones
+    except
+    select level from maps
+),
+
+covered as (
+    select
+        tiles.method,
+        tiles.year,
+        other_levels.level,
+        sums.zone_id,
+        sum(sums.total::numeric)::float8 as people
+    from {{ ref('population_tiles') }} as tiles
+    cross join other_levels
+    cross join
+        lateral covered_sums(
+            tiles.rast, 'study', other_levels.level, tiles.tile_x, tiles.tile_y, people => true
+        ) as sums
+    group by tiles.method, tiles.year, other_levels.level, sums.zone_id
+),
+
+sums as (
+    select * from covered
+    union all
+    select
+        ledger.method,
+        ledger.year,
+        maps.level,
+        ledger.zone_id,
+        ledger.placed
+    from {{ ref('population_ledger') }} as ledger
+    inner join maps on ledger.method = maps.method and ledger.year = maps.year
+)
+
+select
+    maps.method,
+    maps.year,
+    zones.level,
+    zones.zone_id,
+    census.population as census,
+    coalesce(sums.people, 0) as estimate,
+    {{ relative_error_pct('coalesce(sums.people, 0)', 'census.population') }} as relative_error_pct
+from maps
+cross join zones
+left join sums
+    on (maps.method, maps.year, zones.level, zones.zone_id) = (sums.method, sums.year, sums.level, sums.zone_id)
+left join {{ source('raw', 'census') }} as census
+    on (zones.level, maps.year, zones.zone_id) = (census.level, census.year, census.zone_id)

@@ -1,0 +1,3 @@
+{{ config(materialized='view', meta={'published_as': 'view'}) }}
+
+select * from {{ ref('scores') }}

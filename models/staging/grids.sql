@@ -1,0 +1,9 @@
+select
+    *,
+    starts_with(wkt, 'GEOG') as is_geographic,
+    lonlat_outline(
+        st_makeenvelope(west, north - height * cell_height, west + width * cell_width, north),
+        srid,
+        wkt
+    )::geometry (polygon, 4326) as geom
+from {{ source('raw', 'grids') }}

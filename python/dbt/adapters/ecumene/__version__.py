@@ -1,0 +1,3 @@
+from ecumene import __version__
+
+version = __version__

@@ -1,0 +1,3 @@
+from ecumene.cli import main
+
+main()

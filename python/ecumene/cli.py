@@ -1,0 +1,178 @@
+"""The `ecumene` command. Each subcommand imports what it needs, so that all start quickly."""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import psycopg
+import typer
+
+from ecumene.database.connect import database_url
+from ecumene.database.embedded import READER, Embedded
+from ecumene.errors import EcumeneError, InputError
+from ecumene.progress import say
+from ecumene.study.read import read_study
+
+app = typer.Typer(
+    help="Map where people live and will live, inside PostGIS.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # they would print local variables, passwords among them
+)
+db = typer.Typer(help="The embedded database.", no_args_is_help=True)
+app.add_typer(db, name="db")
+
+StudyFile = Annotated[Path, typer.Argument(metavar="STUDY", help="The study file.")]
+Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
+
+
+@app.command()
+def demo(
+    folder: Annotated[Path, typer.Argument(help="Where to write it.")] = Path("ecumene_demo"),
+) -> None:
+    """Write a study of a generated country, and run it."""
+    from ecumene.demo.study import write_demo
+
+    study = write_demo(folder)
+    print(f"The country in {folder} is generated: its places and people do not exist.")
+    run(study)
+
+
+@app.command()
+def check(study: StudyFile) -> None:
+    """List every problem in a study and its files. Changes nothing."""
+    from ecumene.load.study import check
+
+    loader = check(read_study(study), study.parent)
+    zones = sum(len(level.ids) for level in loader.zones.values())
+    print(
+        f"No problems: {zones:,} zones and {len(loader.study.layers)} layers, "
+        f"on a grid of {loader.grid.width:,} × {loader.grid.height:,} cells."
+    )
+
+
+@app.command()
+def load(study: StudyFile) -> None:
+    """Load a study's files into the database, skipping those that are unchanged."""
+    from ecumene.database.runs import Run
+    from ecumene.load.study import load
+
+    settings = read_study(study)
+    with Run(database_url(), settings.name, "ecumene load", create=True) as current:
+        load(settings, study.parent, current)
+    print(f"Loaded {settings.name}.")
+
+
+@app.command()
+def run(
+    study: StudyFile,
+    full_refresh: Annotated[
+        bool, typer.Option("--full-refresh", help="Fit every model again.")
+    ] = False,
+) -> None:
+    """Check, load and build a study, and print its headline results."""
+    from ecumene.build import build
+    from ecumene.database.runs import Run
+    from ecumene.load.study import load
+    from ecumene.results import Results
+    from ecumene.terminal import console
+
+    settings = read_study(study)
+    with Run(database_url(), settings.name, "ecumene run", create=True) as current:
+        say(f"Loading {settings.name}")
+        load(settings, study.parent, current)
+        say("Building")
+        build(current, full_refresh)
+        print(f"Results are in the schema {settings.name}. Query them with `ecumene sql`.\n")
+        with Results(study) as results:
+            for workflow in settings.workflows.values():
+                for part in workflow.headline(results):
+                    console().print(part)
+
+
+@app.command()
+def env(study: StudyFile) -> None:
+    """Print shell exports, after which stock dbt and psql work on the study."""
+    from ecumene.build import shell_environment
+
+    name = read_study(study).name
+    for variable, value in shell_environment(database_url(), name).items():
+        print(f"export {variable}={shlex.quote(value)}")
+
+
+@app.command(context_settings={"ignore_unknown_options": True})  # a query may start with `--`
+def sql(study: StudyFile, query: str) -> None:
+    """Run and commit a statement in the study's schema. Rows print as CSV in a pipe."""
+    from ecumene.query import run_query
+
+    run_query(read_study(study).name, query)
+
+
+@app.command()
+def export(
+    study: StudyFile,
+    name: Annotated[str, typer.Argument(help="A map, a table, or `all`.")],
+    output: Output,
+    year: Annotated[int | None, typer.Option(help="By default, the map's latest.")] = None,
+    scenario: Annotated[str | None, typer.Option(help="For a map that has several.")] = None,
+) -> None:
+    """Write a map as .tif; a table as .csv, .parquet or .gpkg; or `all` as .duckdb."""
+    from ecumene.export.command import export
+    from ecumene.results import Results
+
+    with Results(study) as results:
+        export(results, name, output, year, scenario)
+    say(f"Wrote {output}")
+
+
+@db.command()
+def start() -> None:
+    """Start it, installing it first if need be."""
+    Embedded().start()
+    status()
+
+
+@db.command()
+def stop() -> None:
+    """Stop it. Its data stays."""
+    Embedded().stop()
+    status()
+
+
+@db.command()
+def status() -> None:
+    """Say whether it runs, and where its data is."""
+    server = Embedded()
+    port = server.port()
+    print(f"{f'running on 127.0.0.1:{port}' if port else 'stopped'}; data in {server.home}")
+    if os.environ.get("ECUMENE_DATABASE_URL"):
+        say("ECUMENE_DATABASE_URL is set, so studies use that server instead.")
+
+
+@db.command()
+def url(
+    read_only: Annotated[
+        bool, typer.Option("--read-only", help="A login that can only read results.")
+    ] = False,
+) -> None:
+    """Print the URL to connect with, password included."""
+    if read_only and os.environ.get("ECUMENE_DATABASE_URL"):
+        raise InputError(
+            f"logins on your own server are its administrator's to make. If a role {READER} "
+            "exists there, each run lets it read the results."
+        )
+    owner = database_url()
+    print(Embedded().url(READER) if read_only else owner)
+
+
+def main() -> None:
+    try:
+        app()
+    except EcumeneError as error:
+        say(f"Error: {error}")
+        sys.exit(error.exit_code)
+    except psycopg.OperationalError as error:
+        say(f"Error: the database failed, and the last results stand: {error}")
+        sys.exit(1)

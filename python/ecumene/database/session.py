@@ -1,0 +1,184 @@
+"""What a Python model gets as `session`: its study, layers as arrays, and stored fits."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections import OrderedDict
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from psycopg.types.json import Jsonb
+
+from ecumene.catalogue import Catalogue, Layer
+from ecumene.database import wkb
+from ecumene.database.connect import Connection, scalar
+from ecumene.database.rows import stream_rows
+from ecumene.grid import STUDY_GRID, Array, Grid, Tile, Window
+from ecumene.study.schema import Study
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def read_grids(connection: Connection) -> dict[str, Grid]:
+    rows = connection.execute(
+        "select grid_id, wkt, west, north, cell_width, cell_height, width, height, tile_size, srid "
+        "from grids"
+    )
+    return {grid_id: Grid(*fields) for grid_id, *fields in rows}
+
+
+def read_frame(connection: Connection, query: Any, parameters: Any = None) -> pd.DataFrame:
+    import pandas as pd
+
+    cursor = connection.execute(query, parameters or None)
+    names = [column.name for column in cursor.description or ()]
+    return pd.DataFrame.from_records(cursor.fetchall(), columns=names, coerce_float=True)
+
+
+class Session:
+    """Queries may name the raw tables plainly, and models by what `dbt.ref` gives."""
+
+    def __init__(self, connection: Connection, full_refresh: bool = False) -> None:
+        self.connection, self.full_refresh = connection, full_refresh
+
+    @cached_property
+    def study(self) -> Study:
+        return Study.model_validate(scalar(self.connection, "select settings from study"))
+
+    @cached_property
+    def layers(self) -> Catalogue:
+        query = "select layer, year, kind, fill, origin, grid_id from layers order by position"
+        return Catalogue(Layer(*row) for row in self.rows(query))
+
+    @cached_property
+    def grids(self) -> dict[str, Grid]:
+        return read_grids(self.connection)
+
+    @property
+    def grid(self) -> Grid:
+        return self.grids[STUDY_GRID]
+
+    def rows(self, query: str, *parameters: object) -> list[tuple[Any, ...]]:
+        return self.connection.execute(query, parameters or None).fetchall()
+
+    def frame(self, query: str, *parameters: object) -> pd.DataFrame:
+        return read_frame(self.connection, query, parameters)
+
+    def records(self, name: str) -> list[Any]:
+        """What a workflow stored with `Loader.add_records`."""
+        query = "select record from records where name = %s order by position"
+        return [record for (record,) in self.rows(query, name)]
+
+    def tiles(self, relation: str, **key: object) -> Iterator[tuple[Tile, Array]]:
+        """Stream the tiles of a relation whose columns equal `key`, row by row."""
+        query = (
+            f"select tile_x, tile_y, st_asbinary(rast) from (select * from {relation} "
+            f"where {_matching(key)} order by tile_y, tile_x offset 0) as chosen"
+        )
+        for x, y, data in stream_rows(self.connection, query, key):
+            yield Tile(x, y), wkb.cells(data)
+
+    def reader(self, tiles: str, layer: Layer) -> TileReader:
+        """A reader of a layer in one of the `tiles_after_*` views."""
+        return TileReader(
+            self.connection, tiles, self.grids[layer.grid_id], layer.fill, layer_id=layer.id
+        )
+
+    def zone_cells(self, level: str, tile: Tile, grid_id: str = STUDY_GRID) -> tuple[list[str], Array]:
+        """The zones in a tile, and for each cell the position of the one with its centre, or -1."""
+        size = self.grids[grid_id].tile_size
+        zones = self.rows(
+            "select zone_id, starts, lengths from zone_runs where zone_id is not null "
+            "and (grid_id, level, tile_x, tile_y) = (%s, %s, %s, %s) order by zone_id",
+            grid_id,
+            level,
+            *tile,
+        )
+        steps = np.zeros(size * size + 1, np.int32)
+        for number, (_, starts, lengths) in enumerate(zones, 1):
+            steps[starts] += number
+            steps[np.add(starts, lengths)] -= number
+        return [zone[0] for zone in zones], np.cumsum(steps[:-1]).reshape(size, size) - 1
+
+    def zone_tiles(self, level: str, grid_id: str = STUDY_GRID) -> list[Tile]:
+        """The tiles that hold a cell of any zone of a level, row by row."""
+        rows = self.rows(
+            "select distinct tile_y, tile_x from zone_runs "
+            "where zone_id is not null and (grid_id, level) = (%s, %s) order by 1, 2",
+            grid_id,
+            level,
+        )
+        return [Tile(x, y) for y, x in rows]
+
+    def raster(self, tile: Tile, cells: Array, grid_id: str = STUDY_GRID) -> bytes:
+        """The value of a `raster` column."""
+        return wkb.raster(self.grids[grid_id], tile, cells)
+
+    def fitted(self, step: str, settings: Any, inputs: list[Array], fit: Callable[[], bytes]) -> bytes:
+        """What `fit` gives, unless it is stored already for the same settings and inputs."""
+        digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
+        for values in inputs:
+            digest.update(f"{values.dtype}{values.shape}".encode())
+            digest.update(np.ascontiguousarray(values))
+        stored = self.connection.execute(
+            "select payload from fits where (step, fingerprint) = (%s, %s) and not %s",
+            [step, digest.hexdigest(), self.full_refresh],
+            binary=True,
+        ).fetchone()
+        if stored:
+            return bytes(stored[0])
+        payload = fit()
+        self.connection.execute("delete from fits where step = %s", [step])
+        self.connection.execute(
+            "insert into fits values (%s, %s, %s, %b)",
+            [step, digest.hexdigest(), Jsonb(settings), payload],
+        )
+        return payload
+
+
+class TileReader:
+    """Any window of one stored map, across tile edges. Cells off the grid are NaN."""
+
+    KEPT = 128  # tiles held for the next window's halo
+
+    def __init__(
+        self, connection: Connection, relation: str, grid: Grid, fill: float, **key: object
+    ) -> None:
+        self.connection, self.grid, self.fill, self._key = connection, grid, fill, key
+        self._from = f"from {relation} where {_matching(key)}"
+        self._kept: OrderedDict[Tile, Array] = OrderedDict()
+        rows = connection.execute(f"select tile_x, tile_y {self._from}", key)
+        self.stored = {Tile(*row) for row in rows}
+
+    def tile(self, tile: Tile, halo: int = 0) -> Array:
+        return self.read(self.grid.window(tile).grown(halo))
+
+    def whole(self) -> Array:
+        return self.read(self.grid.extent)
+
+    def read(self, window: Window) -> Array:
+        cells = np.full((window.height, window.width), self.fill, np.float32)
+        for tile in self.stored.intersection(self.grid.tiles(window)):
+            place = self.grid.window(tile)
+            cells[window.overlap(place)] = self._fetch(tile)[place.overlap(window)]
+        cells[~self.grid.inside(window)] = np.nan
+        return cells
+
+    def _fetch(self, tile: Tile) -> Array:
+        if tile not in self._kept:
+            query = f"select st_asbinary(rast) {self._from} and tile_x = %(x)s and tile_y = %(y)s"
+            [(data,)] = self.connection.execute(query, self._key | tile._asdict(), binary=True)
+            self._kept[tile] = wkb.cells(data)
+            if len(self._kept) > self.KEPT:
+                self._kept.popitem(last=False)
+        self._kept.move_to_end(tile)
+        return self._kept[tile]
+
+
+def _matching(key: dict[str, object]) -> str:
+    tests = (f"{name} is null" if v is None else f"{name} = %({name})s" for name, v in key.items())
+    return " and ".join(tests) or "true"

@@ -1,0 +1,47 @@
+"""`ecumene export`: the file's ending chooses the form."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ecumene.errors import InputError
+from ecumene.export import tables
+from ecumene.export.maps import write_map
+from ecumene.results import Results
+from ecumene.study.references import suggestion
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A path to write to, which takes the place of `path` only once it is complete."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".ecumene", dir=path.parent) as folder:
+            draft = Path(folder, f"export{path.suffix}")
+            yield draft
+            draft.replace(path)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+def export(results: Results, name: str, path: Path, year: int | None, scenario: str | None) -> None:
+    suffix = path.suffix.lower()
+    with results.snapshot(), replacing(path) as draft:
+        if suffix in (".tif", ".tiff"):
+            reader = results.reader(name, year, scenario)
+            write_map(draft, reader.grid, reader.tile)
+        elif year or scenario:
+            raise InputError("--year and --scenario choose a map, and a map goes to a .tif file")
+        elif name == "all":
+            if suffix != ".duckdb":
+                raise InputError("`all` goes to a .duckdb file")
+            tables.write_all(results, draft)
+        elif name not in results.tables():
+            if name in set(results.maps()["map"]):
+                raise InputError(f"`{name}` is a map, so it goes to a .tif file")
+            raise InputError(f"there is no table named `{name}`. {suggestion(name, results.tables())}")
+        elif suffix in tables.SUFFIXES:
+            tables.write_table(results, name, draft)
+        else:
+            raise InputError(f"a table goes to a file ending in {', '.join(tables.SUFFIXES)}")

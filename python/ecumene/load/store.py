@@ -1,0 +1,96 @@
+"""Where a load goes. `check` uses the plain Store, which draws every row and keeps none."""
+
+from collections import deque
+from collections.abc import Iterable
+from typing import Any
+
+from psycopg import sql
+from pyproj import CRS
+
+from ecumene.database.connect import Connection, scalar
+from ecumene.database.rows import Row, insert_rows
+from ecumene.grid import same_crs
+
+# A part is loaded or skipped whole. Its name is `kind:key`, and it owns the rows with that key.
+PARTS = {
+    "layer": ("layer_id", ["tiles"]),
+    "zones": ("level", ["zones"]),
+    "index": ("grid_id", ["zone_runs", "zone_cover", "land"]),
+    "areas": ("grid_id", ["cell_areas"]),
+}
+REWRITTEN = ("study", "grids", "layers", "census", "records", "parts")
+
+
+class Store:
+    def srid(self, crs: CRS) -> int:
+        return 0
+
+    def renew(self, part: str, fingerprint: str) -> bool:
+        """Keep a part as it is, or clear it and return True if it has to be loaded."""
+        return True
+
+    def insert(self, table: str, rows: Iterable[Row]) -> None:
+        deque(rows, maxlen=0)
+
+    def finish(self) -> None:
+        """End a load that had no problems."""
+
+
+class DatabaseStore(Store):
+    """Writes to the raw schema, within the caller's transaction."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        self._before = self._state()
+        self._stored = dict(connection.execute("select part, fingerprint from parts").fetchall())
+        self._parts: dict[str, str] = {}
+        self._columns: dict[str, dict[str, str]] = {}
+        for table in REWRITTEN:
+            connection.execute(f"delete from {table}")
+
+    def srid(self, crs: CRS) -> int:
+        """The CRS's row in spatial_ref_sys, or 0: an ordinary login cannot add one."""
+        authority = ("EPSG", "4326") if same_crs(crs, CRS(4326)) else crs.to_authority()
+        if not (authority and same_crs(crs, CRS.from_authority(*authority))):
+            return 0
+        query = "select srid from spatial_ref_sys where auth_name = %s and auth_srid::text = %s"
+        return scalar(self.connection, query, *authority) or 0
+
+    def renew(self, part: str, fingerprint: str) -> bool:
+        self._parts[part] = fingerprint
+        if self._stored.get(part) == fingerprint:
+            return False
+        self._clear(part)
+        return True
+
+    def insert(self, table: str, rows: Iterable[Row]) -> None:
+        if table not in self._columns:
+            query = (
+                "select attname, replace(atttypid::regtype::text, 'double precision', 'float8') "
+                "from pg_attribute where attrelid = %s::regclass and attnum > 0 order by attnum"
+            )
+            self._columns[table] = dict(self.connection.execute(query, [table]).fetchall())
+        insert_rows(self.connection, sql.Identifier(table), self._columns[table], rows)
+
+    def finish(self) -> None:
+        for part in self._stored.keys() - self._parts.keys():
+            self._clear(part)
+        self.insert("parts", self._parts.items())
+        if self._state() != self._before:
+            self.connection.execute("delete from builds")
+            tables = [*REWRITTEN, *(table for _, tables in PARTS.values() for table in tables)]
+            self.connection.execute(f"analyze {', '.join(tables)}")
+
+    def _clear(self, part: str) -> None:
+        kind, key = part.split(":", 1)
+        column, tables = PARTS[kind]
+        for table in tables:
+            self.connection.execute(f"delete from {table} where {column} = %s", [key])
+
+    def _state(self) -> Any:
+        """A digest of what is loaded. Models built from any other state are out of date."""
+        return scalar(
+            self.connection,
+            "select md5(concat((select settings::text || inputs from study), "
+            "(select string_agg(fingerprint, '' order by part) from parts)))",
+        )

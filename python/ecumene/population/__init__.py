@@ -1,0 +1,1 @@
+"""Census counts redistributed to cells, and scored on finer zones."""

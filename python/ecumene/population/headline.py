@@ -1,0 +1,39 @@
+"""The end of a run: whether everyone was placed, and which method did best."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+
+from ecumene.results import Results
+from ecumene.terminal import table
+
+LEDGER = """
+select
+    method,
+    year::text,
+    sum(census) as census,
+    sum(placed) as placed,
+    count(*) as zones,
+    count(fallback) as "with fallback"
+from population_ledger join population_methods using (method)
+where year = latest_year
+group by method, year, position
+order by position
+"""
+RANKING = """
+select rank, method, mae_pct as "%%MAE", mae as "MAE", rmse as "RMSE", bias, r2 as "R²"
+from population_accuracy
+where (level, year) = (%s, %s)
+order by rank, method
+"""
+
+
+def headline(results: Results) -> Iterator[RenderableType]:
+    yield table("Ledger: every zone balances", results.query(LEDGER), {"census": 0, "placed": 0})
+    scored = results.query("select level, max(year) from population_accuracy group by 1 order by 1")
+    for level, year in scored.itertuples(index=False):
+        ranking = results.query(RANKING, level, year)
+        yield table(f"Ranking on {level}, {year}", ranking, {"R²": 3})
+    best = results.query("select method from population_methods where is_default").method[0]
+    why = "" if len(scored) else " (the last listed, as there is no `validate_on`)"
+    yield f"Default method: {best}{why}"

@@ -1,0 +1,42 @@
+"""`ecumene sql`: a user's statement, with its rows printed as PostgreSQL spells them."""
+
+import sys
+
+import psycopg
+
+from ecumene.database.connect import configure, connect, database_url
+from ecumene.database.schemas import Schemas, require_schemas
+from ecumene.errors import InputError
+from ecumene.export.text import write_csv
+
+
+def run_query(study: str, query: str) -> None:
+    with connect(database_url()) as connection:
+        require_schemas(connection, Schemas.of(study))
+        configure(connection, [study, "public"])
+        try:
+            cursor = connection.execute(query.encode())
+        except psycopg.Error as error:
+            if connection.broken:
+                raise
+            raise InputError(str(error)) from None
+        while True:
+            if cursor.description is not None and cursor.pgresult:
+                _print([column.name for column in cursor.description], cursor.pgresult)
+            if not cursor.nextset():
+                break
+
+
+def _print(names: list[str], result: psycopg.pq.abc.PGresult) -> None:
+    rows = (
+        [bytes(result.get_value(row, column) or b"").decode() for column in range(len(names))]
+        for row in range(result.ntuples)
+    )
+    if not sys.stdout.isatty():
+        write_csv(sys.stdout, names, rows)
+        return
+    import pandas as pd
+
+    from ecumene.terminal import console, table
+
+    console().print(table(None, pd.DataFrame(rows, columns=names)))

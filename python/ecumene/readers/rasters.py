@@ -1,0 +1,84 @@
+"""Rasters, read window by window as floats with NaN for nodata."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import rasterio
+from rasterio.enums import MaskFlags
+from rasterio.errors import NotGeoreferencedWarning, RasterioIOError
+
+from ecumene.errors import InputError
+from ecumene.grid import Array, Grid, Window
+from ecumene.readers.crs import file_crs
+from ecumene.regrid.cells import Raster
+from ecumene.study.layers import FileLayer
+from ecumene.study.sources import Source
+
+SUFFIXES = {".tif", ".tiff", ".vrt", ".img", ".asc", ".jp2", ".nc", ".bil", ".rst", ".adf", ".grd"}
+BLOCK_CACHE_BYTES = 256 * 2**20  # GDAL's default grows with the machine's memory
+
+
+def is_raster(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES
+
+
+class RasterFile:
+    def __init__(self, dataset: rasterio.DatasetReader, path: Path, source: Source) -> None:
+        self.dataset, self.path = dataset, path
+        if dataset.transform.is_identity:
+            raise InputError(f"{path.name} is not georeferenced")
+        self.crs = file_crs(path, dataset.crs and dataset.crs.to_wkt(), source.crs, dataset.bounds)
+
+    @property
+    def files(self) -> list[Path]:
+        return [Path(file) for file in self.dataset.files if Path(file).is_file()]
+
+    def grid(self, tile_size: int) -> Grid:
+        at, (height, width) = self.dataset.transform, self.dataset.shape
+        if at.b or at.d or at.a < 0:
+            raise InputError(f"{self.path.name} is rotated, so it cannot serve as a grid")
+        north = max(at.f, at.f + at.e * height)
+        return Grid(self.crs.to_wkt(), at.c, north, at.a, abs(at.e), width, height, tile_size)
+
+    def band(self, layer: FileLayer) -> Raster:
+        """The layer's band, with the file's scale and offset applied."""
+        dataset, count = self.dataset, self.dataset.count
+        if (layer.band or 1) > count or (layer.band is None and count > 1):
+            raise InputError(f"{self.path.name} has {count} bands; set `band` to one of 1 to {count}")
+        index = layer.band or 1
+        scale, offset = dataset.scales[index - 1], dataset.offsets[index - 1]
+        has_mask = MaskFlags.per_dataset in dataset.mask_flag_enums[index - 1]
+        nodata = [x for x in (dataset.nodatavals[index - 1], layer.nodata) if x is not None]
+
+        def read(window: Window) -> Array:
+            block = rasterio.windows.Window(window.col, window.row, window.width, window.height)
+            stored = dataset.read(index, window=block)
+            values = stored.astype(np.result_type(stored, np.float32))
+            for missing in nodata:
+                values[_matches(stored, missing)] = np.nan
+            if has_mask:
+                values[dataset.read_masks(index, window=block) == 0] = np.nan
+            return values if (scale, offset) == (1, 0) else values.astype(float) * scale + offset
+
+        return Raster(self.crs, dataset.transform, dataset.height, dataset.width, read)
+
+
+def _matches(stored: Array, nodata: float) -> Array:
+    # Programs round float32's extremes differently in the tag and in the cells.
+    if stored.dtype.kind == "f" and abs(nodata) > 1e38:
+        return stored > 1e38 if nodata > 0 else stored < -1e38
+    return stored == nodata
+
+
+@contextmanager
+def open_raster(path: Path, source: Source) -> Iterator[RasterFile]:
+    try:
+        with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
+            dataset = rasterio.open(path)
+        with rasterio.Env(GDAL_CACHEMAX=BLOCK_CACHE_BYTES), dataset:
+            yield RasterFile(dataset, path, source)
+    except RasterioIOError as error:
+        raise InputError(f"cannot read {path.name} as a raster: {error.__cause__ or error}") from None

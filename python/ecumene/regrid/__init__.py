@@ -1,0 +1,1 @@
+"""Putting rasters and shapes onto a grid. Arrays in, arrays out."""

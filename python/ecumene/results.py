@@ -1,0 +1,103 @@
+"""A study's published results, as frames and arrays."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import pandas as pd
+from psycopg import sql
+
+from ecumene.database.connect import connect, database_url, scalar
+from ecumene.database.schemas import Schemas, require_schemas
+from ecumene.database.session import TileReader, read_frame, read_grids
+from ecumene.errors import InputError, listing
+from ecumene.grid import Array, Grid
+from ecumene.study.read import read_study
+from ecumene.study.references import suggestion
+
+
+class Map(NamedTuple):
+    cells: Array  # float32, [row, column] from the north-west, NaN for nodata
+    grid: Grid
+
+
+class Results:
+    """Open with the path of a study file, and close after use or use in a `with` block."""
+
+    def __init__(self, study: str | Path) -> None:
+        self.name = read_study(Path(study)).name
+        self.connection = connect(database_url(), self.name)
+        try:
+            require_schemas(self.connection, Schemas.of(self.name))
+        except InputError:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.connection.close()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Within this block all reads see the same run, even if another is published."""
+        nested = self.connection.info.transaction_status != 0
+        with self.connection.transaction():
+            if not nested:
+                self.connection.execute("set transaction isolation level repeatable read")
+            if not scalar(self.connection, "select max(published_at) from runs"):
+                raise InputError(f"`{self.name}` has no results yet. Run `ecumene run`.")
+            yield
+
+    def query(self, query: str, *parameters: object) -> pd.DataFrame:
+        """Any query in the study's schema, with `%s` for each parameter."""
+        return read_frame(self.connection, query, parameters)
+
+    def tables(self) -> list[str]:
+        """The tables and views in the study's schema."""
+        query = "select table_name from information_schema.tables where table_schema = %s order by 1"
+        return list(self.query(query, self.name).table_name)
+
+    def table(self, name: str) -> pd.DataFrame:
+        if name not in (tables := self.tables()):
+            raise InputError(f"there is no table named `{name}`. {suggestion(name, tables)}")
+        return read_frame(self.connection, sql.SQL("select * from {}").format(sql.Identifier(name)))
+
+    def maps(self) -> pd.DataFrame:
+        """A row of map, scenario and year for each output map."""
+        return self.query("select distinct map, scenario, year from maps order by 1, 2, 3")
+
+    def map(self, name: str, year: int | None = None, scenario: str | None = None) -> Map:
+        """A map over its whole grid, by default for its latest year."""
+        with self.snapshot():
+            reader = self.reader(name, year, scenario)
+            return Map(reader.whole(), reader.grid)
+
+    def reader(self, name: str, year: int | None = None, scenario: str | None = None) -> TileReader:
+        """A reader of windows of a map, for those too large to hold whole."""
+        found = self.connection.execute(
+            "select distinct scenario, year, grid_id, fill from maps where map = %s order by 2", [name]
+        ).fetchall()
+        if not found:
+            names = list(self.maps()["map"].unique())
+            raise InputError(f"there is no map named `{name}`. {suggestion(name, names)}")
+        scenarios = sorted({row[0] for row in found}, key=str)
+        if scenario is None and len(scenarios) > 1:
+            scenario = next((x for x in scenarios if x in (None, "baseline")), "")
+        elif scenario is None:
+            scenario = scenarios[0]
+        if scenario not in scenarios:
+            named = listing(filter(None, scenarios))
+            raise InputError(f"choose a scenario of `{name}`: {named}" if named else f"`{name}` has no scenarios")
+        by_year = {row[1]: row for row in found if row[0] == scenario}
+        if year is not None and year not in by_year:
+            years = listing(filter(None, by_year)) or "no particular year"
+            raise InputError(f"`{name}` has no map for {year}; it is for {years}")
+        _, year, grid_id, fill = by_year[year] if year else list(by_year.values())[-1]
+        grid = read_grids(self.connection)[grid_id]
+        return TileReader(self.connection, "maps", grid, fill, map=name, scenario=scenario, year=year)

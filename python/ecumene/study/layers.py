@@ -1,0 +1,88 @@
+"""Layers: those read from files, and those derived from other layers."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Discriminator, Field, Tag, model_validator
+
+from ecumene.study.base import Name, Positive, Settings, Year
+from ecumene.study.sources import Source
+
+Kind = Literal["extensive", "intensive", "categorical", "cover", "year_built"]
+Band = Annotated[int, Field(ge=1)]
+
+
+class FileLayer(Source):
+    kind: Kind
+    value: str | None = None
+    classes: list[float | str] | None = Field(None, min_length=1)
+    band: Band | None = None
+    bands: dict[Name, Band] | None = Field(None, min_length=1)
+    nodata: float | None = None
+    scale: Positive | None = None
+    buffer: Positive | None = None  # metres
+
+    @model_validator(mode="after")
+    def _keys_agree(self) -> Self:
+        if self.classes and self.kind != "cover":
+            raise ValueError("`classes` needs `kind: cover`")
+        if self.band and self.bands:
+            raise ValueError("give `band` or `bands`, not both")
+        return self
+
+    @property
+    def sources(self) -> list[str]:
+        return []
+
+
+class DistanceTo(Settings):
+    """Metres to the nearest cell where a layer is above 0."""
+
+    distance_to: Name
+    signed: bool = False
+    year: Year | None = None
+    max_distance: Positive | None = None
+
+    @property
+    def sources(self) -> list[str]:
+        return [self.distance_to]
+
+
+class MeanOf(Settings):
+    """The mean of a layer within `radius` metres."""
+
+    mean_of: Name
+    radius: Positive
+
+    @property
+    def sources(self) -> list[str]:
+        return [self.mean_of]
+
+
+class VolumeParts(Settings):
+    fraction: Name
+    height: Name
+
+
+class VolumeOf(Settings):
+    """Built fraction × cell area × height, in m³."""
+
+    volume_of: VolumeParts
+
+    @property
+    def sources(self) -> list[str]:
+        return [self.volume_of.fraction, self.volume_of.height]
+
+
+def _form(layer: Any) -> str:
+    keys = layer if isinstance(layer, dict) else getattr(type(layer), "model_fields", ())
+    return next((f"<{key}>" for key in ("distance_to", "mean_of", "volume_of") if key in keys), "<>")
+
+
+DerivedLayer = DistanceTo | MeanOf | VolumeOf
+AnyLayer = Annotated[
+    Annotated[FileLayer, Tag("<>")]
+    | Annotated[DistanceTo, Tag("<distance_to>")]
+    | Annotated[MeanOf, Tag("<mean_of>")]
+    | Annotated[VolumeOf, Tag("<volume_of>")],
+    Discriminator(_form),
+]

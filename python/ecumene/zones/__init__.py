@@ -1,0 +1,1 @@
+"""Zones: their shapes, their census, and their index on a grid."""

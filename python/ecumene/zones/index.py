@@ -1,0 +1,133 @@
+"""Zone runs: the one meeting of zones and a grid. SQL then needs no geometry for zonal work.
+
+Cells are numbered from 0, row by row within their tile.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+
+from ecumene.executor import run_tasks
+from ecumene.grid import Array, Grid, Tile
+from ecumene.readers.features import repaired
+from ecumene.regrid import scan
+from ecumene.regrid.scan import Spans
+
+Row = tuple[Any, ...]
+Level = tuple[Array, Array]  # ids, and shapes in cell coordinates
+
+WHOLE = 1 - 1e-6  # the share from which a cell counts as all land
+
+
+class Band(NamedTuple):
+    """The index of one row of tiles, as rows of the tables of the same names."""
+
+    zone_runs: list[Row]
+    zone_cover: list[Row]
+    land: list[Row]
+    tiles: set[Tile]
+    overlap: list[tuple[str, str, float]]  # level, zone, and cells of it that another zone has too
+
+
+def index_zones(levels: dict[str, Level], grid: Grid, source: str | None = None) -> Iterator[Band]:
+    """Index levels on a grid. People live only in the part of a cell that `source` covers."""
+    members = {name: scan.by_band(shapes, grid) for name, (_, shapes) in levels.items()}
+    tasks = (
+        (
+            y,
+            {
+                name: (ids[members[name][y]], shapes[members[name][y]])
+                for name, (ids, shapes) in levels.items()
+                if y in members[name]
+            },
+        )
+        for y in sorted(set().union(*members.values()))
+    )
+    return run_tasks(_index_band, tasks, grid, source)
+
+
+def _index_band(task: tuple[int, dict[str, Level]], grid: Grid, source: str | None) -> Band:
+    y, levels = task
+    window, count = scan.band(grid, y), grid.tile_size**2
+    band = Band([], [], [], set(), [])
+    coasts: dict[int, _Coast] = {}
+    for level in sorted(levels, key=lambda name: name != source):
+        ids, shapes = levels[level]
+        centres = scan.centred(shapes, window).by_tile(grid)
+        for x, cover in scan.covered(shapes, window).by_tile(grid).items():
+            tile, total = Tile(x, y), cover.total(count)
+            band.tiles.add(tile)
+            if level == source and ((total > scan.DUST) & (total < WHOLE)).any():
+                coasts[x] = _Coast(shapes[np.unique(cover.owner)], total, grid, tile)
+                band.land.append((*tile, shapely.to_wkb(coasts[x].land)))
+            if total.max() > 2 - WHOLE:
+                band.overlap.extend((level, ids[at], n) for at, n in _overlap(cover, total))
+            runs = centres.get(x, cover.take(slice(0)))
+            band.zone_runs.extend((level, *tile, *row) for row in _run_rows(runs, ids, count))
+            band.zone_cover.extend(
+                (level, *tile, *row) for row in _cover_rows(cover, ids, shapes, coasts.get(x))
+            )
+    return band
+
+
+def _run_rows(runs: Spans, ids: Array, count: int) -> Iterator[Row]:
+    """Each zone's runs, then under no id those of the cells outside every zone."""
+    for at, members in scan.groups(runs.owner):
+        yield ids[at], runs.start[members], runs.length[members]
+    starts, ends = np.append(0, runs.start + runs.length), np.append(runs.start, count)
+    if (gaps := ends > starts).any():
+        yield None, starts[gaps], (ends - starts)[gaps]
+
+
+def _cover_rows(cover: Spans, ids: Array, shapes: Array, coast: "_Coast | None") -> Iterator[Row]:
+    """Each zone's runs of whole cells, and its edge cells with their shares of area and people."""
+    whole, edges = cover.take(cover.share == 1), cover.take(cover.share < 1).cells()
+    people = coast.people_shares(edges, shapes) if coast else edges.share
+    for at in np.unique(cover.owner):
+        runs, cells = (slice(*np.searchsorted(x.owner, [at, at + 1])) for x in (whole, edges))
+        yield (
+            ids[at],
+            whole.start[runs],
+            whole.length[runs],
+            edges.start[cells],
+            edges.share[cells],
+            people[cells] if coast else None,
+        )
+
+
+def _overlap(cover: Spans, total: Array) -> Iterator[tuple[int, float]]:
+    excess = np.append(0, np.cumsum(np.clip(total - 1, 0, 1)))
+    shared = np.bincount(cover.owner, excess[cover.start + cover.length] - excess[cover.start])
+    return ((int(at), float(shared[at])) for at in np.flatnonzero(shared > scan.DUST))
+
+
+class _Coast:
+    """A tile in which the source zones cover some cells only in part."""
+
+    def __init__(self, sources: Array, share: Array, grid: Grid, tile: Tile) -> None:
+        self.window, self.share = grid.window(tile), share
+        top, left, size, _ = self.window
+        box = shapely.box(left, top, left + size, top + size)
+        self.land = shapely.union_all(_polygons(shapely.intersection(sources, box)))
+
+    def people_shares(self, edges: Spans, shapes: Array) -> Array:
+        """Each edge cell's share of people: the zone's land in it, over all the land in it."""
+        coastal = np.flatnonzero(self.share[edges.start] < WHOLE)
+        owners, owner = np.unique(edges.owner[coastal], return_inverse=True)
+        cells, count = edges.start[coastal], len(self.share)
+        ashore = scan.covered(_polygons(shapely.intersection(shapes[owners], self.land)), self.window)
+        # Both are in order of zone and cell; a first span of no cells gives every search a find.
+        keys = np.append(-1, ashore.owner * count + ashore.start)
+        span = np.searchsorted(keys, owner * count + cells, side="right") - 1
+        within = owner * count + cells < keys[span] + np.append(0, ashore.length)[span]
+        land = np.append(0, ashore.share)[span] * within
+        people = edges.share.copy()
+        people[coastal] = np.minimum(land / np.maximum(self.share[cells], scan.DUST), 1)
+        return people
+
+
+def _polygons(shapes: Array) -> Array:
+    shapes = repaired(shapes)[0]
+    return np.where(shapely.get_dimensions(shapes) == 2, shapes, None)
