@@ -90,17 +90,20 @@
             array_agg(census order by zone_id) filter (where fallback = 'point') as point_people
         from places
         group by {{ by }}, level, tile_x, tile_y
+    ),
+
+    tiles as (
+        select {{ by }}, level, tile_x, tile_y, point_zones, point_cells, place_people(
+            weights.rast, weights.unmasked, areas.rast, level, tile_x, tile_y,
+            zone_ids, sources, factors, point_cells, point_people
+        ) as placed
+        from {{ source('raw', 'cell_areas') }} as areas
+        inner join plans using (tile_x, tile_y)
+        left join {{ weights }} as weights using ({{ by }}, level, tile_x, tile_y)
+        where areas.grid_id = 'study' and (weights.rast is not null or falls_back)
     )
 
-    select {{ by }}, level, tile_x, tile_y, placed.rast, point_zones, point_cells, point_shares
-    from {{ source('raw', 'cell_areas') }} as areas
-    inner join plans using (tile_x, tile_y)
-    left join {{ weights }} as weights using ({{ by }}, level, tile_x, tile_y)
-    cross join lateral place_people(
-        weights.rast, weights.unmasked, areas.rast, level, tile_x, tile_y,
-        zone_ids, sources, factors, point_cells, point_people
-    ) as placed
-    where areas.grid_id = 'study' and (weights.rast is not null or falls_back)
+    select {{ by }}, level, tile_x, tile_y, point_zones, point_cells, (placed).* from tiles
 {%- endmacro %}
 
 

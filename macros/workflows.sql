@@ -12,7 +12,14 @@
     {% set names = [] %}
     {% for workflow in [
         core_outputs(),
+        imagery_outputs(),
+        industrial_outputs(),
         population_outputs(),
+        groups_outputs(),
+        urbanisation_outputs(),
+        growth_outputs(),
+        land_use_outputs(),
+        compare_outputs(),
     ] %}
         {% do names.extend(workflow.get(kind, [])) %}
     {% endfor %}

@@ -14,7 +14,7 @@
         from (
             select
             {%- for tile in tiles %}
-                unnest(st_dumpvalues({{ tile }}_tile, 1)) as {{ tile }}{{ ',' if not loop.last }}
+                nullif(unnest(cell_values({{ tile }}_tile)), 'NaN') as {{ tile }}{{ ',' if not loop.last }}
             {%- endfor %}
         ) as cells
     $$;
@@ -33,6 +33,12 @@
             || '\x4a7fc00000'::bytea || cells
         )
         from st_metadata(place)
+    $$;
+
+    -- All cells as [row][column], with NaN for nodata. PostgreSQL counts NaN as above any number.
+    create function cell_values(tile raster) returns float8[]
+    language sql immutable parallel safe as $$
+        select st_dumpvalues(st_setbandnodatavalue(tile, null), 1, false)
     $$;
 
     {{ cellwise('multiplied', ['a', 'b'], 'a * b') }}

@@ -1,15 +1,20 @@
+{#
+    These return two values, and are called in a subquery's select list, where the planner prices
+    every call. They return a set of one row, so that it does not call them once for each value.
+#}
 {% macro placing_functions() %}
     -- Weights under a mask and without what is excluded; and, if that changed them, as they were.
     create function restricted(
         weights raster, has_mask boolean, mask raster, unwanted raster,
         out rast raster, out unmasked raster
-    ) language plpgsql immutable parallel safe cost 1000000 as $$
+    ) returns setof record language plpgsql stable parallel safe cost 1000000 rows 1 as $$
     begin
         rast := case when not has_mask then weights when mask is not null then masked(weights, mask) end;
         if rast is not null and unwanted is not null then
             rast := without(rast, unwanted);
         end if;
         unmasked := case when has_mask or unwanted is not null then weights end;
+        return next;
     end
     $$;
 
@@ -19,7 +24,7 @@
         weights raster, unmasked raster, areas raster, of_level text, x integer, y integer,
         zone_ids text[], sources integer[], factors float8[], cells integer[], people float8[],
         out rast raster, out point_shares float8[]
-    ) language plpgsql stable parallel safe cost 1000000 as $$
+    ) returns setof record language plpgsql stable parallel safe cost 1000000 rows 1 as $$
     declare
         size integer;
         held float8[];
@@ -32,19 +37,20 @@
             ],
             'study', of_level, x, y, zone_ids, sources, factors
         );
-        if cells is null then
-            return;
+        if cells is not null then
+            size := st_width(rast);
+            held := cell_values(rast);
+            for n in 1..cardinality(cells) loop
+                held[cells[n] / size + 1][cells[n] % size + 1] :=
+                    held[cells[n] / size + 1][cells[n] % size + 1] + people[n];
+            end loop;
+            for n in 1..cardinality(cells) loop
+                point_shares[n] :=
+                    people[n] / greatest(held[cells[n] / size + 1][cells[n] % size + 1], 1e-300);
+            end loop;
+            rast := st_setvalues(rast, 1, 1, 1, held);
         end if;
-        size := st_width(rast);
-        held := st_dumpvalues(rast, 1, false);
-        for n in 1..cardinality(cells) loop
-            held[cells[n] / size + 1][cells[n] % size + 1] :=
-                held[cells[n] / size + 1][cells[n] % size + 1] + people[n];
-        end loop;
-        for n in 1..cardinality(cells) loop
-            point_shares[n] := people[n] / greatest(held[cells[n] / size + 1][cells[n] % size + 1], 1e-300);
-        end loop;
-        rast := st_setvalues(rast, 1, 1, 1, held);
+        return next;
     end
     $$;
 {% endmacro %}

@@ -3,8 +3,9 @@
     a zone's runs of cells are substrings of it. Gathered behind a new header they are a small
     raster, on which PostGIS works at the speed of C. Cut into runs again, they rebuild the tile.
 
-    Each function does one tile's work and declares its cost, which lets the planner share tiles
-    among cores. Call them as `cross join lateral zone_sums(rast, grid_id, level, tile_x, tile_y)`.
+    Each function does one tile's work. The planner shares tiles among cores only if that looks
+    dear, and it prices a lateral function by its rows, so they claim many.
+    Call them as `cross join lateral zone_sums(rast, grid_id, level, tile_x, tile_y)`.
 #}
 {% macro zone_run_functions() %}
     {% set per_tile %}
@@ -14,7 +15,8 @@
     {% endset %}
 
     -- The cells of some runs, in one row; a whole tile is too wide for that, and stays square.
-    -- Without lengths, each run is one cell.
+    -- Without lengths, each run is one cell. The band declares no nodata, because PostGIS takes
+    -- three times as long over one that does. So nodata is a plain NaN in it.
     create function gathered(wkb bytea, starts integer[], lengths integer[]) returns raster
     language plpgsql immutable parallel safe as $$
     declare
@@ -28,21 +30,35 @@
             else set_byte(set_byte('\x00000100', 0, width & 255), 1, width >> 8)
         end;
     begin
-        return st_rastfromwkb(substr(wkb, 1, 57) || shape || substr(wkb, 62, 5) || cells);
+        return st_rastfromwkb(substr(wkb, 1, 57) || shape || '\x0a00000000'::bytea || cells);
+    end
+    $$;
+
+    -- A NaN shows in the sum, and only then are the cells gone through again, skipping it.
+    create function gathered_stats(wkb bytea, starts integer[], lengths integer[])
+    returns summarystats language plpgsql immutable parallel safe as $$
+    declare
+        cells raster := gathered(wkb, starts, lengths);
+        stats summarystats := st_summarystats(cells, 1, false);
+    begin
+        if stats.sum = 'NaN' then
+            return st_summarystats(st_setbandnodatavalue(cells, 'NaN'::float8), 1, true);
+        end if;
+        return stats;
     end
     $$;
 
     -- Over the cells with data whose centre each zone holds. All nodata sums to null.
     create function zone_sums(tile raster, on_grid text, of_level text, x integer, y integer)
     returns table (zone_id text, cells float8, total float8, minimum float8, maximum float8)
-    strict rows 5 {{ per_tile }} as $$
+    strict rows 5000 {{ per_tile }} as $$
     declare
         wkb bytea := st_asbinary(tile);
     begin
         return query
         select runs.zone_id, stats.count::float8, stats.sum, stats.min, stats.max
         from {{ raw('zone_runs') }} as runs,
-            st_summarystats(gathered(wkb, runs.starts, runs.lengths), 1, true) as stats
+            gathered_stats(wkb, runs.starts, runs.lengths) as stats
         where
             (runs.grid_id, runs.level, runs.tile_x, runs.tile_y) = (on_grid, of_level, x, y)
             and runs.zone_id is not null;
@@ -53,7 +69,7 @@
     -- the cell that the source zones cover.
     create function covered_sums(
         tile raster, on_grid text, of_level text, x integer, y integer, people boolean = false
-    ) returns table (zone_id text, cells float8, total float8) strict rows 5 {{ per_tile }} as $$
+    ) returns table (zone_id text, cells float8, total float8) strict rows 5000 {{ per_tile }} as $$
     declare
         wkb bytea := st_asbinary(tile);
     begin
@@ -63,7 +79,7 @@
             coalesce(whole.count, 0) + coalesce(edge.cells, 0),
             coalesce(whole.sum + edge.total, whole.sum, edge.total)
         from {{ raw('zone_cover') }} as cover,
-            st_summarystats(gathered(wkb, cover.starts, cover.lengths), 1, true) as whole,
+            gathered_stats(wkb, cover.starts, cover.lengths) as whole,
             lateral (
                 select sum(share) as cells, sum(share * value) as total
                 from (
@@ -73,7 +89,7 @@
                             case when people then cover.people_shares end, cover.area_shares
                         )) as share
                 ) as edge_cells
-                where value is not null
+                where value <> 'NaN'
             ) as edge
         where (cover.grid_id, cover.level, cover.tile_x, cover.tile_y) = (on_grid, of_level, x, y);
     end
@@ -88,7 +104,6 @@
     declare
         wkbs bytea[] := array(select st_asbinary(unnest(tiles)));
         any_wkb bytea := (select wkb from unnest(wkbs) as wkb where wkb is not null limit 1);
-        zeros bytea := decode(repeat('00', length(any_wkb) - 66), 'hex');
         cells bytea;
     begin
         with scaled as materialized (
@@ -109,12 +124,13 @@
         from scaled, lateral (
             select start, coalesce(
                 substr(scaled.wkb, 67 + 4 * (sum(length) over so_far - length)::integer, 4 * length),
-                substr(zeros, 1, 4 * length)
+                decode(repeat('00000000', length), 'hex')
             ) as piece
             from (select unnest(scaled.starts) as start, unnest(scaled.lengths) as length) as runs
             window so_far as (rows unbounded preceding)
         ) as pieces;
-        return st_rastfromwkb(substr(any_wkb, 1, 66) || coalesce(cells, zeros));
+        cells := coalesce(cells, decode(repeat('00', length(any_wkb) - 66), 'hex'));
+        return st_rastfromwkb(substr(any_wkb, 1, 66) || cells);
     end
     $$;
 {% endmacro %}

@@ -31,6 +31,5 @@ select
     coalesce(sum(zones.census), 0) as people,
     100 * coalesce(sum(zones.census), 0) / bands.everyone as people_pct
 from bands
-left join zones
-    on (bands.method, bands.year, bands.level, bands.from_pct) = (zones.method, zones.year, zones.level, zones.from_pct)
+left join zones using (method, year, level, from_pct)
 group by bands.method, bands.year, bands.level, bands.from_pct, bands.everyone

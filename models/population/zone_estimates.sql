@@ -39,19 +39,25 @@ sums as (
         ledger.placed
     from {{ ref('population_ledger') }} as ledger
     inner join maps on ledger.method = maps.method and ledger.year = maps.year
+),
+
+each_zone as (
+    select
+        maps.method,
+        maps.year,
+        zones.level,
+        zones.zone_id
+    from maps cross join zones
 )
 
 select
-    maps.method,
-    maps.year,
-    zones.level,
-    zones.zone_id,
+    method,
+    year,
+    level,
+    zone_id,
     census.population as census,
     coalesce(sums.people, 0) as estimate,
     {{ relative_error_pct('coalesce(sums.people, 0)', 'census.population') }} as relative_error_pct
-from maps
-cross join zones
-left join sums
-    on (maps.method, maps.year, zones.level, zones.zone_id) = (sums.method, sums.year, sums.level, sums.zone_id)
-left join {{ source('raw', 'census') }} as census
-    on (zones.level, maps.year, zones.zone_id) = (census.level, census.year, census.zone_id)
+from each_zone
+left join sums using (method, year, level, zone_id)
+left join {{ source('raw', 'census') }} as census using (year, level, zone_id)

@@ -1,7 +1,7 @@
 {{ config(materialized='publish') }}
 
 {% for name in outputs('results') %}
-    -- depends_on: {{ ref(name) }}
+-- depends_on: {{ ref(name) }}
 {% endfor %}
 
 {% for name in outputs('ledgers') %}

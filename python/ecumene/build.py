@@ -1,9 +1,16 @@
 """Running dbt on a loaded study, and the environment in which stock dbt does the same."""
 
+import gc
+import hashlib
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
+from unittest.mock import patch
 
+from filelock import FileLock
 from psycopg import pq
 
 from ecumene.database.connect import connect
@@ -32,15 +39,21 @@ def environment(url: str, study: str) -> dict[str, str]:
     with connect(url) as connection:  # dbt has no defaults for these
         login = {"PGUSER": connection.info.user, "PGDATABASE": connection.info.dbname}
     artefacts = home() / "dbt" / study
-    return variables | login | {
-        "ECUMENE_STUDY": study,
-        # dbt keeps variables with this prefix out of its logs and artefacts.
-        "DBT_ENV_SECRET_PASSWORD": variables.get("PGPASSWORD", os.environ.get("PGPASSWORD", "")),
-        "DBT_PROJECT_DIR": str(project_folder()),
-        "DBT_PROFILES_DIR": str(project_folder()),
-        "DBT_TARGET_PATH": str(artefacts / "target"),
-        "DBT_LOG_PATH": str(artefacts / "logs"),
-    }
+    return (
+        variables
+        | login
+        | {
+            "ECUMENE_STUDY": study,
+            # dbt keeps variables with this prefix out of its logs and artefacts.
+            "DBT_ENV_SECRET_PASSWORD": variables.get(
+                "PGPASSWORD", os.environ.get("PGPASSWORD", "")
+            ),
+            "DBT_PROJECT_DIR": str(project_folder()),
+            "DBT_PROFILES_DIR": str(project_folder()),
+            "DBT_TARGET_PATH": str(artefacts / "target"),
+            "DBT_LOG_PATH": str(artefacts / "logs"),
+        }
+    )
 
 
 def shell_environment(url: str, study: str) -> dict[str, str]:
@@ -52,35 +65,67 @@ def shell_environment(url: str, study: str) -> dict[str, str]:
     ]
     variables = environment(url, study)
     options = f"{variables.get('PGOPTIONS', '')} -c search_path={study},public"
-    return variables | {"PGOPTIONS": options.strip(), "PATH": os.pathsep.join(dict.fromkeys(folders))}
+    return variables | {
+        "PGOPTIONS": options.strip(),
+        "PATH": os.pathsep.join(dict.fromkeys(folders)),
+    }
 
 
 def build(run: Run, full_refresh: bool = False) -> None:
     """`dbt build`, in this process and within `run`, without unit tests or dbt's log."""
-    os.environ.update(environment(run.url, run.schemas.results))
-    with Step("Models built") as run.progress:
-        from dbt.cli.main import dbtRunner
-
-        outcome = dbtRunner().invoke(
-            [
-                "build",
-                "--exclude-resource-type=unit_test",
-                "--log-level=none",
-                "--log-level-file=none",
-                "--no-write-json",
-                "--no-populate-cache",
-                *(["--full-refresh"] if full_refresh else []),
-            ]
-        )
+    variables = environment(run.url, run.schemas.results)
+    with Step("Starting dbt"), _collector_paused():
+        manifest = _manifest(variables["PGDATABASE"], run.schemas.results)
+    models = sum(node.resource_type == "model" for node in manifest.nodes.values())
+    arguments = ["build", "--exclude-resource-type=unit_test", "--no-populate-cache"]
+    with Step("Building", models) as run.progress:
+        outcome = _dbt(variables, arguments + ["--full-refresh"] * full_refresh, manifest)
     if run.errors:
         raise run.errors[0]
-    if isinstance(outcome.exception, KeyboardInterrupt):
-        raise outcome.exception
     if not outcome.success:
-        failures = [
-            f"{result.node.name}: {result.message}"
-            for result in getattr(outcome.result, "results", ())
-            if result.status in ("error", "fail")
-        ]
-        cause = "\n".join(failures) or outcome.exception
-        raise EcumeneError(f"the build failed, and the last results stand.\n{cause}")
+        results = outcome.result.results
+        failures = (f"{x.node.name}: {x.message}" for x in results if x.status in ("error", "fail"))
+        raise EcumeneError("\n".join(["the build failed, and the last results stand.", *failures]))
+
+
+def _manifest(database: str, study: str) -> Any:
+    """The parsed project, pointed at a study.
+
+    dbt parses anew for every schema, which takes longer than building a small study. The graph is
+    the same for all, so it is parsed for a nameless one, and all share that partial parse.
+    """
+    project = str(project_folder())
+    target = home() / "dbt" / f"_{hashlib.sha256(project.encode()).hexdigest()[:12]}"
+    target.mkdir(parents=True, exist_ok=True)
+    nameless = dict.fromkeys(["PGHOST", "PGUSER", "PGDATABASE", "ECUMENE_STUDY"], "_")
+    paths = {"DBT_PROJECT_DIR": project, "DBT_PROFILES_DIR": project}
+    paths |= dict.fromkeys(["DBT_TARGET_PATH", "DBT_LOG_PATH"], str(target))
+    with FileLock(target / "lock"):
+        manifest = _dbt(nameless | paths | {"PGPORT": "1"}, ["parse"]).result
+    for node in [*manifest.nodes.values(), *manifest.sources.values()]:
+        node.database, node.schema = database, study + node.schema.removeprefix("_")
+    return manifest
+
+
+def _dbt(variables: dict[str, str], arguments: list[str], manifest: Any = None) -> Any:
+    from dbt.cli.main import dbtRunner
+
+    quiet = ["--log-level=none", "--log-level-file=none", "--no-write-json"]
+    with patch.dict(os.environ, variables):
+        outcome = dbtRunner(manifest).invoke([*arguments, *quiet])
+    if isinstance(outcome.exception, Exception):
+        raise EcumeneError(f"dbt failed, and the last results stand: {outcome.exception}")
+    if outcome.exception:
+        raise outcome.exception
+    return outcome
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Starting dbt makes millions of objects that all last, so looking for garbage is wasted."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

@@ -41,6 +41,14 @@ def demo(
 
 
 @app.command()
+def init(folder: Annotated[Path, typer.Argument(help="A folder of data files.")]) -> None:
+    """Draft a commented study.yml from the files in a folder."""
+    from ecumene.draft.command import write_draft
+
+    print(write_draft(folder))
+
+
+@app.command()
 def check(study: StudyFile) -> None:
     """List every problem in a study and its files. Changes nothing."""
     from ecumene.load.study import check
@@ -118,7 +126,10 @@ def export(
     year: Annotated[int | None, typer.Option(help="By default, the map's latest.")] = None,
     scenario: Annotated[str | None, typer.Option(help="For a map that has several.")] = None,
 ) -> None:
-    """Write a map as .tif; a table as .csv, .parquet or .gpkg; or `all` as .duckdb."""
+    """Write a map as .tif; a table as .csv, .parquet or .gpkg; or `all` as .duckdb.
+
+    A fitted model goes to .safetensors.
+    """
     from ecumene.export.command import export
     from ecumene.results import Results
 

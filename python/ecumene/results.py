@@ -60,7 +60,9 @@ class Results:
 
     def tables(self) -> list[str]:
         """The tables and views in the study's schema."""
-        query = "select table_name from information_schema.tables where table_schema = %s order by 1"
+        query = (
+            "select table_name from information_schema.tables where table_schema = %s order by 1"
+        )
         return list(self.query(query, self.name).table_name)
 
     def table(self, name: str) -> pd.DataFrame:
@@ -78,10 +80,21 @@ class Results:
             reader = self.reader(name, year, scenario)
             return Map(reader.whole(), reader.grid)
 
+    def model(self, name: str, year: int | None = None) -> bytes:
+        """A fitted model as a safetensors file, by default that of the latest year."""
+        fits = sql.Identifier(Schemas.of(self.name).raw, "fits")
+        steps = list(read_frame(self.connection, sql.SQL("select step from {}").format(fits)).step)
+        wanted = [x for x in steps if (x == f"{name}@{year}" if year else x.split("@")[0] == name)]
+        if not wanted:
+            raise InputError(f"there is no such fitted model. {suggestion(name, sorted(steps))}")
+        query = sql.SQL("select payload from {} where step = %s").format(fits)
+        return bytes(scalar(self.connection, query, max(wanted)))
+
     def reader(self, name: str, year: int | None = None, scenario: str | None = None) -> TileReader:
         """A reader of windows of a map, for those too large to hold whole."""
         found = self.connection.execute(
-            "select distinct scenario, year, grid_id, fill from maps where map = %s order by 2", [name]
+            "select distinct scenario, year, grid_id, fill from maps where map = %s order by 2",
+            [name],
         ).fetchall()
         if not found:
             names = list(self.maps()["map"].unique())
@@ -93,11 +106,15 @@ class Results:
             scenario = scenarios[0]
         if scenario not in scenarios:
             named = listing(filter(None, scenarios))
-            raise InputError(f"choose a scenario of `{name}`: {named}" if named else f"`{name}` has no scenarios")
+            raise InputError(
+                f"choose a scenario of `{name}`: {named}" if named else f"`{name}` has no scenarios"
+            )
         by_year = {row[1]: row for row in found if row[0] == scenario}
         if year is not None and year not in by_year:
             years = listing(filter(None, by_year)) or "no particular year"
             raise InputError(f"`{name}` has no map for {year}; it is for {years}")
         _, year, grid_id, fill = by_year[year] if year else list(by_year.values())[-1]
         grid = read_grids(self.connection)[grid_id]
-        return TileReader(self.connection, "maps", grid, fill, map=name, scenario=scenario, year=year)
+        return TileReader(
+            self.connection, "maps", grid, fill, map=name, scenario=scenario, year=year
+        )

@@ -16,7 +16,9 @@ def console() -> Console:
     return printer
 
 
-def table(title: str | None, frame: pd.DataFrame, decimals: Mapping[str, int] | None = None) -> Table:
+def table(
+    title: str | None, frame: pd.DataFrame, decimals: Mapping[str, int] | None = None
+) -> Table:
     """A frame as a table. Floats get one decimal, unless `decimals` says otherwise."""
     shown = Table(
         title=Text(title, "bold") if title else None,

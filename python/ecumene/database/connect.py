@@ -23,6 +23,7 @@ SESSION_SETTINGS = {
     "work_mem": "128MB",
     # A table of tiles looks tiny to the planner, which counts only its pointers.
     "min_parallel_table_scan_size": "16kB",
+    "parallel_tuple_cost": "0.01",
 }
 
 CONFIGURE = """

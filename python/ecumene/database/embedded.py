@@ -174,7 +174,7 @@ class Embedded:
                     )
                     for user in (OWNER, READER)
                 ),
-                sql.SQL(f"create database {DATABASE} owner {OWNER}"),
+                sql.SQL(f"create database {DATABASE} owner {OWNER}").format(),
             ):
                 try:
                     admin.execute(statement)

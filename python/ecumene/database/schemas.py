@@ -75,6 +75,12 @@ def create_schemas(connection: Connection, schemas: Schemas) -> None:
         ) from None
 
 
+def drop_schemas(connection: Connection, schemas: Schemas) -> None:
+    """Remove a study, with everything that rests on it."""
+    for schema in _own_schemas(connection, schemas):
+        connection.execute(sql.SQL("drop schema {} cascade").format(sql.Identifier(schema)))
+
+
 def comment_on(connection: Connection, kind: str, name: sql.Identifier, text: str) -> None:
     connection.execute(sql.SQL("comment on {} {} is {}").format(sql.SQL(kind), name, text))
 
@@ -118,7 +124,9 @@ def _own_schemas(connection: Connection, schemas: Schemas) -> set[str]:
 
 
 def _require_postgis(connection: Connection) -> None:
-    version = scalar(connection, "select extversion from pg_extension where extname = 'postgis_raster'")
+    version = scalar(
+        connection, "select extversion from pg_extension where extname = 'postgis_raster'"
+    )
     if version is None or tuple(map(int, version.split(".")[:2])) < (3, 3):
         raise InputError(
             "the database needs PostGIS 3.3 or later with rasters. Have its administrator run "

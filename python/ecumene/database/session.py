@@ -88,7 +88,9 @@ class Session:
             self.connection, tiles, self.grids[layer.grid_id], layer.fill, layer_id=layer.id
         )
 
-    def zone_cells(self, level: str, tile: Tile, grid_id: str = STUDY_GRID) -> tuple[list[str], Array]:
+    def zone_cells(
+        self, level: str, tile: Tile, grid_id: str = STUDY_GRID
+    ) -> tuple[list[str], Array]:
         """The zones in a tile, and for each cell the position of the one with its centre, or -1."""
         size = self.grids[grid_id].tile_size
         zones = self.rows(
@@ -118,12 +120,17 @@ class Session:
         """The value of a `raster` column."""
         return wkb.raster(self.grids[grid_id], tile, cells)
 
-    def fitted(self, step: str, settings: Any, inputs: list[Array], fit: Callable[[], bytes]) -> bytes:
-        """What `fit` gives, unless it is stored already for the same settings and inputs."""
+    def fitted(
+        self, step: str, settings: Any, inputs: list[Array], fit: Callable[[], bytes]
+    ) -> bytes:
+        """What `fit` gives, unless it is stored already for the same settings and inputs.
+
+        A step named `name` or `name@year` is what `ecumene export` writes to .safetensors.
+        """
         digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
         for values in inputs:
             digest.update(f"{values.dtype}{values.shape}".encode())
-            digest.update(np.ascontiguousarray(values))
+            digest.update(values.tobytes())
         stored = self.connection.execute(
             "select payload from fits where (step, fingerprint) = (%s, %s) and not %s",
             [step, digest.hexdigest(), self.full_refresh],

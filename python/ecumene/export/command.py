@@ -31,6 +31,8 @@ def export(results: Results, name: str, path: Path, year: int | None, scenario: 
         if suffix in (".tif", ".tiff"):
             reader = results.reader(name, year, scenario)
             write_map(draft, reader.grid, reader.tile)
+        elif suffix == ".safetensors":
+            draft.write_bytes(results.model(name, year))
         elif year or scenario:
             raise InputError("--year and --scenario choose a map, and a map goes to a .tif file")
         elif name == "all":
@@ -40,7 +42,9 @@ def export(results: Results, name: str, path: Path, year: int | None, scenario: 
         elif name not in results.tables():
             if name in set(results.maps()["map"]):
                 raise InputError(f"`{name}` is a map, so it goes to a .tif file")
-            raise InputError(f"there is no table named `{name}`. {suggestion(name, results.tables())}")
+            raise InputError(
+                f"there is no table named `{name}`. {suggestion(name, results.tables())}"
+            )
         elif suffix in tables.SUFFIXES:
             tables.write_table(results, name, draft)
         else:

@@ -16,7 +16,12 @@ from ecumene.regrid.cells import affine
 def write_map(path: Path, grid: Grid, cells_of: Callable[[Tile], Array]) -> None:
     """Write a whole grid, tile by tile. The folder of `path` also takes a draft."""
     draft = path.with_name("draft.tiff")
-    profile = {"height": grid.height, "width": grid.width, "crs": grid.wkt, "transform": affine(grid)}
+    profile = {
+        "height": grid.height,
+        "width": grid.width,
+        "crs": grid.wkt,
+        "transform": affine(grid),
+    }
     with rasterio.Env(GDAL_CACHEMAX=BLOCK_CACHE_BYTES):
         with rasterio.open(
             draft, "w", "GTiff", count=1, dtype="float32", nodata=np.nan, **profile,

@@ -52,7 +52,9 @@ class _Source:
         chosen = {x: forms.get(kind, ("{}::text", pa.string())) for x, kind in self.types.items()}
         self.schema = pa.schema([(column, arrow) for column, (_, arrow) in chosen.items()])
         self.query = sql.SQL("select {} from {}").format(
-            sql.SQL(", ").join(sql.SQL(f).format(sql.Identifier(x)) for x, (f, _) in chosen.items()),
+            sql.SQL(", ").join(
+                sql.SQL(f).format(sql.Identifier(x)) for x, (f, _) in chosen.items()
+            ),
             sql.Identifier(name),
         )
         self.batch = TILE_BATCH if "raster" in self.types.values() else BATCH

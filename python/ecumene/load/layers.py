@@ -117,7 +117,9 @@ def _feature_tiles(path: Path, spec: FileLayer, grid: Grid, is_amount: bool) -> 
     keep = ~np.isnan(values) & ~shapely.is_missing(shapes)
     if not keep.any():
         return _nothing(spec, grid)
-    return shape_tiles(shapes_on(grid, shapes[keep], crs, spec.buffer), values[keep], spec.kind, grid)
+    return shape_tiles(
+        shapes_on(grid, shapes[keep], crs, spec.buffer), values[keep], spec.kind, grid
+    )
 
 
 def _nothing(spec: FileLayer, grid: Grid) -> Tiles:

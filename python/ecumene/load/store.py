@@ -42,7 +42,9 @@ class DatabaseStore(Store):
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
         self._before = self._state()
-        self._stored = dict(connection.execute("select part, fingerprint from parts").fetchall())
+        self._stored: dict[str, str] = dict(
+            connection.execute("select part, fingerprint from parts").fetchall()
+        )
         self._parts: dict[str, str] = {}
         self._columns: dict[str, dict[str, str]] = {}
         for table in REWRITTEN:

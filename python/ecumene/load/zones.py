@@ -33,7 +33,9 @@ def index_levels(loader: Loader, grid_id: str) -> None:
     grid, population = loader.grids[grid_id], loader.study.population
     names = sorted(loader.indexed[grid_id] & loader.zones.keys())
     source = population.source if population and grid_id == STUDY_GRID else None
-    fingerprint = loader.fingerprint([], grid, source, [(x, loader.zone_fingerprints[x]) for x in names])
+    fingerprint = loader.fingerprint(
+        [], grid, source, [(x, loader.zone_fingerprints[x]) for x in names]
+    )
     parts = [f"index:{grid_id}", f"areas:{grid_id}"]
     if grid_id == STUDY_GRID:
         parts += [f"zones:{name}" for name in names]
@@ -67,6 +69,8 @@ def _store_level(loader: Loader, name: str, shapes: Array, grid: Grid) -> set[Ti
     parts, zone = shapely.get_parts(zones.in_crs(LONLAT), return_index=True)
     outlines = shapely.set_srid(shapely.multipolygons(parts, indices=zone), 4326)
     geoms = (shapely.to_wkb(outline, include_srid=True) for outline in outlines)
-    rows = zip(zones.ids, zones.labels, geoms, tile_x, tile_y, row * grid.tile_size + col, strict=True)
+    rows = zip(
+        zones.ids, zones.labels, geoms, tile_x, tile_y, row * grid.tile_size + col, strict=True
+    )
     loader.store.insert("zones", ((name, *row) for row in rows))
     return set(map(Tile, tile_x.tolist(), tile_y.tolist()))

@@ -41,7 +41,10 @@ def plan(population: Population, loader: Loader) -> None:
                     if (layer := getattr(method, key))
                 }
                 maps.append({"method": name, "year": year, **layers})
-            if method.weight and loader.layers.at(method.weight).kind in ("categorical", "year_built"):
+            if method.weight and loader.layers.at(method.weight).kind in (
+                "categorical",
+                "year_built",
+            ):
                 raise InputError(
                     f"`{method.weight}` holds classes, which are no weights. Use it as a `mask`, "
                     "or load it with `kind: cover` and the inhabited `classes`."

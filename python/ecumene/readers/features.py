@@ -39,7 +39,9 @@ def read_points(path: Path, source: Source, columns: list[str]) -> Points:
     x, y = table.numbers(source.x), table.numbers(source.y)
     if len(blank := table.frame.index[np.isnan(x + y)]):
         raise InputError(f"{path.name} lacks coordinates in rows {listing(blank)}")
-    return Points(table, x, y, file_crs(path, None, source.crs, (x.min(), y.min(), x.max(), y.max())))
+    return Points(
+        table, x, y, file_crs(path, None, source.crs, (x.min(), y.min(), x.max(), y.max()))
+    )
 
 
 def is_table(path: Path, source: Source) -> bool:
@@ -68,7 +70,9 @@ def repaired(shapes: Array) -> tuple[Array, Array]:
     broken = ~shapely.is_valid(shapes) & ~shapely.is_missing(shapes)
     shapes = shapes.copy()
     shapes[broken] = shapely.make_valid(shapes[broken], method="structure", keep_collapsed=True)
-    for at in np.flatnonzero(shapely.get_type_id(shapes) == shapely.GeometryType.GEOMETRYCOLLECTION):
+    for at in np.flatnonzero(
+        shapely.get_type_id(shapes) == shapely.GeometryType.GEOMETRYCOLLECTION
+    ):
         parts = shapely.get_parts(shapes[at])
         dimensions = shapely.get_dimensions(parts)
         shapes[at] = shapely.union_all(parts[dimensions == dimensions.max(initial=0)])

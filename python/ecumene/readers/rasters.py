@@ -47,7 +47,9 @@ class RasterFile:
         """The layer's band, with the file's scale and offset applied."""
         dataset, count = self.dataset, self.dataset.count
         if (layer.band or 1) > count or (layer.band is None and count > 1):
-            raise InputError(f"{self.path.name} has {count} bands; set `band` to one of 1 to {count}")
+            raise InputError(
+                f"{self.path.name} has {count} bands; set `band` to one of 1 to {count}"
+            )
         index = layer.band or 1
         scale, offset = dataset.scales[index - 1], dataset.offsets[index - 1]
         has_mask = MaskFlags.per_dataset in dataset.mask_flag_enums[index - 1]
@@ -81,4 +83,6 @@ def open_raster(path: Path, source: Source) -> Iterator[RasterFile]:
         with rasterio.Env(GDAL_CACHEMAX=BLOCK_CACHE_BYTES), dataset:
             yield RasterFile(dataset, path, source)
     except RasterioIOError as error:
-        raise InputError(f"cannot read {path.name} as a raster: {error.__cause__ or error}") from None
+        raise InputError(
+            f"cannot read {path.name} as a raster: {error.__cause__ or error}"
+        ) from None

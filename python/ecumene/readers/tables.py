@@ -23,7 +23,9 @@ class Table:
     def column(self, name: str) -> pd.Series:
         if name not in self.frame:
             choices = [str(column) for column in self.frame]
-            raise InputError(f"{self.path.name} has no column `{name}`. {suggestion(name, choices)}")
+            raise InputError(
+                f"{self.path.name} has no column `{name}`. {suggestion(name, choices)}"
+            )
         return self.frame[name]
 
     def texts(self, name: str) -> Array:
@@ -36,7 +38,9 @@ class Table:
         numbers = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
         odd = column[~np.isfinite(numbers)]
         if bad := [f"{value!r} (row {row})" for row, value in odd.items() if _text(value)]:
-            raise InputError(f"`{name}` in {self.path.name} must hold numbers, not {listing(bad, 5)}")
+            raise InputError(
+                f"`{name}` in {self.path.name} must hold numbers, not {listing(bad, 5)}"
+            )
         return numbers
 
 

@@ -77,7 +77,14 @@ def groups(keys: Array) -> Iterator[tuple[int, Array]]:
 
 def in_cells(shapes: Array, crs: CRS, grid: Grid) -> Array:
     """Shapes in `crs`, moved to the grid's cell coordinates."""
-    return shapely.transform(shapes, lambda xy: np.column_stack(grid.to_cells(*xy.T, crs=crs)))
+    return shapely.transform(
+        shapes, lambda xy: np.column_stack(grid.to_cells(xy[:, 0], xy[:, 1], crs))
+    )
+
+
+def of_dimension(shapes: Array, dimension: int) -> Array:
+    """The points (0), lines (1) or polygons (2), with None in place of the rest."""
+    return np.where(shapely.get_dimensions(shapes) == dimension, shapes, np.array(None))
 
 
 def band(grid: Grid, tile_y: int) -> Window:
@@ -124,7 +131,9 @@ def cut(x0: Array, y0: Array, x1: Array, y1: Array, height: int, width: int) -> 
     west, east = origin + enter * run, origin + leave * run
     strip, col, near, far = cut_axis(west, east, width)
     middle = west[strip] + (east - west)[strip] * (near + far) / 2 - col
-    return Pieces(segment[strip], row[strip], col, abs((leave - enter)[strip] * (far - near)), middle)
+    return Pieces(
+        segment[strip], row[strip], col, abs((leave - enter)[strip] * (far - near)), middle
+    )
 
 
 def covered(polygons: Array, window: Window) -> Spans:

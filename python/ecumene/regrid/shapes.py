@@ -66,16 +66,16 @@ def _per_unit(shapes: Array, values: Array) -> tuple[Array, Array]:
 def _band_tiles(task: tuple[int, Array, Array], kind: str, grid: Grid) -> list[tuple[Tile, Array]]:
     tile_y, shapes, values = task
     window = scan.band(grid, tile_y)
-    points, lines, polygons = (
-        np.where(shapely.get_dimensions(shapes) == dimension, shapes, None) for dimension in range(3)
-    )
+    points, lines, polygons = (scan.of_dimension(shapes, n) for n in range(3))
     if kind == "cover":  # overlaps count once
         polygons = np.array([shapely.disjoint_subset_union_all(polygons)])
 
     xy, owner = shapely.get_coordinates(points, return_index=True)
     col, row = np.minimum(xy.astype(int), [grid.width - 1, grid.height - 1]).T
     row, ones = row - window.row, np.ones_like(owner)
-    here = ((xy >= 0) & (xy <= [grid.width, grid.height])).all(1) & (row >= 0) & (row < window.height)
+    here = (
+        ((xy >= 0) & (xy <= [grid.width, grid.height])).all(1) & (row >= 0) & (row < window.height)
+    )
     dots = Spans(owner, row * grid.width + col, ones, ones).take(here)
     strokes = scan.crossed(lines, window)
     if kind == "cover":
@@ -89,13 +89,14 @@ def _band_tiles(task: tuple[int, Array, Array], kind: str, grid: Grid) -> list[t
 
 def _cells(found: Spans, values: Array, kind: str, grid: Grid, tile: Tile) -> Array:
     count = grid.tile_size**2
+    cells: Array
     if kind == "cover":
         cells = np.minimum(np.bincount(found.start, found.share, count), 1)
     elif kind in ("extensive", "intensive"):
         cells = np.bincount(found.start, found.share * values[found.owner], count)
         if kind == "intensive":
             with np.errstate(invalid="ignore"):
-                cells /= np.bincount(found.start, found.share, count)
+                cells = cells / np.bincount(found.start, found.share, count)
     else:
         classes, which = np.unique(values[found.owner], return_inverse=True)
         pairs, slot = np.unique(found.start * len(classes) + which, return_inverse=True)

@@ -74,8 +74,10 @@ class VolumeOf(Settings):
 
 
 def _form(layer: Any) -> str:
-    keys = layer if isinstance(layer, dict) else getattr(type(layer), "model_fields", ())
-    return next((f"<{key}>" for key in ("distance_to", "mean_of", "volume_of") if key in keys), "<>")
+    keys = layer if isinstance(layer, dict) else getattr(type(layer), "model_fields", {})
+    return next(
+        (f"<{key}>" for key in ("distance_to", "mean_of", "volume_of") if key in keys), "<>"
+    )
 
 
 DerivedLayer = DistanceTo | MeanOf | VolumeOf

@@ -31,7 +31,7 @@ def reference_problems(study: Study) -> Iterator[str]:
     yield from problems or _out_of_order(study)
     for output, workflow in OUTPUT_LAYERS.items():
         if workflow in study.workflows and output in study.layers:
-            yield f"layers.{output}: the {workflow} workflow makes a layer of this name; rename yours"
+            yield f"layers.{output}: the {workflow} workflow makes a layer so named; rename yours"
     if study.grid.like is None and not study.zones:
         yield "grid: `crs` and `cell` cover the zones, and there are none; add zones or use `like`"
 

@@ -5,10 +5,16 @@ from typing import Self
 
 from pydantic import Field, field_validator, model_validator
 
+from ecumene.compare.settings import Compare
+from ecumene.growth.settings import Growth
+from ecumene.imagery.settings import Imagery
+from ecumene.industrial.settings import Industrial
+from ecumene.land_use.settings import LandUse
 from ecumene.population.settings import Population
 from ecumene.study.base import Crs, Name, Positive, Settings, Workflow
 from ecumene.study.layers import AnyLayer
 from ecumene.study.sources import ZoneLevel
+from ecumene.urbanisation.settings import Urbanisation
 
 # A workflow may use the layers of any earlier stage.
 STAGES = (
@@ -45,7 +51,13 @@ class Study(Settings):
     grid: GridSettings
     zones: dict[Name, ZoneLevel] = Field(default_factory=dict)
     layers: dict[Name, AnyLayer] = Field(default_factory=dict)
+    imagery: Imagery | None = None
+    industrial: Industrial | None = None
     population: Population | None = None
+    urbanisation: Urbanisation | None = None
+    growth: Growth | None = None
+    land_use: LandUse | None = None
+    compare: Compare | None = None
 
     @field_validator("name")
     @classmethod

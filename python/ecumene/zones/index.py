@@ -117,7 +117,9 @@ class _Coast:
         coastal = np.flatnonzero(self.share[edges.start] < WHOLE)
         owners, owner = np.unique(edges.owner[coastal], return_inverse=True)
         cells, count = edges.start[coastal], len(self.share)
-        ashore = scan.covered(_polygons(shapely.intersection(shapes[owners], self.land)), self.window)
+        ashore = scan.covered(
+            _polygons(shapely.intersection(shapes[owners], self.land)), self.window
+        )
         # Both are in order of zone and cell; a first span of no cells gives every search a find.
         keys = np.append(-1, ashore.owner * count + ashore.start)
         span = np.searchsorted(keys, owner * count + cells, side="right") - 1
@@ -129,5 +131,4 @@ class _Coast:
 
 
 def _polygons(shapes: Array) -> Array:
-    shapes = repaired(shapes)[0]
-    return np.where(shapely.get_dimensions(shapes) == 2, shapes, None)
+    return scan.of_dimension(repaired(shapes)[0], 2)

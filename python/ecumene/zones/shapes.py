@@ -30,7 +30,9 @@ class Zones(NamedTuple):
     def in_crs(self, crs: CRS) -> Array:
         if same_crs(crs, self.crs):
             return self.shapes
-        return shapely.transform(self.shapes, transformer(self.crs, crs).transform, interleaved=False)
+        return shapely.transform(
+            self.shapes, transformer(self.crs, crs).transform, interleaved=False
+        )
 
     def on(self, grid: Grid) -> Array:
         """The shapes in a grid's cell coordinates."""

@@ -65,7 +65,9 @@ class EcumeneAdapter(PostgresAdapter):
     @available
     def end_run(self, results: list[Any]) -> str:
         if self._own_run:
-            failures = [f"{x.node.name}: {x.message}" for x in results if x.status in ("error", "fail")]
+            failures = [
+                f"{x.node.name}: {x.message}" for x in results if x.status in ("error", "fail")
+            ]
             self._own_run.finish("failed" if failures else "succeeded", "\n".join(failures))
             self._own_run = None
         return ""
@@ -85,7 +87,9 @@ class EcumeneAdapter(PostgresAdapter):
             self._run.progress.advance(title=f"Building {model['name']}")
         return ""
 
-    def submit_python_job(self, parsed_model: dict[str, Any], compiled_code: str) -> AdapterResponse:
+    def submit_python_job(
+        self, parsed_model: dict[str, Any], compiled_code: str
+    ) -> AdapterResponse:
         """Run a Python model, and fill `<model>__new` with the rows that it gives."""
         columns = {name: column["data_type"] for name, column in parsed_model["columns"].items()}
         table = sql.Identifier(parsed_model["schema"], parsed_model["alias"] + "__new")
@@ -95,7 +99,9 @@ class EcumeneAdapter(PostgresAdapter):
         connection = self._python_connection()
         with self._errors_for_dbt(), connection.transaction():
             exec(compile(compiled_code.lstrip(), parsed_model["original_file_path"], "exec"), code)
-            session = Session(connection, full_refresh=bool(getattr(get_flags(), "FULL_REFRESH", 0)))
+            session = Session(
+                connection, full_refresh=bool(getattr(get_flags(), "FULL_REFRESH", 0))
+            )
             rows = code["model"](code["dbtObj"](lambda relation: relation), session)
             connection.execute(
                 sql.SQL(

@@ -1,0 +1,3 @@
+{% macro compare_outputs() %}
+    {{ return({}) }}
+{% endmacro %}

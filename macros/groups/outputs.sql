@@ -1,0 +1,3 @@
+{% macro groups_outputs() %}
+    {{ return({}) }}
+{% endmacro %}

@@ -1,0 +1,3 @@
+{% macro growth_outputs() %}
+    {{ return({}) }}
+{% endmacro %}

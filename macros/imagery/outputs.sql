@@ -1,0 +1,3 @@
+{% macro imagery_outputs() %}
+    {{ return({}) }}
+{% endmacro %}

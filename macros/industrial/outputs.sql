@@ -1,0 +1,3 @@
+{% macro industrial_outputs() %}
+    {{ return({}) }}
+{% endmacro %}

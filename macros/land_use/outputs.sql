@@ -1,0 +1,3 @@
+{% macro land_use_outputs() %}
+    {{ return({}) }}
+{% endmacro %}

@@ -1,0 +1,3 @@
+{% macro urbanisation_outputs() %}
+    {{ return({}) }}
+{% endmacro %}

@@ -1,0 +1,1 @@
+"""`make bench`: speed and memory, as ratios to a peer measured in the same run."""

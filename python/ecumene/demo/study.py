@@ -1,0 +1,52 @@
+"""The demo's study file. Each workflow writes its own data, and gives its part of the study."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ecumene.demo import (
+    compare,
+    groups,
+    growth,
+    imagery,
+    industrial,
+    land_use,
+    learned,
+    population,
+    urbanisation,
+)
+from ecumene.demo.country import generate
+from ecumene.errors import InputError
+
+PARTS = (population, groups, learned, industrial, imagery, urbanisation, growth, land_use, compare)
+HEADING = "# A generated country, written by `ecumene demo`. Its places and people do not exist.\n"
+
+
+def write_demo(folder: Path) -> Path:
+    """Write the study and its files, and return the study file's path."""
+    path = folder / "study.yml"
+    is_demo = path.is_file() and path.read_bytes().startswith(HEADING.encode())
+    if folder.exists() and not is_demo and (folder.is_file() or any(folder.iterdir())):
+        raise InputError(f"{folder} is neither empty nor an earlier demo. Name another folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    path.write_text(HEADING)  # first, so that an interrupted demo can be written again
+    country = generate()
+    study = {
+        "name": "demo",
+        "description": "A generated country. Its places and people do not exist.",
+    }
+    for part in PARTS:
+        _merge(study, part.write(country, folder))
+    path.write_text(
+        HEADING + yaml.safe_dump(study, sort_keys=False, default_flow_style=None, width=100)
+    )
+    return path
+
+
+def _merge(whole: dict[str, Any], part: dict[str, Any]) -> None:
+    for key, value in part.items():
+        if isinstance(value, dict) and key in whole:
+            _merge(whole[key], value)
+        else:
+            whole[key] = value

@@ -1,0 +1,71 @@
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from ecumene.database.embedded import Embedded
+from support import Project
+
+STUDIES = Path(__file__).parents[2] / "shared" / "studies"
+
+
+@pytest.fixture(scope="session")
+def database():
+    """An embedded PostGIS of the tests' own. ECUMENE_TEST_HOME keeps one between runs."""
+    kept = os.environ.get("ECUMENE_TEST_HOME")
+    # Not under pytest's folder, which the server's account cannot enter when tests run as root.
+    home = Path(kept or tempfile.mkdtemp(prefix="ecumene_tests_"))
+    home.mkdir(exist_ok=True)
+    home.chmod(0o755)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ECUMENE_HOME", str(home))
+        patch.delenv("ECUMENE_DATABASE_URL", raising=False)
+        patch.delenv("ECUMENE_DASK_SCHEDULER", raising=False)
+        server = Embedded()
+        server.start()
+        yield server
+        if not kept:
+            server.stop()
+            shutil.rmtree(home)
+
+
+@pytest.fixture(scope="session")
+def studies():
+    if not STUDIES.is_dir():
+        pytest.skip("the real studies are not in ../shared/studies")
+    return STUDIES
+
+
+@pytest.fixture(scope="session")
+def new_project(database, tmp_path_factory):
+    """Makes an empty folder for a study of a given name. Share one build among many tests."""
+    return lambda name: Project(tmp_path_factory.mktemp(name) / "study.yml", name).dropped()
+
+
+@pytest.fixture(scope="session")
+def real_study(database, studies):
+    """Runs a real study, such as `belgium/study.yml`, once for all tests."""
+    built = {}
+
+    def run(file):
+        if file not in built:
+            built[file] = Project(studies / file).run()
+        return built[file]
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def demo(database, tmp_path_factory):
+    """The generated country, with every workflow built."""
+    project = Project(tmp_path_factory.mktemp("demo") / "study.yml", "demo").dropped()
+    project.output = project.command("demo", project.folder).stdout
+    return project
+
+
+@pytest.fixture
+def files(tmp_path):
+    """A study that is only checked, and needs no database."""
+    return Project(tmp_path / "study.yml", "unloaded")
