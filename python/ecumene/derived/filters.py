@@ -1,0 +1,109 @@
+"""Distances and disc means, in metres.
+
+Each function takes cells with a border of `halo` cells (see `metres.halo_for`), and returns those
+within the border. `sides` is `metres.cell_sides` of that inner part, or one (width, height).
+"""
+
+import numpy as np
+from numba import njit
+
+from ecumene.grid import Array
+
+Sides = Array | tuple[float, float]
+
+
+def distance(
+    cells: Array, sides: Sides, limit: float, halo: int = 0, signed: bool = False
+) -> Array:
+    """Metres between the centres of each cell and the nearest one above 0, at most `limit`.
+
+    If `signed`, a cell above 0 gets minus the distance to the nearest that is not. NaN is neither.
+    """
+    sides = _by_row(sides, len(cells) - 2 * halo)
+    metres = _nearest(np.ascontiguousarray(cells > 0), sides, float(limit), halo)
+    if signed:
+        inward = _nearest(np.ascontiguousarray(cells <= 0), sides, float(limit), halo)
+        metres = np.where(metres > 0, metres, -inward)
+    return metres
+
+
+def disc_mean(cells: Array, sides: Sides, radius: float, halo: int = 0) -> Array:
+    """The mean of the cells whose centres are within `radius` metres, leaving out NaN."""
+    sides = _by_row(sides, len(cells) - 2 * halo)
+    return _disc_mean(np.ascontiguousarray(cells, np.float32), sides, float(radius), halo)
+
+
+def _by_row(sides: Sides, rows: int) -> Array:
+    return np.broadcast_to(sides, (rows, 2)).astype(np.float64, order="C")
+
+
+@njit(nogil=True, cache=True)
+def _nearest(targets: Array, sides: Array, limit: float, halo: int) -> Array:
+    """Felzenszwalb and Huttenlocher's (2012) exact transform, with a scale for each row."""
+    height, width = targets.shape
+    gaps = np.empty((height, width), np.float32)  # rows to the nearest target in the column
+    for row in range(height):
+        for col in range(width):
+            above = gaps[row - 1, col] if row else np.inf
+            gaps[row, col] = 0 if targets[row, col] else above + 1
+    for row in range(height - 2, halo - 1, -1):
+        for col in range(width):
+            gaps[row, col] = min(gaps[row, col], gaps[row + 1, col] + 1)
+
+    metres = np.full((height - 2 * halo, width - 2 * halo), limit, np.float32)
+    # Along a row, each column's squared distance is a parabola. Keep their lower envelope.
+    apexes, lifts, starts = np.empty(width), np.empty(width), np.empty(width)
+    for row, (across, down) in enumerate(sides):
+        count = 0
+        for col in range(width):
+            if gaps[row + halo, col] * down >= limit:
+                continue
+            lift, start = (gaps[row + halo, col] * down / across) ** 2, -np.inf
+            while count:
+                apex = apexes[count - 1]
+                start = (lift - lifts[count - 1] + col**2 - apex**2) / (2 * (col - apex))
+                if start > starts[count - 1]:
+                    break
+                count -= 1
+            apexes[count], lifts[count], starts[count] = col, lift, start
+            count += 1
+        piece = 0
+        for col in range(halo, width - halo if count else halo):
+            while piece + 1 < count and starts[piece + 1] < col:
+                piece += 1
+            nearest = across * np.sqrt((col - apexes[piece]) ** 2 + lifts[piece])
+            metres[row, col - halo] = min(nearest, limit)
+    return metres
+
+
+@njit(nogil=True, cache=True)
+def _disc_mean(cells: Array, sides: Array, radius: float, halo: int) -> Array:
+    """A disc is a stack of runs, and a run's sum is a difference of two running sums."""
+    height, width = cells.shape
+    inner = width - 2 * halo
+    # The running sums reach past both ends, so that no run needs clipping.
+    margin = max(min(int(radius / sides[:, 0].min()) + 1, width) - halo, 0)
+    running = np.zeros((2, height, width + 2 * margin + 1))  # of values, and of cells with one
+    for row in range(height):
+        total = count = 0.0
+        for col in range(width + margin):
+            if col < width and not np.isnan(cells[row, col]):
+                total, count = total + cells[row, col], count + 1
+            running[0, row, margin + col + 1], running[1, row, margin + col + 1] = total, count
+
+    means = np.full((height - 2 * halo, inner), np.nan, np.float32)
+    radius *= 1 + 1e-9  # a centre on the rim is inside
+    for row, (across, down) in enumerate(sides):
+        sums, middle, reach = np.zeros((2, inner)), row + halo, int(radius / down)
+        for other in range(max(middle - reach, 0), min(middle + reach + 1, height)):
+            half = np.sqrt(max(radius**2 - ((other - middle) * down) ** 2, 0)) / across
+            run = min(int(half), margin + halo)
+            for part in range(2):
+                west = running[part, other, margin + halo - run :]
+                east, into = west[2 * run + 1 :], sums[part]
+                for col in range(inner):
+                    into[col] += east[col] - west[col]
+        for col in range(inner):
+            if sums[1, col]:
+                means[row, col] = sums[0, col] / sums[1, col]
+    return means
