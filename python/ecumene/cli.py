@@ -32,12 +32,14 @@ Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.
 def demo(
     folder: Annotated[Path, typer.Argument(help="Where to write it.")] = Path("ecumene_demo"),
 ) -> None:
-    """Write a study of a generated country, and run it."""
+    """Write a study of a generated country, run it, and write its report."""
     from ecumene.demo.study import write_demo
 
     study = write_demo(folder)
     print(f"The country in {folder} is generated: its places and people do not exist.")
     run(study)
+    report(study, folder / "report.html")
+    print(f"Open the report: {(folder / 'report.html').absolute()}")
 
 
 @app.command()
@@ -135,6 +137,18 @@ def export(
 
     with Results(study) as results:
         export(results, name, output, year, scenario)
+    say(f"Wrote {output}")
+
+
+@app.command()
+def report(study: StudyFile, output: Output = Path("report.html")) -> None:
+    """Write the results as one HTML file that needs no network."""
+    from ecumene.export.command import replacing
+    from ecumene.report.page import report
+    from ecumene.results import Results
+
+    with Results(study) as results, replacing(output) as draft:
+        draft.write_text(report(results), encoding="utf-8")
     say(f"Wrote {output}")
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import pandas as pd
 from psycopg import sql
@@ -12,9 +13,10 @@ from ecumene.database.connect import connect, database_url, scalar
 from ecumene.database.schemas import Schemas, require_schemas
 from ecumene.database.session import TileReader, read_frame, read_grids
 from ecumene.errors import InputError, listing
-from ecumene.grid import Array, Grid
+from ecumene.grid import STUDY_GRID, Array, Grid
 from ecumene.study.read import read_study
 from ecumene.study.references import suggestion
+from ecumene.study.schema import Study
 
 
 class Map(NamedTuple):
@@ -53,6 +55,25 @@ class Results:
             if not scalar(self.connection, "select max(published_at) from runs"):
                 raise InputError(f"`{self.name}` has no results yet. Run `ecumene run`.")
             yield
+
+    def published_run(self) -> dict[str, Any]:
+        """The row of `runs` that gave the present results."""
+        with self.snapshot():
+            query = "select * from runs where published_at is not null order by run_id desc limit 1"
+            return dict(self.query(query).iloc[0])
+
+    @cached_property
+    def study(self) -> Study:
+        """The settings that gave the results, which the study file may no longer have."""
+        return Study.model_validate(self.published_run()["settings"])
+
+    @cached_property
+    def grids(self) -> dict[str, Grid]:
+        return read_grids(self.connection)
+
+    @property
+    def grid(self) -> Grid:
+        return self.grids[STUDY_GRID]
 
     def query(self, query: str, *parameters: object) -> pd.DataFrame:
         """Any query in the study's schema, with `%s` for each parameter."""

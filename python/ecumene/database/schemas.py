@@ -21,7 +21,7 @@ create table {results}.runs (
     finished_at timestamptz,
     published_at timestamptz,
     error text,
-    settings jsonb,
+    settings json,
     inputs jsonb,
     versions jsonb not null
 )

@@ -1,0 +1,1 @@
+"""`ecumene report`: one offline HTML file. Each workflow writes its own section."""
