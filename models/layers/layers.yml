@@ -1,4 +1,37 @@
+# After each stage, `sources_after_*` adds the stage's own layers to those so far, `derived_after_*`
+# computes what can now be derived from them, and `tiles_after_*` is the two together.
 models:
+  - name: sources_after_load
+    description: A tile of a layer read from a file.
+  - name: sources_after_imagery
+    description: A tile of an earlier layer, or of one that the imagery workflow made.
+  - name: sources_after_industrial
+    description: A tile of an earlier layer, or of one that the industrial workflow made.
+  - name: sources_after_population
+    description: A tile of an earlier layer, or of a population method.
+
+  - name: derived_after_load
+    description: A tile of a layer derived from files alone.
+    config: &indexed
+      indexes: [{columns: [layer_id, tile_x, tile_y]}]
+    columns: &tile
+      - {name: layer_id, data_type: text}
+      - {name: tile_x, data_type: integer}
+      - {name: tile_y, data_type: integer}
+      - {name: rast, data_type: raster}
+  - name: derived_after_imagery
+    description: A tile of a derived layer that rests on `built_fraction`.
+    config: *indexed
+    columns: *tile
+  - name: derived_after_industrial
+    description: A tile of a derived layer that rests on `industrial`.
+    config: *indexed
+    columns: *tile
+  - name: derived_after_population
+    description: A tile of a derived layer that rests on a population method.
+    config: *indexed
+    columns: *tile
+
   - name: tiles_after_load
     description: A tile of a layer that the imagery workflow may use.
   - name: tiles_after_imagery

@@ -1,6 +1,5 @@
 {{ config(materialized='view') }}
 
 {{ union_of(
-    ['tiles_after_imagery'] + industrial_outputs().get('layers', []),
-    ['layer_id', 'tile_x', 'tile_y', 'rast']
+    ['sources_after_industrial', 'derived_after_industrial'], ['layer_id', 'tile_x', 'tile_y', 'rast']
 ) }}

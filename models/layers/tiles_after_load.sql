@@ -1,3 +1,5 @@
 {{ config(materialized='view') }}
 
-select * from {{ source('raw', 'tiles') }}
+{{ union_of(
+    ['sources_after_load', 'derived_after_load'], ['layer_id', 'tile_x', 'tile_y', 'rast']
+) }}

@@ -1,6 +1,5 @@
 {{ config(materialized='view') }}
 
 {{ union_of(
-    ['tiles_after_industrial'] + population_outputs().layers,
-    ['layer_id', 'tile_x', 'tile_y', 'rast']
+    ['sources_after_population', 'derived_after_population'], ['layer_id', 'tile_x', 'tile_y', 'rast']
 ) }}

@@ -1,0 +1,45 @@
+"""How far each derived layer looks, and what `check` refuses."""
+
+import numpy as np
+
+from ecumene.catalogue import Catalogue
+from ecumene.derived.metres import cell_sides, halo_for
+from ecumene.errors import InputError
+from ecumene.grid import Grid
+from ecumene.study.layers import DerivedLayer, DistanceTo, MeanOf, VolumeOf
+
+DEFAULT_LIMIT_CELLS = 250
+WIDEST_HALO = 2500  # cells: a tile with such a border takes some hundreds of megabytes
+
+
+def reach(spec: DistanceTo | MeanOf, grid: Grid) -> float:
+    """The radius of a mean, or the distance at which distances are capped, in metres."""
+    if isinstance(spec, MeanOf):
+        return spec.radius
+    cell = np.median(cell_sides(grid, grid.extent).min(axis=1))
+    return spec.max_distance or float(round(DEFAULT_LIMIT_CELLS * cell))
+
+
+def check_derived(spec: DerivedLayer, layers: Catalogue, grid: Grid) -> None:
+    kinds = [layers.at(source).kind for source in spec.sources]
+    if isinstance(spec, VolumeOf):
+        for source, kind in zip(spec.sources, kinds, strict=True):
+            if kind not in ("cover", "intensive"):
+                raise InputError(
+                    f"`{source}` is {kind}, but a volume needs the built share of each cell "
+                    "(`kind: cover`) and a height in metres (`kind: intensive`)"
+                )
+        return
+    if isinstance(spec, MeanOf) and kinds == ["categorical"]:
+        raise InputError(
+            f"`{spec.mean_of}` holds classes, which have no mean. "
+            "Load it with `kind: cover` and the `classes` whose share you want."
+        )
+    metres = reach(spec, grid)
+    if halo_for(grid, metres) > WIDEST_HALO:
+        most = WIDEST_HALO * cell_sides(grid, grid.extent).min()
+        raise InputError(
+            f"{metres:,.0f} m spans more than {WIDEST_HALO:,} cells. Set "
+            f"`{'radius' if isinstance(spec, MeanOf) else 'max_distance'}` to {int(most)} or "
+            "less, or use larger cells."
+        )

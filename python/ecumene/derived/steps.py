@@ -1,0 +1,89 @@
+"""The tiles of the derived layers that become possible after a stage."""
+
+import graphlib
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+from psycopg import sql
+
+from ecumene.database.rows import insert_rows
+from ecumene.database.session import Session, TileReader
+from ecumene.derived.filters import disc_mean, distance
+from ecumene.derived.metres import cell_sides, halo_for
+from ecumene.derived.plan import reach
+from ecumene.executor import run_tasks
+from ecumene.grid import Array, Grid, Tile
+from ecumene.progress import tracked
+from ecumene.study.layers import DerivedLayer, DistanceTo, MeanOf, VolumeOf
+
+COLUMNS = {"layer_id": "text", "tile_x": "integer", "tile_y": "integer", "rast": "raster"}
+HELD = "derived_so_far"  # a model cannot read its own rows, so those that it needs are kept here
+
+
+def derived_tiles(
+    session: Session, tiles: str, specs: dict[str, DerivedLayer]
+) -> Iterator[tuple[str, int, int, bytes]]:
+    """Rows of each layer in each of its years. They rest on `tiles`, or on each other."""
+    session.connection.execute(f"create temp table {HELD} (like {tiles}) on commit drop")
+    session.connection.execute(f"create index on {HELD} (layer_id, tile_x, tile_y)")
+
+    def reader(name: str, year: int | None) -> TileReader:
+        return session.reader(HELD if name in specs else tiles, session.layers.at(name, year))
+
+    sources = {name: spec.sources for name, spec in specs.items()}
+    in_order = graphlib.TopologicalSorter(sources).static_order()
+    for name in filter(specs.__contains__, in_order):
+        spec = specs[name]
+        for layer in session.layers.series(name):
+            year = getattr(spec, "year", None) or layer.year
+            made = _made(spec, [reader(source, year) for source in spec.sources], session.grid)
+            if any(name in needed for needed in sources.values()):
+                rows = ((layer.id, *tile, session.raster(tile, cells)) for tile, cells in made)
+                insert_rows(session.connection, sql.Identifier(HELD), COLUMNS, rows)
+                made = session.tiles(HELD, layer_id=layer.id)
+            for tile, cells in tracked(made, f"Tiles of {layer.id}"):
+                yield layer.id, *tile, session.raster(tile, cells)
+
+
+def _made(
+    spec: DerivedLayer, sources: list[TileReader], grid: Grid
+) -> Iterator[tuple[Tile, Array]]:
+    if isinstance(spec, VolumeOf):
+        return _volumes(*sources, grid=grid)
+    return _filtered(spec, *sources, grid=grid)
+
+
+def _volumes(fraction: TileReader, height: TileReader, grid: Grid) -> Iterator[tuple[Tile, Array]]:
+    for tile in sorted(fraction.stored):
+        share = fraction.tile(tile)
+        volume = share * grid.cell_areas(grid.window(tile)) * height.tile(tile)
+        yield tile, np.where(share == 0, 0, volume)  # open land needs no height
+
+
+def _filtered(
+    spec: DistanceTo | MeanOf, source: TileReader, grid: Grid
+) -> Iterator[tuple[Tile, Array]]:
+    metres = reach(spec, grid)
+    halo = halo_for(grid, metres)
+
+    def surroundings(tile: Tile) -> Array:
+        cells = source.tile(tile, halo)
+        if isinstance(spec, DistanceTo):  # many files mark absence as nodata
+            cells[np.isnan(cells) & grid.inside(grid.window(tile).grown(halo))] = 0
+        return cells
+
+    work = (
+        partial(distance, limit=metres, halo=halo, signed=spec.signed)
+        if isinstance(spec, DistanceTo)
+        else partial(disc_mean, radius=metres, halo=halo)
+    )
+    tasks = ((surroundings(tile), cell_sides(grid, tile)) for tile in grid.tiles())
+    for tile, cells in zip(grid.tiles(), run_tasks(_apply, tasks, work), strict=True):
+        cells = np.where(grid.inside(grid.window(tile)), cells, np.nan)
+        if not np.isnan(cells).all():
+            yield tile, cells
+
+
+def _apply(task: tuple[Array, Array], work: Callable[[Array, Array], Array]) -> Array:
+    return work(*task)
