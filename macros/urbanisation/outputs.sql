@@ -1,3 +1,8 @@
 {% macro urbanisation_outputs() %}
-    {{ return({}) }}
+    {{ return({
+        'results': ['population_accuracy_by_degree', 'urbanisation_classes', 'zone_urbanisation'],
+        'maps': ['urbanisation_maps'],
+        'metrics': ['urbanisation_metrics'],
+        'functions': [urbanisation_functions],
+    }) }}
 {% endmacro %}

@@ -1,0 +1,64 @@
+"""The rows of the Python models: classes on the 1 km grid, then on the study's."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ecumene.database.session import Session, TileReader
+from ecumene.errors import InputError
+from ecumene.grid import Array, Window
+from ecumene.progress import tracked
+from ecumene.regrid.cells import Raster, regrid
+from ecumene.urbanisation.classify import classify
+from ecumene.urbanisation.settings import GRID
+
+KM2 = 1e6
+
+
+def classified(session: Session, tiles: str) -> Iterator[tuple[Any, ...]]:
+    """Clusters may be of any size, so each year's 1 km grid is held whole."""
+    grid, layers = session.grids[GRID], {layer.id: layer for layer in session.layers}
+    covered = _on_kilometres(session, lambda window: session.grid.inside(window) * 1.0, "cover")
+
+    def summed(layer_id: str, per: float = 1) -> Array:
+        layer = layers[layer_id]
+        read = session.reader(tiles, layer).read
+        cells = _on_kilometres(session, read, layer.kind)
+        return cells / per if layer.kind == "extensive" else cells
+
+    for year in tracked(session.records("urbanisation.maps"), "Years classified"):
+        people = summed(year["population_id"])
+        built = summed(year["built_id"], KM2) if year["built_id"] else np.zeros_like(people)
+        land = summed(year["land_id"], KM2) if year["land_id"] else covered
+        if land.max() < 1e-3 * covered.max():
+            raise InputError(
+                f"urbanisation.land_surface: no km² holds more than {land.max() * KM2:.3g} m² of "
+                "land. Give the layer in m², or as a share with `kind: cover`."
+            )
+        # The part of a cell that is off the study's grid is taken to be as wet as the rest.
+        codes = classify(people, built, land / np.where(covered > 0, covered, 1))
+        codes = np.where(covered > 0, codes, np.nan)
+        for (tile, cells), (_, counts) in zip(grid.split(codes), grid.split(people), strict=True):
+            if not np.isnan(cells).all():
+                rasters = (session.raster(tile, values, GRID) for values in (cells, counts))
+                yield year["year"], *tile, *rasters
+
+
+def on_study_grid(session: Session, classes: str) -> Iterator[tuple[Any, ...]]:
+    grid = session.grids[GRID]
+    for year in session.records("urbanisation.maps"):
+        reader = TileReader(session.connection, classes, grid, np.nan, year=year["year"])
+        for tile, codes in regrid(Raster.on(grid, reader.read), session.grid, "categorical"):
+            degrees = int(np.nanmin(codes) // 10), int(np.nanmax(codes) // 10)
+            yield year["year"], *tile, session.raster(tile, codes), *degrees
+
+
+def _on_kilometres(session: Session, read: Callable[[Window], Array], kind: str) -> Array:
+    """A layer of the study's grid on the whole 1 km grid, with 0 for nodata."""
+    grid = session.grids[GRID]
+    whole = np.zeros((grid.height, grid.width))
+    for tile, cells in regrid(Raster.on(session.grid, read), grid, kind):
+        window = grid.window(tile)
+        whole[grid.extent.overlap(window)] = np.nan_to_num(cells[window.overlap(grid.extent)])
+    return whole
