@@ -54,8 +54,9 @@ class Forest:
     def __len__(self) -> int:
         return len(self.roots)
 
-    def tree(self, number: int) -> Self:
-        return replace(self, roots=self.roots[number : number + 1])
+    def subset(self, trees: Any) -> Self:
+        """The forest of some of the trees, chosen by any NumPy index."""
+        return replace(self, roots=self.roots[trees])
 
     def predict(self, rows: Array) -> Array:
         """scikit-learn's `predict` as [row], or for classes its `predict_proba` as [row, class].

@@ -90,6 +90,7 @@ class Bagged:
         trees: int,
         leaf: int,
         candidates: int,
+        **limits: int | None,
     ) -> None:
         model = (RandomForestClassifier if classify else RandomForestRegressor)(
             trees,
@@ -98,18 +99,23 @@ class Bagged:
             random_state=seed,
             # Small trees are grown mostly under the GIL, where threads only get in the way.
             n_jobs=cores() if len(rows) > 2000 else 1,
+            **limits,
         ).fit(rows, response)
         self.forest, self._rows = Forest.from_sklearn(model), rows
         self._truth = (response[:, None] == model.classes_).astype(float) if classify else response
-        self._unseen = [
-            np.bincount(drawn, minlength=len(rows)) == 0 for drawn in model.estimators_samples_
-        ]
+        self._unseen = np.array(
+            [np.bincount(drawn, minlength=len(rows)) == 0 for drawn in model.estimators_samples_]
+        )
         totals, counts = np.zeros(self._truth.shape), np.zeros(self._truth.shape)
         for tree, unseen in self._trees():
             totals[unseen] += tree.predict(rows[unseen])
             counts[unseen] += 1
         # A row that every tree saw gets the plain mean.
         self.out_of_bag = np.where(counts, totals / np.maximum(counts, 1), self._truth.mean(axis=0))
+
+    def without(self, row: int) -> Forest:
+        """The trees that did not see a row."""
+        return self.forest.subset(self._unseen[:, row])
 
     def error(self) -> float:
         return float(np.mean((self.out_of_bag - self._truth) ** 2))
@@ -132,4 +138,4 @@ class Bagged:
     def _trees(self) -> Iterator[tuple[Forest, Array]]:
         for number, unseen in enumerate(self._unseen):
             if unseen.any():
-                yield self.forest.tree(number), np.flatnonzero(unseen)
+                yield self.forest.subset([number]), np.flatnonzero(unseen)

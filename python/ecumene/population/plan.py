@@ -13,6 +13,7 @@ WORKFLOW_MAPS = {
     "growth_population",
     "growth_probability",
     "industrial",
+    "industrial_probability",
     "land_use",
     "land_use_population",
     "urbanisation",
