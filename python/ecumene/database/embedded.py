@@ -8,11 +8,12 @@ import secrets
 import shutil
 import socket
 import subprocess
+import time
 from pathlib import Path
 
 import psycopg
 from filelock import FileLock
-from psycopg import sql
+from psycopg import pq, sql
 
 from ecumene.errors import EcumeneError, InputError
 from ecumene.executor import cores
@@ -48,16 +49,18 @@ class Embedded:
         self.server = self.home / "server"
         self.data = self.server / "data"
         self.log = self.server / "postgres.log"
+        self._pid_file = self.data / "postmaster.pid"
         self._passwords = self.home / "passwords.json"
         self._account = pwd.getpwnam("nobody") if os.geteuid() == 0 else None
 
     def port(self) -> int | None:
         """The port of the running server, or None."""
         try:
-            port = (self.data / "postmaster.pid").read_text().splitlines()[3]
+            port = self._pid_file.read_text().splitlines()[3]
         except (FileNotFoundError, IndexError):
             return None
-        return int(port) if self._run("pg_ctl", "status", check=False) == 0 else None
+        alive = self._run("pg_ctl", "status", check=False) == 0 and not self._is_zombie()
+        return int(port) if alive else None
 
     def start(self) -> None:
         """Install, initialise and start the server, as far as each is still needed."""
@@ -66,6 +69,8 @@ class Embedded:
                 self.home.mkdir(parents=True)
                 self.home.chmod(0o755)
             with FileLock(self.home / "lock"):
+                while self._is_busy():
+                    time.sleep(0.2)
                 if self.port() is None:
                     self._check_reachable()
                     self._install()
@@ -84,6 +89,20 @@ class Embedded:
     def url(self, user: str = OWNER, database: str = DATABASE) -> str:
         password = json.loads(self._passwords.read_text())[user]
         return f"postgresql://{user}:{password}@127.0.0.1:{self.port()}/{database}"
+
+    def _is_busy(self) -> bool:
+        """Whether the server is starting, stopping, or recovering from a crash."""
+        port = self.port()
+        address = f"host=127.0.0.1 port={port} user={OWNER} connect_timeout=10".encode()
+        return port is not None and pq.PGconn.ping(address) == pq.Ping.REJECT
+
+    def _is_zombie(self) -> bool:
+        """Whether the server was killed, and a container's first process has not cleared it."""
+        try:
+            pid = self._pid_file.read_text().split()[0]
+            return "State:\tZ" in Path("/proc", pid, "status").read_text()
+        except (OSError, IndexError):
+            return False
 
     def _check_reachable(self) -> None:
         if self._account and self._as_server(["test", "-x", str(self.home)]).returncode:
@@ -144,6 +163,8 @@ class Embedded:
         fresh.rename(self.data)
 
     def _launch(self) -> None:
+        if self._is_zombie():
+            self._pid_file.unlink()  # or PostgreSQL would take it for a running server
         # Keep the last port while it is free, so that saved connections in QGIS go on working.
         last = self.home / "port"
         with socket.socket() as probe:

@@ -155,7 +155,7 @@ class TileReader:
     def __init__(
         self, connection: Connection, relation: str, grid: Grid, fill: float, **key: object
     ) -> None:
-        self.connection, self.grid, self.fill, self._key = connection, grid, fill, key
+        self.connection, self.grid, self.fill, self.key = connection, grid, fill, key
         self._from = f"from {relation} where {_matching(key)}"
         self._kept: OrderedDict[Tile, Array] = OrderedDict()
         rows = connection.execute(f"select tile_x, tile_y {self._from}", key)
@@ -178,7 +178,7 @@ class TileReader:
     def _fetch(self, tile: Tile) -> Array:
         if tile not in self._kept:
             query = f"select st_asbinary(rast) {self._from} and tile_x = %(x)s and tile_y = %(y)s"
-            [(data,)] = self.connection.execute(query, self._key | tile._asdict(), binary=True)
+            [(data,)] = self.connection.execute(query, self.key | tile._asdict(), binary=True)
             self._kept[tile] = wkb.cells(data)
             if len(self._kept) > self.KEPT:
                 self._kept.popitem(last=False)
