@@ -127,6 +127,9 @@ def export(
     output: Output,
     year: Annotated[int | None, typer.Option(help="By default, the map's latest.")] = None,
     scenario: Annotated[str | None, typer.Option(help="For a map that has several.")] = None,
+    integer: Annotated[
+        bool, typer.Option("--integer", help="Whole people, keeping each zone's total.")
+    ] = False,
 ) -> None:
     """Write a map as .tif; a table as .csv, .parquet or .gpkg; or `all` as .duckdb.
 
@@ -136,7 +139,7 @@ def export(
     from ecumene.results import Results
 
     with Results(study) as results:
-        export(results, name, output, year, scenario)
+        export(results, name, output, year, scenario, integer)
     say(f"Wrote {output}")
 
 

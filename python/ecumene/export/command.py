@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ecumene.errors import InputError
 from ecumene.export import tables
+from ecumene.export.integer import WholePeople
 from ecumene.export.maps import write_map
 from ecumene.results import Results
 from ecumene.study.references import suggestion
@@ -25,16 +26,21 @@ def replacing(path: Path) -> Iterator[Path]:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from None
 
 
-def export(results: Results, name: str, path: Path, year: int | None, scenario: str | None) -> None:
+def export(
+    results: Results, name: str, path: Path, year: int | None, scenario: str | None, integer: bool
+) -> None:
     suffix = path.suffix.lower()
     with results.snapshot(), replacing(path) as draft:
         if suffix in (".tif", ".tiff"):
             reader = results.reader(name, year, scenario)
-            write_map(draft, reader.grid, reader.tile)
+            if integer:
+                write_map(draft, reader.grid, WholePeople(results, name, reader).tile, "int32")
+            else:
+                write_map(draft, reader.grid, reader.tile)
         elif suffix == ".safetensors":
             draft.write_bytes(results.model(name, year))
-        elif year or scenario:
-            raise InputError("--year and --scenario choose a map, and a map goes to a .tif file")
+        elif year or scenario or integer:
+            raise InputError("--year, --scenario and --integer are for maps, which go to .tif")
         elif name == "all":
             if suffix != ".duckdb":
                 raise InputError("`all` goes to a .duckdb file")

@@ -13,9 +13,12 @@ from ecumene.readers.rasters import BLOCK_CACHE_BYTES
 from ecumene.regrid.cells import affine
 
 
-def write_map(path: Path, grid: Grid, cells_of: Callable[[Tile], Array]) -> None:
+def write_map(
+    path: Path, grid: Grid, cells_of: Callable[[Tile], Array], dtype: str = "float32"
+) -> None:
     """Write a whole grid, tile by tile. The folder of `path` also takes a draft."""
     draft = path.with_name("draft.tiff")
+    nodata = np.nan if dtype == "float32" else None
     profile = {
         "height": grid.height,
         "width": grid.width,
@@ -24,7 +27,7 @@ def write_map(path: Path, grid: Grid, cells_of: Callable[[Tile], Array]) -> None
     }
     with rasterio.Env(GDAL_CACHEMAX=BLOCK_CACHE_BYTES):
         with rasterio.open(
-            draft, "w", "GTiff", count=1, dtype="float32", nodata=np.nan, **profile,
+            draft, "w", "GTiff", count=1, dtype=dtype, nodata=nodata, **profile,
             tiled=True, compress="zstd", zstd_level=1, bigtiff="if_safer",
         ) as file:  # fmt: skip
             for tile in tracked(grid.tiles(), "Tiles written"):
