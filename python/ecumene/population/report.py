@@ -131,6 +131,11 @@ def _validation(
     names = {"rank": "Rank", "method": "Method", "mae_pct": "MAE, %", "mae": "MAE", "rmse": "RMSE"}
     names |= {"bias": "Bias", "r2": "R²"}
     section.table(scores[list(names)].rename(columns=names), "Errors in people per zone", {"R²": 3})
+    if (scores.r2 < 0).any():
+        section.text(
+            "R² falls below 0 where the errors exceed the spread of the counts. That is usual for "
+            "zones drawn to hold similar numbers of people, so go by the MAE."
+        )
     _bands(results, section, list(scores.method), level, year)
 
     query = "select * from zone_estimates where (level, year) = (%s, %s) and method = any(%s)"

@@ -30,9 +30,14 @@ STYLE: Any = {
 }
 
 
+def across_the_page(count: int, most: int) -> int:
+    """How many panels to put in a row, so that the rows are about equally full."""
+    return math.ceil(count / math.ceil(count / most))
+
+
 def panels(count: int = 1, columns: int = 3, height: float = 3.2) -> tuple[Figure, list[Axes]]:
     """A figure of `count` axes, each `height` inches high."""
-    columns = min(count, columns)
+    columns = across_the_page(count, columns)
     rows = math.ceil(count / columns)
     width = WIDTH if columns > 1 else 0.7 * WIDTH
     figure = Figure(figsize=(width, height * rows), layout="constrained")

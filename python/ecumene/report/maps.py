@@ -21,7 +21,7 @@ from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
 from ecumene.database.session import TileReader
 from ecumene.grid import Array, Grid
 from ecumene.regrid.scan import in_cells
-from ecumene.report.figures import GREY, WIDTH, panels, plain_number
+from ecumene.report.figures import GREY, WIDTH, across_the_page, panels, plain_number
 from ecumene.results import Map, Results
 from ecumene.zones.shapes import LONLAT
 
@@ -64,7 +64,7 @@ def map_panels(grid: Grid, titles: Sequence[str], columns: int = 3) -> tuple[Fig
     """Empty maps of a grid's extent, in its cell coordinates."""
     across, down = grid.cell_metres(grid.extent)
     shape = down * grid.height / (across * grid.width)
-    side = min(0.88 * WIDTH / min(len(titles), columns), 0.6 * WIDTH)
+    side = min(0.88 * WIDTH / across_the_page(len(titles), columns), 0.6 * WIDTH)
     figure, axes = panels(len(titles), columns, min(side * shape, 5.5) + 0.5)
     for panel, title in zip(axes, titles, strict=True):
         panel.set(title=title, xlim=(0, grid.width), ylim=(grid.height, 0), aspect=down / across)
@@ -169,7 +169,7 @@ def _drawn(
 ) -> tuple[Figure, list[Axes]]:
     """Draw every map over the extent of the first, in its CRS."""
     first = next(iter(maps.values())).grid
-    figure, axes = map_panels(first, list(maps), columns=2 if len(maps) == 4 else 3)
+    figure, axes = map_panels(first, list(maps))
     for panel, (cells, grid) in zip(axes, maps.values(), strict=True):
         if grid != first:
             cells = _sampled(cells, grid, first)
