@@ -33,6 +33,28 @@
 {%- endmacro %}
 
 
+{# These four are not aggregates: they take counts of cells. #}
+{% macro recall(hits, misses) -%}
+    ({{ hits }})::float8 / nullif({{ hits }} + {{ misses }}, 0)
+{%- endmacro %}
+
+
+{% macro precision(hits, false_alarms) -%}
+    ({{ hits }})::float8 / nullif({{ hits }} + {{ false_alarms }}, 0)
+{%- endmacro %}
+
+
+{% macro f1(hits, misses, false_alarms) -%}
+    2 * ({{ hits }})::float8 / nullif(2 * ({{ hits }}) + {{ misses }} + {{ false_alarms }}, 0)
+{%- endmacro %}
+
+
+{# Of change, so that land that stays as it was earns nothing. #}
+{% macro figure_of_merit(hits, misses, false_alarms) -%}
+    ({{ hits }})::float8 / nullif({{ hits }} + {{ misses }} + {{ false_alarms }}, 0)
+{%- endmacro %}
+
+
 {#
     A join that turns columns into rows of metric, value and higher_is_better.
     `signed` scores are best at 0, so neither direction is better.
