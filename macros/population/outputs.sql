@@ -4,9 +4,15 @@
             'population_accuracy',
             'population_cells',
             'population_error_bands',
+            'population_importances',
+            'population_interval_coverage',
+            'population_intervals',
             'population_land',
             'population_ledger',
             'population_methods',
+            'population_models',
+            'population_training',
+            'population_tuning',
             'zone_estimates',
             'zone_population',
         ],
@@ -14,5 +20,6 @@
         'metrics': ['population_metrics'],
         'ledgers': ['population_ledger'],
         'layers': ['population_layers'],
+        'functions': [blending_functions],
     }) }}
 {% endmacro %}

@@ -21,3 +21,27 @@ select
     scores.*
 from {{ ref('validation_zones') }} as zones
 {{ as_metrics(signed=['relative_error_pct']) }}
+
+union all
+
+select
+    'population' as workflow,
+    models.method as model,
+    models.year,
+    'training' as scope,
+    null as zone_id,
+    scores.*
+from {{ ref('population_models') }} as models
+{{ as_metrics(higher=['out_of_bag_r2'], lower=['out_of_bag_rmse', 'rehearsal_mae_pct']) }}
+
+union all
+
+select
+    'population' as workflow,
+    coverage.method as model,
+    coverage.year,
+    coverage.level as scope,
+    null as zone_id,
+    scores.*
+from {{ ref('population_interval_coverage') }} as coverage
+{{ as_metrics(signed=['coverage_pct', 'width_pct']) }}

@@ -1,34 +1,8 @@
-{% set tiles = ref('tiles_after_industrial') %}
+{{ config(materialized='view') }}
 
-with weighed as (
-    select
-        maps.method,
-        maps.year,
-        maps.level,
-        maps.weight_id,
-        areas.tile_x,
-        areas.tile_y,
-        restricted(
-            case
-                when maps.weight_id is null then areas.rast
-                when maps.weight_is_per_area then multiplied(weights.rast, areas.rast)
-                else weights.rast
-            end,
-            maps.mask_id is not null,
-            masks.rast,
-            excludes.rast
-        ) as kept
-    from {{ source('raw', 'cell_areas') }} as areas
-    cross join {{ ref('population_plan') }} as maps
-    {% for role in ['weight', 'mask', 'exclude'] %}
-        left join {{ tiles }} as {{ role }}s
-            on
-                maps.{{ role }}_id = {{ role }}s.layer_id
-                and areas.tile_x = {{ role }}s.tile_x
-                and areas.tile_y = {{ role }}s.tile_y
-    {% endfor %}
-    where areas.grid_id = 'study' and (maps.weight_id is null or weights.rast is not null)
-)
+{{ own_weights() }}
+
+union all
 
 select
     method,
@@ -36,6 +10,6 @@ select
     level,
     tile_x,
     tile_y,
-    (kept).rast as rast,
-    case when weight_id is not null then (kept).unmasked end as unmasked
-from weighed
+    rast,
+    null::raster as unmasked
+from {{ ref('blend_weights') }}

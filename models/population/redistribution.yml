@@ -2,11 +2,23 @@ models:
   - name: population_plan
     description: A map to make, which is a method in a census year, with that year's layers.
 
-  - name: population_weights
-    description: A tile of a map's weights.
+  - name: plain_weights
+    description: >
+      A tile of a method's `weight`, or of cell areas. For a learned method, it is what the forest
+      starts from.
     columns:
       - {name: rast, description: The weights after `mask` and `exclude`.}
-      - {name: unmasked, description: "The weights before them, if the method has a `weight`."}
+
+  - name: blend_weights
+    description: A tile of a blend's weights, which is each cell's mean share of its zone.
+    columns:
+      - {name: rast, description: The shares.}
+
+  - name: population_weights
+    description: A tile of a map's weights, whether plain, learned or blended.
+    columns:
+      - {name: rast, description: The weights after `mask` and `exclude`.}
+      - {name: unmasked, description: "The weights before them, unless they are cell areas."}
 
   - name: population_factors
     description: A source zone of a map, with its people per unit of weight.

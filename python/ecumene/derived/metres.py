@@ -28,6 +28,11 @@ def halo_for(grid: Grid, metres: float) -> int:
     return min(math.ceil(metres / _row_sides(grid).min()), max(grid.width, grid.height))
 
 
+def usual_cell(grid: Grid) -> float:
+    """The shorter side of a typical cell, in metres."""
+    return float(np.median(_row_sides(grid).min(axis=1)))
+
+
 @lru_cache(maxsize=16)
 def _row_sides(grid: Grid) -> Array:
     rows = np.unique(np.linspace(0, grid.height - 1, MEASURED_ROWS).astype(int))

@@ -1,9 +1,7 @@
 """How far each derived layer looks, and what `check` refuses."""
 
-import numpy as np
-
 from ecumene.catalogue import Catalogue
-from ecumene.derived.metres import cell_sides, halo_for
+from ecumene.derived.metres import cell_sides, halo_for, usual_cell
 from ecumene.errors import InputError
 from ecumene.grid import Grid
 from ecumene.study.layers import DerivedLayer, DistanceTo, MeanOf, VolumeOf
@@ -16,8 +14,7 @@ def reach(spec: DistanceTo | MeanOf, grid: Grid) -> float:
     """The radius of a mean, or the distance at which distances are capped, in metres."""
     if isinstance(spec, MeanOf):
         return spec.radius
-    cell = np.median(cell_sides(grid, grid.extent).min(axis=1))
-    return spec.max_distance or float(round(DEFAULT_LIMIT_CELLS * cell))
+    return spec.max_distance or float(round(DEFAULT_LIMIT_CELLS * usual_cell(grid)))
 
 
 def check_derived(spec: DerivedLayer, layers: Catalogue, grid: Grid) -> None:
@@ -35,11 +32,13 @@ def check_derived(spec: DerivedLayer, layers: Catalogue, grid: Grid) -> None:
             f"`{spec.mean_of}` holds classes, which have no mean. "
             "Load it with `kind: cover` and the `classes` whose share you want."
         )
-    metres = reach(spec, grid)
+    check_reach(reach(spec, grid), grid, "radius" if isinstance(spec, MeanOf) else "max_distance")
+
+
+def check_reach(metres: float, grid: Grid, key: str) -> None:
     if halo_for(grid, metres) > WIDEST_HALO:
-        most = WIDEST_HALO * cell_sides(grid, grid.extent).min()
+        most = int(WIDEST_HALO * cell_sides(grid, grid.extent).min())
         raise InputError(
-            f"{metres:,.0f} m spans more than {WIDEST_HALO:,} cells. Set "
-            f"`{'radius' if isinstance(spec, MeanOf) else 'max_distance'}` to {int(most)} or "
-            "less, or use larger cells."
+            f"{metres:,.0f} m spans more than {WIDEST_HALO:,} cells. "
+            f"Keep `{key}` to {most} or less, or use larger cells."
         )

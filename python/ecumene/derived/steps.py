@@ -13,7 +13,7 @@ from ecumene.derived.filters import disc_mean, distance
 from ecumene.derived.metres import cell_sides, halo_for
 from ecumene.derived.plan import reach
 from ecumene.executor import run_tasks
-from ecumene.grid import Array, Grid, Tile
+from ecumene.grid import Array, Tile
 from ecumene.progress import tracked
 from ecumene.study.layers import DerivedLayer, DistanceTo, MeanOf, VolumeOf
 
@@ -37,7 +37,12 @@ def derived_tiles(
         spec = specs[name]
         for layer in session.layers.series(name):
             year = getattr(spec, "year", None) or layer.year
-            made = _made(spec, [reader(source, year) for source in spec.sources], session.grid)
+            readers = [reader(source, year) for source in spec.sources]
+            if isinstance(spec, VolumeOf):
+                made = _volumes(*readers)
+            else:
+                holds_years = session.layers.at(spec.sources[0]).kind == "year_built"
+                made = _filtered(spec, readers[0], year if holds_years else None)
             if any(name in needed for needed in sources.values()):
                 rows = ((layer.id, *tile, session.raster(tile, cells)) for tile, cells in made)
                 insert_rows(session.connection, sql.Identifier(HELD), COLUMNS, rows)
@@ -46,15 +51,8 @@ def derived_tiles(
                 yield layer.id, *tile, session.raster(tile, cells)
 
 
-def _made(
-    spec: DerivedLayer, sources: list[TileReader], grid: Grid
-) -> Iterator[tuple[Tile, Array]]:
-    if isinstance(spec, VolumeOf):
-        return _volumes(*sources, grid=grid)
-    return _filtered(spec, *sources, grid=grid)
-
-
-def _volumes(fraction: TileReader, height: TileReader, grid: Grid) -> Iterator[tuple[Tile, Array]]:
+def _volumes(fraction: TileReader, height: TileReader) -> Iterator[tuple[Tile, Array]]:
+    grid = fraction.grid
     for tile in sorted(fraction.stored):
         share = fraction.tile(tile)
         volume = share * grid.cell_areas(grid.window(tile)) * height.tile(tile)
@@ -62,13 +60,16 @@ def _volumes(fraction: TileReader, height: TileReader, grid: Grid) -> Iterator[t
 
 
 def _filtered(
-    spec: DistanceTo | MeanOf, source: TileReader, grid: Grid
+    spec: DistanceTo | MeanOf, source: TileReader, built_by: int | None
 ) -> Iterator[tuple[Tile, Array]]:
+    grid = source.grid
     metres = reach(spec, grid)
     halo = halo_for(grid, metres)
 
     def surroundings(tile: Tile) -> Array:
         cells = source.tile(tile, halo)
+        if built_by:
+            cells[cells > built_by] = 0
         if isinstance(spec, DistanceTo):  # many files mark absence as nodata
             cells[np.isnan(cells) & grid.inside(grid.window(tile).grown(halo))] = 0
         return cells

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -9,10 +10,12 @@ import safetensors
 import safetensors.numpy
 
 from ecumene.errors import InputError
+from ecumene.forest.distinct import distinct_rows
 from ecumene.forest.walk import add_leaves
 from ecumene.grid import Array
 
 FORMAT = "ecumene-forest-1"
+WORTH_A_SEARCH = 20_000  # rows × trees, below which repeated rows are simply walked again
 NODE_TYPES = {
     "roots": np.uint32,
     "columns": np.uint32,
@@ -62,6 +65,7 @@ class Forest:
         """scikit-learn's `predict` as [row], or for classes its `predict_proba` as [row, class].
 
         It runs on one core without the GIL, and is fastest when neighbouring rows are alike.
+        Rows that are the same to the forest are scored once.
         """
         return self.predict_trees(rows, 1)[0]
 
@@ -71,11 +75,25 @@ class Forest:
         rows = np.ascontiguousarray(rows, np.float32)
         if rows.ndim != 2 or rows.shape[1] != self.width:
             raise ValueError(f"the forest takes rows of {self.width} covariates, not {rows.shape}")
+        copies: Array | slice = slice(None)
+        if len(self) >= 10 and len(self) * len(rows) >= WORTH_A_SEARCH:
+            rows, copies = distinct_rows(rows, *self._range)
         totals = np.zeros((groups, len(self.values), len(rows)))
         nodes = self.roots, self.columns, self.thresholds, self.children, self.values
         add_leaves(rows, *nodes, totals)
         totals /= np.bincount(np.arange(len(self)) % groups)[:, None, None]
+        totals = totals[:, :, copies]
         return totals[:, 0] if self.classes is None else totals.transpose(0, 2, 1)
+
+    @cached_property
+    def _range(self) -> tuple[Array, Array]:
+        """For each covariate, the values beyond which all others take the same branches."""
+        lowest, highest = (np.full(self.width, x, np.float32) for x in (np.inf, -np.inf))
+        splits = self.thresholds < np.inf
+        np.minimum.at(lowest, self.columns[splits] // 2, self.thresholds[splits])
+        np.maximum.at(highest, self.columns[splits] // 2, self.thresholds[splits])
+        with np.errstate(over="ignore"):
+            return lowest, np.nextafter(highest, np.inf)
 
     def to_bytes(self, metadata: dict[str, Any] | None = None) -> bytes:
         """A safetensors file. `metadata` is anything that JSON can hold."""

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from ecumene.study.base import Name, Names, Reference, Settings, Workflow, Year
+from ecumene.study.base import Name, Names, Positive, Reference, Settings, Workflow, Year
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -15,16 +15,48 @@ if TYPE_CHECKING:
     from ecumene.load.loader import Loader
     from ecumene.results import Results
 
+FITTING_KEYS = ("trees", "leaf", "scales", "strength")
+
 
 class Method(Settings):
     weight: Name | None = None
     mask: Name | None = None
     exclude: Name | None = None
+    covariates: Names | None = None
+    model: str | None = Field(None, min_length=1)  # a file, to apply instead of fitting
+    trees: int | None = Field(None, ge=20, le=5000)
+    leaf: int | None = Field(None, ge=1)
+    scales: list[Positive] | None = None  # metres
+    strength: float | None = Field(None, ge=0, le=1)
+    blend: list[Name] | None = Field(None, min_length=2)
+
+    @model_validator(mode="after")
+    def _keys_agree(self) -> Self:
+        given = [key for key, value in self if value is not None and key != "blend"]
+        if self.blend and given:
+            raise ValueError(f"a blend is the mean of finished maps, so it takes no `{given[0]}`")
+        if self.covariates == []:
+            raise ValueError("`covariates` is empty; name a layer, or leave the key out")
+        for key, names in ("covariates", self.covariates), ("blend", self.blend):
+            if names and len(set(names)) < len(names):
+                raise ValueError(f"`{key}` names `{max(names, key=names.count)}` twice")
+        fitting = [key for key in given if key in FITTING_KEYS]
+        if fitting and self.model:
+            raise ValueError(f"a `model` is fitted already, so `{fitting[0]}` does not apply")
+        if fitting and not self.covariates:
+            raise ValueError(f"`{fitting[0]}` is a setting of a forest, which needs `covariates`")
+        return self
+
+    @property
+    def is_learned(self) -> bool:
+        return bool(self.covariates or self.model)
 
     def references(self) -> Iterator[Reference]:
         for key in "weight", "mask", "exclude":
             if name := getattr(self, key):
                 yield Reference(key, name, is_amount=key == "weight")
+        yield from (Reference("covariates", name) for name in self.covariates or ())
+        yield from (Reference("blend", name, "method") for name in self.blend or ())
 
 
 class Population(Workflow):

@@ -1,0 +1,151 @@
+models:
+  - name: population_models
+    description: The forest of a learned method in a census year.
+    columns:
+      - &method {name: method, description: "The population method, as the study names it."}
+      - &year {name: year, description: The census year.}
+      - {name: applied_from, description: The file of a `model` fitted elsewhere. Else null.}
+      - {name: zones, description: The number of source zones that it learned from.}
+      - {name: trees, description: The number of trees.}
+      - {name: leaf, description: The fewest zones in a leaf.}
+      - &candidates {name: candidates, description: The covariates tried at each split.}
+      - {name: scales, description: "The radii at which covariates were also averaged, in metres."}
+      - &by_weight
+        name: by_weight
+        description: Whether a zone's covariates are averaged by weight, or over all its cells.
+      - &strength
+        name: strength
+        description: How far the forest is heeded, from 0 (the plain weight) to 1 (in full).
+      - &out_of_bag_rmse
+        name: out_of_bag_rmse
+        description: The error of the response, each zone predicted by trees that did not see it.
+      - {name: out_of_bag_r2, description: The coefficient of determination of those predictions.}
+      - &rehearsal_mae_pct
+        name: rehearsal_mae_pct
+        description: >
+          The mean absolute error over the mean census, when each source zone is merged with its
+          neighbours and given its share back by trees that did not see it.
+      - {name: fingerprint, description: A SHA-256 of the fit's settings and inputs.}
+
+  - name: population_training
+    description: A source zone that a forest learned from.
+    data_tests:
+      - one_row_per: {arguments: {key: [method, year, zone_id]}}
+    columns:
+      - *method
+      - *year
+      - &zone_id {name: zone_id, description: The zone.}
+      - &census {name: census, description: "The people counted in the zone that year, if any."}
+      - name: weight
+        description: Its `weight`, or else its square metres, after `mask` and `exclude`.
+      - {name: response, description: "ln(people per unit of `weight`), or else per hectare."}
+      - {name: out_of_bag, description: "The response, as predicted by trees that did not see it."}
+
+  - name: population_importances
+    description: A covariate that was offered to a forest.
+    columns:
+      - *method
+      - *year
+      - {name: covariate, description: "A layer, band or class, at one scale."}
+      - {name: layer, description: The layer or band.}
+      - {name: radius, description: "The radius of its mean in metres, or 0 for the cell alone."}
+      - name: importance
+        description: >
+          The rise in a tree's mean squared error out of bag when the covariate is shuffled, in the
+          last round that held it.
+      - {name: is_selected, description: Whether the final forest uses it.}
+      - {name: rank, description: 1 for the most important.}
+
+  - name: population_tuning
+    description: A setting that was tried for a forest. The other stage's columns are null.
+    columns:
+      - *method
+      - *year
+      - name: stage
+        description: "`rehearsal` chooses scales, means and strength; `forest` tunes the trees."
+      - {name: has_scales, description: Whether covariates were also averaged at wider scales.}
+      - *by_weight
+      - *strength
+      - *rehearsal_mae_pct
+      - {name: round, description: "The round of covariate selection, from 1."}
+      - {name: covariates, description: The number of covariates left in that round.}
+      - *candidates
+      - *out_of_bag_rmse
+      - {name: is_chosen, description: True for the one row of each stage that was used.}
+
+  - name: population_intervals
+    description: >
+      A zone of any level, with a nominal 90% interval around a learned method's estimate. It shows
+      how far the trees disagree, not all that the covariates miss: read `coverage_pct` beside it.
+    data_tests:
+      - one_row_per: {arguments: {key: [method, year, level, zone_id]}}
+    columns:
+      - *method
+      - *year
+      - &level {name: level, description: "The level of zones, as the study names it."}
+      - *zone_id
+      - *census
+      - {name: estimate, description: The map's people in the zone.}
+      - {name: lower, description: "The 5th percentile of the trees' estimates, at most `estimate`."}
+      - {name: upper, description: "The 95th percentile, at least `estimate`."}
+      - &coverage_pct
+        name: coverage_pct
+        description: >
+          The share of this level's zones whose census lies within their interval. It would be 90
+          if the intervals were right. Null unless the level is in `validate_on`.
+
+  - name: population_interval_coverage
+    description: A learned method's intervals, tested on the zones of a validation level.
+    columns:
+      - *method
+      - *year
+      - *level
+      - {name: zones, description: The number of zones tested.}
+      - *coverage_pct
+      - {name: width_pct, description: The mean width of the intervals over the mean census.}
+
+unit_tests:
+  - name: a_zone_in_two_tiles_with_a_covariate_missing_in_part
+    model: learned_means
+    given:
+      - input: ref('learned_sums')
+        format: sql
+        rows: |
+          select 'm' as method, 2020 as year, * from (values
+              ('a', 10000::float8, 0::float8, 8::float8, '{20000,0}'::float8[], '{10000,0}'::float8[]),
+              ('a', 30000, 4, 8, '{180000,700}', '{30000,100}'),
+              ('empty', 1, 0, 0, '{1,1}', '{1,1}')
+          ) as parts (zone_id, weight, x, y, totals, known)
+      - input: ref('population_plan')
+        rows: [{method: m, year: 2020, level: wards}]
+      - input: source('raw', 'census')
+        rows:
+          - {level: wards, year: 2020, zone_id: a, population: 4}
+          - {level: wards, year: 2020, zone_id: empty, population: 0}
+    expect:
+      # Four people on four hectares.
+      format: sql
+      rows: |
+        select 'a' as zone_id, 3::float8 as x, 0::float8 as response, '{5,7}'::float8[] as means
+
+  - name: each_tree_shares_out_the_same_people
+    model: learned_bounds
+    given:
+      - input: ref('learned_spread')
+        format: sql
+        rows: |
+          select 'm' as method, 2020 as year, 'wards' as level, 's' as source_id, * from (values
+              (null, 100::float8, '{10,20,50}'::float8[]), ('a', 40, '{2,8,30}')
+          ) as pieces (zone_id, people, weights)
+      - input: ref('zone_estimates')
+        rows:
+          - {method: m, year: 2020, level: wards, zone_id: a, estimate: 40}
+          - {method: m, year: 2020, level: wards, zone_id: empty, estimate: 0}
+          - {method: plain, year: 2020, level: wards, zone_id: a, estimate: 50}
+      - input: ref('learned_fits')
+        rows: [{method: m, year: 2020}]
+    expect:
+      # The trees give `a` 20, 40 and 60 people.
+      rows:
+        - {zone_id: a, lower: 22, upper: 58}
+        - {zone_id: empty, lower: 0, upper: 0}

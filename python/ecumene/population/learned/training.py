@@ -1,0 +1,170 @@
+"""The steps that learn: summing covariates by zone, and fitting or adopting a model."""
+
+import base64
+import hashlib
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ecumene import __version__
+from ecumene.database.connect import scalar
+from ecumene.database.session import TileReader
+from ecumene.errors import InputError
+from ecumene.executor import run_tasks
+from ecumene.population.learned import cells
+from ecumene.population.learned.fitting import Design, Fit, Zones, fit
+from ecumene.population.learned.reading import Inputs
+from ecumene.population.learned.recipe import MIN_ZONES, Recipe, too_few_zones
+from ecumene.progress import Step, tracked
+
+Row = tuple[Any, ...]
+
+TREES = 500
+SAMPLED_CELLS = 200_000  # for the rehearsal, shared among the parts of zones in tiles
+
+
+def sum_rows(inputs: Inputs, priors: str) -> Iterator[Row]:
+    if inputs.method.model:
+        return
+    session, job, features = inputs.session, inputs.job, inputs.features
+    query = "select count(zone_id) from zone_runs where (grid_id, level) = ('study', %s)"
+    parts = scalar(session.connection, query, inputs.level)
+    sampled = int(np.clip(SAMPLED_CELLS // max(parts, 1), 4, 400))
+    tiles = session.zone_tiles(inputs.level)
+    kept = f"(select * from {priors} where rast is not null) as kept"
+    weights = TileReader(
+        session.connection, kept, session.grid, 0, method=job.method, year=job.year
+    )
+    pending = []
+
+    def tasks() -> Iterator[Any]:
+        for tile in tiles:
+            ids, zone = session.zone_cells(inputs.level, tile)
+            pending.append((tile, ids))
+            yield inputs.around(tile, features), weights.tile(tile), zone
+
+    summed = run_tasks(cells.zone_sums, tasks(), features, sampled)
+    for sums in tracked(summed, f"Reading {job.step}", len(tiles)):
+        tile, ids = pending.pop(0)
+        for zone, weight, place, totals, known, sample in sums:
+            key = job.method, job.year, ids[zone], *tile
+            centre = np.multiply(tile, session.grid.tile_size) + place
+            yield *key, weight, *centre, totals, known, sample.tobytes()
+
+
+def fit_rows(inputs: Inputs, sums: str, means: str) -> Iterator[Row]:
+    """Store the job's model, unless it is unchanged, and give what its fit found."""
+    session, job, method = inputs.session, inputs.job, inputs.method
+    settings = {
+        "workflow": "population",
+        "version": __version__,
+        "seed": session.study.seed,
+        "method": method.model_dump(exclude_none=True),
+    }
+    if method.model:
+        saved = {x["method"]: x["model"] for x in session.records("population.applied")}
+        data = base64.b64decode(saved[job.method])
+        session.fitted(job.step, settings, [np.frombuffer(data, np.uint8)], lambda: data)
+    else:
+        ids, zones = _zones(inputs, sums, means)
+        settings["features"] = list(map(str, inputs.features))
+        arrays = [np.array(ids), *zones]
+        session.fitted(job.step, settings, arrays, lambda: _model(inputs, ids, zones, settings))
+    forest, recipe = inputs.fitted()
+    digest = scalar(session.connection, "select fingerprint from fits where step = %s", job.step)
+    about = method.model, len(forest), recipe.scales, recipe.strength
+    yield job.method, job.year, digest, *about, recipe.findings
+
+
+def _zones(inputs: Inputs, sums: str, means: str) -> tuple[list[str], Zones]:
+    session, job = inputs.session, inputs.job
+    chosen = 'where (method, year) = (%s, %s) order by zone_id collate "C"'
+    query = f"select zone_id, census, response, means, array[x, y] from {means} {chosen}"
+    found = session.rows(query, job.method, job.year)
+    if len(found) < MIN_ZONES:
+        which = "hold both people and weight"
+        raise InputError(
+            f"population.methods.{job.method}: {too_few_zones(len(found), job.year, which)}"
+        )
+    ids, *columns = zip(*found, strict=True)
+    parts = session.connection.execute(
+        f"select zone_id, parts.weight, sample from (select * from {sums} where weight > 0) parts "
+        f"join {means} using (method, year, zone_id) {chosen}, tile_y, tile_x",
+        [job.method, job.year],
+        binary=True,
+    ).fetchall()
+    owners, weights, samples = zip(*parts, strict=True)
+    sample = np.frombuffer(b"".join(samples), np.float32).reshape(-1, len(inputs.features))
+    each, numbers = len(sample) // len(parts), dict(zip(ids, itertools.count()))
+    people, response, zone_means, places = (np.array(column, float) for column in columns)
+    cell_zones = np.repeat([numbers[owner] for owner in owners], each)
+    cell_weights = np.repeat(weights, each)
+    zone_means = zone_means.reshape(len(ids), 2, -1)
+    return list(ids), Zones(people, response, zone_means, places, sample, cell_zones, cell_weights)
+
+
+def _model(inputs: Inputs, ids: list[str], zones: Zones, settings: dict[str, Any]) -> bytes:
+    method, features = inputs.method, inputs.features
+    local = [column for column, feature in enumerate(features) if not feature.radius]
+    has_weights = method.weight or method.mask or method.exclude
+    designs = [
+        Design(has_scales, by_weight, list(range(len(features))) if has_scales else local)
+        for has_scales in ([False, True] if method.scales is None else [bool(method.scales)])
+        for by_weight in ([False, True] if has_weights else [False])
+    ]
+    # Larger leaves steady an occupancy, and keep a forest of very many zones small.
+    leaf = method.leaf or max(3 if method.weight else 1, len(ids) // 1000)
+    strength = 1.0 if method.strength is None and not method.weight else method.strength
+    with Step(f"Fitting {inputs.job.step}"):
+        found = fit(zones, designs, strength, method.trees or TREES, leaf, settings["seed"])
+    recipe = Recipe(
+        workflow="population",
+        weight=method.weight,
+        measures={covariate.name: covariate.measure for covariate in inputs.job.covariates},
+        features=[features[found.chosen.design.columns[x]] for x in found.tuned.kept],
+        scales=inputs.scales if found.chosen.design.has_scales else [],
+        strength=found.chosen.strength,
+        settings=settings,
+        training_sha256=hashlib.sha256(b"".join(x.tobytes() for x in zones)).hexdigest(),
+        findings={"leaf": leaf, "zones": len(ids), **_findings(found, inputs, ids, zones)},
+    )
+    return found.tuned.forest.to_bytes(recipe.model_dump(mode="json"))
+
+
+def _findings(found: Fit, inputs: Inputs, ids: list[str], zones: Zones) -> dict[str, Any]:
+    tuned = found.tuned
+    offered = [inputs.features[column] for column in found.chosen.design.columns]
+    last_round = tuned.trials[-1].round
+    return {
+        "candidates": tuned.candidates,
+        "out_of_bag": dict(zip(ids, tuned.out_of_bag.tolist(), strict=True)),
+        "importances": [
+            {
+                "covariate": str(feature),
+                "layer": feature.covariate,
+                "radius": feature.radius,
+                "importance": float(importance),
+                "is_selected": column in tuned.kept,
+            }
+            for column, (feature, importance) in enumerate(
+                zip(offered, tuned.importances, strict=True)
+            )
+        ],
+        "rehearsals": [
+            {
+                "has_scales": tried.design.has_scales,
+                "by_weight": tried.design.by_weight,
+                "strength": tried.strength,
+                "mae_pct": float(100 * tried.errors.sum() / zones.people.sum()),
+                "is_chosen": tried is found.chosen,
+            }
+            for tried in found.rehearsals
+        ],
+        "trials": [
+            trial._asdict()
+            | {"is_chosen": (trial.round, trial.candidates) == (last_round, tuned.candidates)}
+            for trial in tuned.trials
+        ],
+    }
