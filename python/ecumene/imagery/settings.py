@@ -1,7 +1,110 @@
 """The `imagery` section of a study."""
 
-from ecumene.study.base import Workflow
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Literal, Self, get_args
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from ecumene.study.base import Name, Names, Positive, Reference, Settings, Workflow, Year
+from ecumene.study.sources import Source
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from ecumene.load.loader import Loader
+    from ecumene.results import Results
+
+Network = Literal["unet", "res_unet", "attention_unet"]
+Activation = Literal["relu", "tanh", "sigmoid"]
+Optimizer = Literal["rmsprop", "adam", "sgd"]
+Loss = Literal["huber", "mse", "mae"]
+
+BASELINE = "forest"
+
+
+def _file_alone(value: object) -> object:
+    return {"file": value} if isinstance(value, str) else value
+
+
+def _switched(value: object) -> object:
+    return ({} if value else None) if isinstance(value, bool) else value
+
+
+class Label(Source):
+    buffer: Positive | None = None  # metres
+
+
+class Recipe(Settings):
+    """A network's size, and how it is trained."""
+
+    steps: int = Field(4000, ge=1)
+    epochs: int = Field(20, ge=1)  # the steps are cut into these, each ending in a validation
+    patience: int = Field(10, ge=1)  # epochs
+    batch: int = Field(8, ge=2, le=1024)
+    learning_rate: Positive = 0.004
+    optimizer: Optimizer = "rmsprop"
+    loss: Loss = "huber"
+    activation: Activation = "relu"
+    augment: bool = True
+    width: int = Field(24, ge=2, le=128)
+    depth: int = Field(1, ge=1, le=4)
+    max_cells: int = Field(16_000_000, ge=100_000)
+
+
+class Search(Settings):
+    """The values to try; by default those of the paper's table 1."""
+
+    learning_rate: list[Positive] = Field([0.0001, 0.001, 0.01, 0.1], min_length=1)
+    activation: list[Activation] = Field(list(get_args(Activation)), min_length=1)
+    optimizer: list[Optimizer] = Field(list(get_args(Optimizer)), min_length=1)
+    loss: list[Loss] = Field(list(get_args(Loss)), min_length=1)
 
 
 class Imagery(Workflow):
-    """Takes no keys yet."""
+    image: Name
+    offset: float = Field(0, ge=0, allow_inf_nan=False)
+    exclude: Names = Field(default_factory=list)
+    year: Year | None = None  # that of the labels; by default the image's latest
+    labels: list[Annotated[Label, BeforeValidator(_file_alone)]] = Field(default_factory=list)
+    labelled_area: Annotated[Source | None, BeforeValidator(_file_alone)] = None
+    test_area: Annotated[Source | None, BeforeValidator(_file_alone)] = None
+    patch: Literal[8, 16, 32, 64, 128, 256, 512] | None = None
+    networks: list[Network] = Field(list(get_args(Network)), min_length=1)
+    training: Recipe = Field(default_factory=Recipe)
+    search: Annotated[Search | None, BeforeValidator(_switched)] = None
+    rivals: Names = Field(default_factory=list)
+    model: str | None = Field(None, min_length=1)
+    window: int = Field(1024, ge=16, le=4096)  # cells a side that are scored at once
+
+    @model_validator(mode="after")
+    def _keys_agree(self) -> Self:
+        given = self.model_dump(exclude_defaults=True).keys()
+        if not (self.labels or self.model):
+            raise ValueError("give `labels` to train on, or a stored `model` to apply")
+        if self.model and (idle := given & {"networks", "training", "search", "test_area"}):
+            raise ValueError(f"a stored `model` is not trained again, so remove `{min(idle)}`")
+        if not self.labels and (idle := given & {"labelled_area", "rivals", "patch", "year"}):
+            raise ValueError(f"`{min(idle)}` needs `labels`")
+        for key in "networks", "rivals":
+            if len(set(getattr(self, key))) < len(getattr(self, key)):
+                raise ValueError(f"`{key}` names one twice")
+        if taken := {BASELINE, *get_args(Network)}.intersection(self.rivals):
+            raise ValueError(f"the rival `{min(taken)}` has a model's name; rename the layer")
+        return self
+
+    def references(self) -> Iterator[Reference]:
+        yield Reference("image", self.image)
+        for key in "exclude", "rivals":
+            yield from (Reference(key, name) for name in getattr(self, key))
+
+    def load(self, loader: Loader) -> None:
+        from ecumene.imagery.plan import plan
+
+        plan(self, loader)
+
+    def headline(self, results: Results) -> Iterator[RenderableType]:
+        from ecumene.imagery.headline import headline
+
+        return headline(results)

@@ -1,0 +1,149 @@
+"""Fitting a study's networks and its baseline. Finished work is kept, and never done twice."""
+
+import json
+import math
+from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+import torch
+from sklearn.ensemble import RandomForestRegressor
+
+from ecumene.database.connect import connect
+from ecumene.database.runs import Run
+from ecumene.database.session import Session
+from ecumene.errors import InputError
+from ecumene.executor import cores
+from ecumene.forest import Forest
+from ecumene.grid import Array
+from ecumene.imagery.checkpoints import Checkpoints
+from ecumene.imagery.model import Card, Scaling
+from ecumene.imagery.scene import Scene
+from ecumene.imagery.search import candidates, halving
+from ecumene.imagery.settings import BASELINE, Recipe, Search
+from ecumene.imagery.split import Samples, samples
+from ecumene.imagery.training import Trainer
+from ecumene.progress import Step, say, tracked
+
+TREES, CELLS_A_TREE, CELLS_A_LEAF = 60, 30_000, 10
+
+
+def fits(session: Session, tiles: str, patches: str) -> Iterator[tuple[Any, ...]]:
+    """Rows of model, recipe, epochs, search trials and the fitted model."""
+    scene = Scene(session, tiles)
+    settings, plan = scene.settings, scene.plan
+    data = samples(
+        scene, session.rows(f"select patch_x, patch_y, split from {patches} where not in_test_area")
+    )
+    pixels, labels = data.train.middles()
+    cards = [
+        Card(
+            format="ecumene-unet-1",
+            network=network,
+            recipe=settings.training,
+            bands=plan.bands,
+            scalings=[Scaling.of(band) for band in pixels.T],
+            cell_metres=max(scene.grid.cell_metres(scene.grid.extent)),
+        )
+        for network in settings.networks
+    ]
+    run, trials = Run.current, {}
+    assert run is not None
+    # Batches this small use cores poorly, so the networks train side by side.
+    threads = max(cores() // len(cards), 1)
+    with (
+        connect(run.url, run.schemas.raw) as connection,
+        ThreadPoolExecutor(len(cards), "training", torch.set_num_threads, (threads,)) as pool,
+    ):
+        inputs = [*data.train, *data.validation]
+        kept = Checkpoints(
+            connection, inputs, (plan.bands, plan.seed, settings.training, settings.search)
+        )
+        if session.full_refresh:
+            kept.clear()
+        for at, card in enumerate(cards if settings.search else ()):
+            cards[at], trials[card.network] = _searched(
+                card, settings.search, data, plan.seed, pool, kept
+            )
+        trainers = [Trainer(card, data, plan.seed) for card in cards]
+        _train(trainers, pool, kept)
+
+    for card, trainer in zip(cards, trainers, strict=True):
+        epochs = [_finite(epoch._asdict()) for epoch in trainer.history]
+        searched = trials.get(card.network, [])
+        yield card.network, card.recipe.model_dump(), epochs, searched, trainer.best.to_bytes()
+    forest = session.fitted(
+        "imagery.forest",
+        [plan.seed, TREES, CELLS_A_TREE, CELLS_A_LEAF],
+        [pixels, labels],
+        lambda: _forest(pixels, labels, plan.seed).to_bytes(),
+    )
+    yield BASELINE, None, [], [], forest
+
+
+def _train(trainers: list[Trainer], pool: Executor, kept: Checkpoints) -> None:
+    for trainer in trainers:
+        name = trainer.model.card.network
+        if checkpoint := kept.read(name):
+            trainer.resume(checkpoint)
+            if not trainer.is_done:
+                say(f"Resuming {name} from step {trainer.step:,}")
+    with Step("Training steps", sum(trainer.recipe.steps for trainer in trainers)) as progress:
+        while busy := [trainer for trainer in trainers if not trainer.is_done]:
+            list(pool.map(Trainer.run_epoch, busy))
+            for trainer in busy:
+                kept.save(trainer.model.card.network, trainer.checkpoint())
+            error = 100 * min(trainer.best_epoch.validation_mse for trainer in trainers) ** 0.5
+            done = sum(x.recipe.steps if x.is_done else x.step for x in trainers)
+            progress.advance(done - progress.done, f"Training steps (validation RMSE {error:.2f}%)")
+    for trainer in trainers:
+        if math.isinf(trainer.best_epoch.validation_mse):
+            raise InputError(
+                f"imagery.training: {trainer.model.card.network} diverged. Lower `learning_rate`."
+            )
+
+
+def _searched(
+    card: Card, search: Search, data: Samples, seed: int, pool: Executor, kept: Checkpoints
+) -> tuple[Card, list[dict[str, Any]]]:
+    """The card with the recipe that did best on the validation cells, and every trial."""
+    name = f"search.{card.network}"
+    errors: dict[str, float] = json.loads(kept.read(name) or "{}")
+
+    def trial(recipe: Recipe) -> float:
+        trainer = Trainer(card.model_copy(update={"recipe": recipe}), data, seed)
+        trainer.run_epoch()
+        return trainer.best_epoch.validation_mse
+
+    def errors_of(recipes: list[Recipe]) -> list[float]:
+        new = [recipe for recipe in recipes if repr(recipe) not in errors]
+        title = f"Trials of {card.network}, {recipes[0].steps:,} steps each"
+        for recipe, error in zip(new, tracked(pool.map(trial, new), title, len(new)), strict=True):
+            errors[repr(recipe)] = error
+            kept.save(name, json.dumps(errors).encode())
+        return [errors[repr(recipe)] for recipe in recipes]
+
+    winner, trials = halving(candidates(card.recipe, search), errors_of)
+    return card.model_copy(update={"recipe": winner}), [
+        _finite(recipe.model_dump() | {"round": number, "validation_mse": error})
+        for number, recipe, error in trials
+    ]
+
+
+def _finite(record: dict[str, Any]) -> dict[str, Any]:
+    return {key: None if value == math.inf else value for key, value in record.items()}
+
+
+def _forest(pixels: Array, labels: Array, seed: int) -> Forest:
+    """The baseline, which sees a cell's own bands and nothing around it."""
+    chosen = np.random.default_rng(seed).permutation(len(labels))[: 10 * CELLS_A_TREE]
+    forest = RandomForestRegressor(
+        TREES,
+        min_samples_leaf=CELLS_A_LEAF,
+        max_features=0.5,
+        max_samples=min(CELLS_A_TREE, max(len(labels) // 2, 1)),
+        random_state=seed,
+        n_jobs=cores(),
+    )
+    return Forest.from_sklearn(forest.fit(pixels[chosen], labels[chosen]))
