@@ -1,0 +1,37 @@
+with tiles as (
+    select
+        tiles.tile_x,
+        tiles.tile_y,
+        tiles.outcome,
+        plan.areas
+    from {{ ref('industrial_tiles') }} as tiles
+    cross join {{ records('industrial.plan', 'areas text') }} as plan
+    where tiles.outcome is not null
+),
+
+pieces as (
+    select
+        null as area,
+        outcome as cells
+    from tiles
+    where areas is null
+    union all
+    select
+        runs.zone_id,
+        gathered(st_asbinary(tiles.outcome), runs.starts, runs.lengths) as cells
+    from tiles
+    inner join {{ source('raw', 'zone_runs') }} as runs
+        on tiles.areas = runs.level and tiles.tile_x = runs.tile_x and tiles.tile_y = runs.tile_y
+    where runs.grid_id = 'study' and runs.zone_id is not null
+)
+
+select
+    pieces.area,
+    {% for name in ['rejections', 'false_alarms', 'misses', 'hits'] %}
+        sum(counts.count * (counts.value = {{ loop.index }})::integer)::float8
+            as {{ name }}{{ ',' if not loop.last }}
+    {% endfor %}
+from pieces
+cross join lateral st_valuecount(pieces.cells, 1, false) as counts
+where counts.value > 0
+group by pieces.area

@@ -1,0 +1,76 @@
+"""The workflow's part in `check` and `load`: its labels, its stored model and its output layer."""
+
+import base64
+from functools import partial
+
+import numpy as np
+
+from ecumene.catalogue import Layer
+from ecumene.derived.metres import cell_sides
+from ecumene.errors import InputError
+from ecumene.grid import Grid
+from ecumene.industrial.features import Recipe
+from ecumene.industrial.labels import label_tiles
+from ecumene.industrial.settings import Industrial
+from ecumene.load.loader import Loader
+from ecumene.readers import files
+
+LABELS = Layer("industrial.labels", None, "categorical", np.nan)
+WIDEST_HALO = 1000  # cells
+CELL_TOLERANCE = 1.25  # area and volume are per cell, so a model suits one size of cell
+RECORD_BYTES = 2**20
+
+
+def plan(settings: Industrial, loader: Loader) -> None:
+    layers, problems = loader.layers, loader.problems
+    years = layers.shared_years([settings.fraction, settings.height])
+    layers.extend(Layer("industrial", year, "cover", 0, "output") for year in years)
+    for key, kind in ("fraction", "cover"), ("height", "intensive"):
+        with problems.at(f"industrial.{key}"):
+            layer = layers.at(getattr(settings, key), settings.year)
+            if layer.kind not in (kind, "intensive"):
+                raise InputError(f"`{layer.name}` is {layer.kind}; load it with `kind: {kind}`")
+
+    if settings.labels:
+        with problems.at("industrial.labels"):
+            path = loader.path(settings.labels.file)
+            fingerprint = loader.fingerprint(files.companions(path), settings.labels)
+            tiles = partial(label_tiles, path, settings.labels, loader.grid)
+            loader.add_tiles(LABELS, fingerprint, tiles)
+
+    scales = [side for side in dict.fromkeys(settings.scales) if side != settings.window]
+    recipe = Recipe(settings.window, scales)
+    if settings.model:
+        with problems.at("industrial.model"):
+            recipe = _add_model(loader, settings.model)
+    if recipe.halo(loader.grid) > WIDEST_HALO:
+        raise InputError(
+            f"a window spans more than {2 * WIDEST_HALO:,} cells. Lower `window` and `scales`, "
+            "which are in metres, or use larger cells."
+        )
+    loader.add_records("industrial.plan", [recipe._asdict() | {"areas": settings.areas}])
+
+
+def cell_metres(grid: Grid) -> float:
+    """The side of a square as large as the grid's usual cell."""
+    return float(np.sqrt(np.median(cell_sides(grid, grid.extent).prod(axis=1))))
+
+
+def _add_model(loader: Loader, file: str) -> Recipe:
+    from ecumene.forest import Forest
+    from ecumene.industrial.classifier import Fit
+
+    path = loader.path(file)
+    if not path.is_file():
+        raise InputError(f"{path} is a folder; name the .safetensors file")
+    data = path.read_bytes()
+    fit = Fit.of(Forest.from_bytes(data))
+    cell = cell_metres(loader.grid)
+    if not 1 / CELL_TOLERANCE <= cell / fit.cell_metres <= CELL_TOLERANCE:
+        raise InputError(
+            f"{path.name} learned from cells of {fit.cell_metres:,.0f} m, and this grid's are "
+            f"{cell:,.0f} m. Use cells of about the same size."
+        )
+    pieces = (data[at : at + RECORD_BYTES] for at in range(0, len(data), RECORD_BYTES))
+    loader.add_records("industrial.model", (base64.b64encode(x).decode() for x in pieces))
+    return fit.recipe

@@ -1,0 +1,127 @@
+"""The steps that go through tiles: drawing the sample, and classifying every built cell."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ecumene.database.session import Session
+from ecumene.derived.metres import cell_sides
+from ecumene.errors import InputError
+from ecumene.executor import run_tasks
+from ecumene.forest import Forest
+from ecumene.grid import Array, Grid, Tile
+from ecumene.industrial.classifier import votes
+from ecumene.industrial.features import Patch, Recipe, features
+from ecumene.industrial.fitting import planned_recipe, stored_forest
+from ecumene.industrial.plan import LABELS
+from ecumene.industrial.samples import Draw, Sampler, Stratum
+from ecumene.industrial.settings import Industrial
+from ecumene.progress import tracked
+from ecumene.regrid.scan import groups
+
+Row = tuple[Any, ...]
+
+FEWEST_TRAINING = 10  # cells of each side
+
+
+class Buildings:
+    """The fraction and height layers of one year."""
+
+    def __init__(self, session: Session, settings: Industrial, tiles: str, year: int | None):
+        self.grid, self.recipe = session.grid, planned_recipe(session)
+        self.fraction, self.height = (
+            session.reader(tiles, session.layers.at(name, year))
+            for name in (settings.fraction, settings.height)
+        )
+        self.tiles = sorted(self.fraction.stored, key=lambda tile: (tile.y, tile.x))
+
+    def built(self, tile: Tile) -> Array:
+        return self.fraction.tile(tile) > 0
+
+    def patch(self, tile: Tile, rows: Array, cols: Array) -> Patch:
+        around = self.recipe.around(self.grid, tile)
+        return Patch(tile, rows, cols, self.fraction.read(around), self.height.read(around))
+
+
+def sampled_cells(session: Session, settings: Industrial, tiles: str) -> Iterator[Row]:
+    """The rows of `industrial_sampled_cells`."""
+    grid, buildings = session.grid, Buildings(session, settings, tiles, settings.year)
+    draws = _draws(session, settings, tiles, buildings)
+    drawn = [(draw, is_test) for draw in draws for is_test in (False, True)]
+    parts = [draw.test if is_test else draw.training for draw, is_test in drawn]
+    part = np.repeat(np.arange(len(parts)), [len(cells) for cells in parts])
+    cells = np.concatenate(parts)
+    order = np.argsort(cells)
+    cells, part = cells[order], part[order]
+
+    row, col = np.divmod(cells, grid.width)
+    across, down = np.median(cell_sides(grid, grid.extent), axis=0)
+    blocks = row * down // settings.block * grid.width + col * across // settings.block
+    (tile_y, row), (tile_x, col) = np.divmod(row, grid.tile_size), np.divmod(col, grid.tile_size)
+    by_tile = [members for _, members in groups(tile_y * grid.width + tile_x)]
+    patches = (
+        buildings.patch(Tile(int(tile_x[at[0]]), int(tile_y[at[0]])), row[at], col[at])
+        for at in by_tile
+    )
+    described = run_tasks(features, patches, grid, buildings.recipe)
+    for members, rows in zip(by_tile, tracked(described, "Sampling", len(by_tile)), strict=True):
+        for at, values in zip(members, rows, strict=True):
+            (area, stratum, labelled, *_), is_test = drawn[part[at]]
+            name = Stratum(stratum).name.lower()
+            yield cells[at], area or None, name, labelled, is_test, blocks[at], values.tobytes()
+
+
+def _draws(session: Session, settings: Industrial, tiles: str, buildings: Buildings) -> list[Draw]:
+    grid, labels = session.grid, session.reader(tiles, LABELS)
+    training = 0 if settings.model else settings.samples
+    sampler = Sampler(session.study.seed, training, settings.test_samples)
+    for tile in tracked(filter(labels.stored.__contains__, buildings.tiles), "Labelled tiles"):
+        strata, window = labels.tile(tile), grid.window(tile)
+        names, area = [""], np.zeros(strata.shape, int)
+        if settings.areas:
+            names, area = session.zone_cells(settings.areas, tile)
+        row, col = np.nonzero(buildings.built(tile) & ~np.isnan(strata) & (area >= 0))
+        cells = (row + window.row) * grid.width + col + window.col
+        for number, at in groups(area[row, col]):
+            sampler.add(names[number], cells[at], strata[row[at], col[at]].astype(int))
+
+    draws = list(sampler.draws())
+    for side in "industrial", "non-industrial":
+        own = [x for x in draws if (x.stratum == Stratum.INDUSTRIAL) == (side == "industrial")]
+        if not own or sum(len(x.training) for x in own) < min(training, FEWEST_TRAINING):
+            within = f" within `{settings.areas}`" if settings.areas else ""
+            raise InputError(
+                f"industrial.labels: {sum(x.labelled for x in own):,} built cells{within} are "
+                f"labelled {side}, which is too few. Label more of the land where "
+                f"`{settings.fraction}` is above 0, or use smaller cells."
+            )
+    return draws
+
+
+def classified_tiles(session: Session, settings: Industrial, tiles: str) -> Iterator[Row]:
+    """The rows of `industrial_tiles`."""
+    forest, labels = stored_forest(session), session.reader(tiles, LABELS)
+    labelled = session.layers.at("industrial", settings.year) if settings.labels else None
+    for layer in session.layers.series("industrial"):
+        buildings = Buildings(session, settings, tiles, layer.year)
+        patches = (
+            buildings.patch(tile, *np.nonzero(built))
+            for tile in tracked(buildings.tiles, f"Tiles of {layer.id}", len(buildings.tiles))
+            if (built := buildings.built(tile)).any()
+        )
+        for tile, shares in run_tasks(_tile_votes, patches, session.grid, buildings.recipe, forest):
+            industrial, outcome = shares > settings.threshold, None
+            if layer == labelled and tile in labels.stored:
+                strata = labels.tile(tile)
+                codes = 1 + industrial + 2 * (strata == Stratum.INDUSTRIAL)
+                outcome = session.raster(tile, np.where(np.isnan(shares + strata), 0, codes))
+            cells = np.where(session.grid.inside(session.grid.window(tile)), industrial, np.nan)
+            rasters = session.raster(tile, cells), session.raster(tile, shares), outcome
+            yield layer.id, layer.year, *tile, *rasters
+
+
+def _tile_votes(patch: Patch, grid: Grid, recipe: Recipe, forest: Forest) -> tuple[Tile, Array]:
+    shares = np.full((grid.tile_size, grid.tile_size), np.nan, np.float32)
+    shares[patch.rows, patch.cols] = votes(forest, features(patch, grid, recipe))
+    return patch.tile, shares
