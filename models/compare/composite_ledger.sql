@@ -1,0 +1,1 @@
+{{ ledger(ref('composite_factors'), ref('composite_tiles'), ['year']) }}

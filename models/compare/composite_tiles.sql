@@ -1,0 +1,1 @@
+{{ placed_tiles(ref('composite_factors'), ref('composite_weights'), ['year']) }}

@@ -1,0 +1,49 @@
+"""Maps and the reference summed into blocks of about 1 km."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ecumene.compare.grids import in_blocks
+from ecumene.compare.views import Comparison
+from ecumene.database.session import TileReader
+from ecumene.grid import Array, Tile, Window
+from ecumene.progress import tracked
+
+
+def block_tiles(comparison: Comparison) -> Iterator[tuple[Any, ...]]:
+    layers = {
+        layer_id: entry
+        for entry in comparison.entries.values()
+        for layer_id in (entry["layer_id"], entry["reference_id"])
+        if layer_id and entry["step"] > 1
+    }
+    for layer_id, entry in tracked(layers.items(), "Maps summed to 1 km", len(layers)):
+        reader, step = comparison.reader(layer_id, entry["grid_id"]), entry["step"]
+        for tile in sorted({Tile(x // step, y // step) for x, y in reader.stored}):
+            cells = _summed(reader, tile, step)
+            yield layer_id, *tile, comparison.session.raster(tile, cells, entry["block_grid_id"])
+
+
+def block_sums(cells: Array, step: int) -> Array:
+    """Sums of step × step cells, from the north-west. A block of nodata alone is nodata."""
+
+    def summed(values: Array, kind: type) -> Array:
+        rows = values.reshape(-1, step, values.shape[1]).sum(axis=1, dtype=kind)
+        return rows.reshape(len(rows), -1, step).sum(axis=2, dtype=kind)
+
+    return np.where(summed(~np.isnan(cells), bool), summed(np.fmax(cells, 0), float), np.nan)
+
+
+def _summed(reader: TileReader, tile: Tile, step: int) -> Array:
+    """A tile of blocks. It is read in strips, as it may hold a thousand tiles of cells."""
+    grid = in_blocks(reader.grid, step)
+    top, left, size, _ = grid.window(tile)
+    height, width = min(size, grid.height - top), min(size, grid.width - left)
+    blocks, strip = np.full((size, size), np.nan, np.float32), max(256 // step, 1)
+    for row in range(0, height, strip):
+        rows = min(strip, height - row)
+        window = Window((top + row) * step, left * step, rows * step, width * step)
+        blocks[row : row + rows, :width] = block_sums(reader.read(window), step)
+    return blocks

@@ -1,0 +1,67 @@
+"""The grids of compared maps: a file's own cells near the study, and whole blocks of them."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ecumene.errors import InputError
+from ecumene.grid import Grid, same_crs
+
+KM = 1000
+MARGIN = 20 * KM  # of a map that is kept around the study's grid, for reference points there
+
+
+def around_study(grid: Grid, study: Grid, has_zones: bool) -> tuple[Grid, int]:
+    """The cells of a file's grid over and near the study's, and how many make about 1 km.
+
+    They may reach past the file, where it counts as nodata. Blocks of 1 km start at its corner.
+    """
+    lattice = np.meshgrid(np.linspace(0, study.width, 65), np.linspace(0, study.height, 65))
+    x, y = grid.to_cells(*study.to_world(*lattice), crs=study.crs)
+    if not np.isfinite(x + y).all():
+        raise InputError("the map's CRS does not reach the study's grid; check its `crs`")
+    low, high = np.floor([x.min(), y.min()]), np.ceil([x.max(), y.max()])
+    size = np.array([grid.width, grid.height])
+    if (high <= 0).any() or (low >= size).any():
+        raise InputError("the map lies outside the study's grid. Check the file's CRS and extent.")
+    step = kilometre_step(_cut(grid, low, high))
+    if has_zones:
+        margin = step * MARGIN // KM
+        low = np.minimum(low, np.maximum(low - margin, 0))
+        high = np.maximum(high, np.minimum(high + margin, size))
+    return _cut(grid, low // step * step, high), step
+
+
+def cell_side(grid: Grid) -> float:
+    """The side in metres of a square as large as the middle cell."""
+    middle = grid.extent._replace(row=grid.height // 2, col=grid.width // 2, height=1, width=1)
+    return math.sqrt(grid.cell_areas(middle)[0, 0])
+
+
+def kilometre_step(grid: Grid) -> int:
+    return max(round(KM / cell_side(grid)), 1)
+
+
+def in_blocks(grid: Grid, step: int) -> Grid:
+    return replace(
+        grid,
+        cell_width=grid.cell_width * step,
+        cell_height=grid.cell_height * step,
+        width=math.ceil(grid.width / step),
+        height=math.ceil(grid.height / step),
+    )
+
+
+def same_cells(one: Grid, other: Grid) -> bool:
+    return (
+        one.extent == other.extent
+        and same_crs(one.crs, other.crs)
+        and np.allclose(one.bounds, other.bounds, rtol=0, atol=1e-6 * one.cell_width)
+    )
+
+
+def _cut(grid: Grid, low: np.ndarray, high: np.ndarray) -> Grid:
+    west, north = grid.to_world(*low.tolist())
+    width, height = (high - low).astype(int).tolist()
+    return replace(grid, west=west, north=north, width=width, height=height)

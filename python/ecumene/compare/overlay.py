@@ -1,0 +1,76 @@
+"""Maps spread over the study's grid by shared area: for the composite, and to meet a risk layer."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ecumene.compare import tallies
+from ecumene.compare.settings import COMPOSITE
+from ecumene.compare.views import Comparison, View
+from ecumene.derived.metres import halo_for
+from ecumene.grid import Array, Grid, Window
+from ecumene.progress import tracked
+from ecumene.regrid.cells import Raster, regrid
+
+Rows = Iterator[tuple[Any, ...]]
+
+
+def composite(comparison: Comparison) -> Rows:
+    session, settings = comparison.session, comparison.settings.composite
+    assert settings
+    urban, elsewhere = comparison.view(settings.urban), comparison.view(settings.elsewhere)
+
+    year = comparison.entries[COMPOSITE]["year"]
+
+    def is_urban(window: Window) -> Array:
+        return _density(urban, window) > settings.threshold * (1 + tallies.TOLERANCE)
+
+    parts = zip(
+        session.grid.tiles(),
+        _spread(urban.grid, lambda w: urban.estimate.read(w) * is_urban(w), session.grid),
+        _spread(urban.grid, lambda w: is_urban(w) * 1.0, session.grid, "cover"),
+        _spread(elsewhere.grid, elsewhere.estimate.read, session.grid),
+        strict=True,
+    )
+    for tile, in_towns, urban_share, others in tracked(parts, "Tiles of the composite"):
+        if (people := in_towns + (1 - urban_share) * others).any():
+            yield year, settings.rescale_to, *tile, session.raster(tile, people), None
+
+
+def counted_people(comparison: Comparison) -> Rows:
+    """Each map's people in the cells that count, and the reference's."""
+    session = comparison.session
+    for name in tracked(comparison.entries, "Maps laid over the risk", len(comparison.entries)):
+        view = comparison.view(name)
+
+        def read(window: Window, view: View = view) -> Array:
+            piece = view.read(window)
+            return np.where(piece.counted, piece.estimate, np.nan)
+
+        spread = _spread(view.grid, read, session.grid)
+        for tile, people in zip(session.grid.tiles(), spread, strict=True):
+            if people.any():
+                yield name, *tile, session.raster(tile, people)
+
+
+def _density(view: View, window: Window) -> Array:
+    """Land is taken from the zones and the map alone, so the reference has no part in it."""
+    halo = halo_for(view.grid, tallies.DISC_RADIUS)
+    people = view.estimate.read(window.grown(halo))
+    is_land = view.zoned.read(window.grown(halo)) | (people > 0)
+    return tallies.density(people, is_land, view.grid, window, halo)
+
+
+def _spread(
+    source: Grid, read: Callable[[Window], Array], grid: Grid, kind: str = "extensive"
+) -> Iterator[Array]:
+    """The cells of every tile of `grid` in turn, with 0 for nodata."""
+    found = regrid(Raster.on(source, read), grid, kind)
+    ahead = next(found, None)
+    for tile in grid.tiles():
+        if ahead and ahead[0] == tile:
+            yield np.fmax(ahead[1], 0)
+            ahead = next(found, None)
+        else:
+            yield np.zeros((grid.tile_size,) * 2, np.float32)

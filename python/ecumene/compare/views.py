@@ -1,0 +1,144 @@
+"""A compared map at one resolution, beside the reference and the cells that count."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ecumene.compare.settings import Compare
+from ecumene.database.session import Session, TileReader
+from ecumene.grid import Array, Grid, Tile, Window
+from ecumene.progress import tracked
+from ecumene.readers.rasters import is_raster
+
+PIECE = 512  # cells along each side of one task's part of a grid
+
+
+class Relations(NamedTuple):
+    layers: str
+    composite: str = ""
+    blocks: str = ""
+
+
+class Rescaled(TileReader):
+    """A map times its growth factor."""
+
+    factor = 1.0
+
+    def read(self, window: Window) -> Array:
+        cells = super().read(window)
+        cells *= self.factor
+        return cells
+
+
+class Zoned:
+    """The cells of a grid whose centre is in a zone of any level. Without zones, all of them."""
+
+    def __init__(self, session: Session, grid_id: str) -> None:
+        self.session, self.grid_id, self.grid = session, grid_id, session.grids[grid_id]
+        self.levels = {x: set(session.zone_tiles(x, grid_id)) for x in session.study.zones}
+        self.tiles = set().union(*self.levels.values()) if self.levels else set(self.grid.tiles())
+        self._tile = lru_cache(1024)(self._read_tile)
+
+    def read(self, window: Window) -> Array:
+        if not self.levels:
+            return self.grid.inside(window)
+        cells = np.zeros((window.height, window.width), bool)
+        for tile in self.tiles.intersection(self.grid.tiles(window)):
+            place = self.grid.window(tile)
+            cells[window.overlap(place)] = self._tile(tile)[place.overlap(window)]
+        return cells
+
+    def _read_tile(self, tile: Tile) -> Array:
+        cells = np.zeros((self.grid.tile_size,) * 2, bool)
+        for level, tiles in self.levels.items():
+            if tile in tiles and not cells.all():
+                cells |= self.session.zone_cells(level, tile, self.grid_id)[1] >= 0
+        return cells
+
+
+class Piece(NamedTuple):
+    estimate: Array
+    reference: Array  # all 0 if there is none
+    counted: Array
+
+
+@dataclass(frozen=True)
+class View:
+    map: str
+    resolutions: tuple[str, ...]  # both, where the map's own cells are about 1 km or more
+    estimate: TileReader
+    reference: TileReader | None
+    zoned: Zoned
+    has_points: bool
+
+    @property
+    def grid(self) -> Grid:
+        return self.estimate.grid
+
+    def region(self, window: Window, reference: Array) -> Array:
+        """The cells of the zones, with any that holds reference points."""
+        zoned = self.zoned.read(window)
+        return zoned | (reference > 0) if self.has_points else zoned
+
+    def read(self, window: Window) -> Piece:
+        estimate = self.estimate.read(window)
+        reference = self.reference.read(window) if self.reference else np.zeros_like(estimate)
+        has_data = ~(np.isnan(estimate) & np.isnan(reference))
+        return Piece(estimate, reference, self.region(window, reference) & has_data)
+
+    def windows(self, doing: str) -> Iterator[Window]:
+        """The parts of the grid that may hold a cell that counts."""
+        tiles = self.zoned.tiles
+        if self.reference and self.has_points:
+            tiles = tiles | self.reference.stored
+        across = PIECE // self.grid.tile_size
+        side, grid = across * self.grid.tile_size, self.grid
+        corners = sorted({(tile.y // across * side, tile.x // across * side) for tile in tiles})
+        for row, col in tracked(corners, f"{doing} of {self.map}", len(corners)):
+            yield Window(row, col, min(side, grid.height - row), min(side, grid.width - col))
+
+
+class Comparison:
+    """The study's plan, and readers of what it names."""
+
+    def __init__(self, session: Session, relations: Relations) -> None:
+        assert session.study.compare
+        self.session, self.relations = session, relations
+        self.settings: Compare = session.study.compare
+        self.entries: dict[str, Any] = {x["map"]: x for x in session.records("compare.maps")}
+        self.zoned = lru_cache(None)(lambda grid_id: Zoned(session, grid_id))
+        reference = self.settings.reference
+        self.has_points = reference is not None and not is_raster(Path(reference.file))
+
+    def views(self) -> Iterator[View]:
+        """Each map other than the reference, at each resolution."""
+        for name, entry in self.entries.items():
+            if entry["origin"] != "reference":
+                yield self.view(name)
+                if entry["step"] > 1:
+                    yield self.view(name, in_blocks=True)
+
+    def view(self, name: str, in_blocks: bool = False) -> View:
+        entry = self.entries[name]
+        grid_id = entry["block_grid_id" if in_blocks else "grid_id"]
+        estimate = self.reader(entry["layer_id"], grid_id, in_blocks)
+        estimate.factor = entry["growth_factor"]
+        reference = entry["reference_id"] and self.reader(entry["reference_id"], grid_id, in_blocks)
+        both = () if entry["step"] > 1 else ("1km",)
+        resolutions = ("1km",) if in_blocks else ("native", *both)
+        return View(name, resolutions, estimate, reference, self.zoned(grid_id), self.has_points)
+
+    def reader(self, layer_id: str, grid_id: str, in_blocks: bool = False) -> Rescaled:
+        layer = next((x for x in self.session.layers if x.id == layer_id), None)
+        relation = self.relations.layers if layer else self.relations.composite
+        return Rescaled(
+            self.session.connection,
+            self.relations.blocks if in_blocks else relation,
+            self.session.grids[grid_id],
+            layer.fill if layer else 0,
+            layer_id=layer_id,
+        )
