@@ -1,0 +1,1 @@
+{{ ledger(ref('growth_factors'), ref('growth_population_tiles'), ['scenario', 'year']) }}

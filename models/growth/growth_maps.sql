@@ -1,0 +1,26 @@
+{{ config(materialized='view') }}
+
+select
+    map,
+    scenario,
+    year,
+    'study' as grid_id,
+    0::real as fill,
+    tile_x,
+    tile_y,
+    rast
+from {{ ref('growth_tiles') }}
+where map not in ('edge', 'weights')
+
+union all
+
+select
+    'growth_population' as map,
+    scenario,
+    year,
+    'study' as grid_id,
+    0::real as fill,
+    tile_x,
+    tile_y,
+    rast
+from {{ ref('growth_population_tiles') }}

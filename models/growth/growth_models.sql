@@ -1,0 +1,11 @@
+{{ config(materialized='view') }}
+
+select
+    zone_id,
+    series,
+    model,
+    form,
+    mdape_pct,
+    is_chosen,
+    fallback
+from {{ ref('growth_fits') }}

@@ -1,0 +1,1 @@
+{{ placed_tiles(ref('growth_factors'), growth_weights(), ['scenario', 'year']) }}

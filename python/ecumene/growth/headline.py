@@ -1,0 +1,58 @@
+"""The end of a run: how much is built, and whether the forecast beat its baselines."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+
+from ecumene.results import Results
+from ecumene.terminal import table
+
+DEMAND = """
+select
+    scenario as "Scenario",
+    sum(population) filter (where year = %s) as "People",
+    sum(converted)::bigint as "New cells",
+    sum(shortfall)::bigint as "Shortfall"
+from growth_demand group by scenario order by scenario <> 'baseline', scenario
+"""
+ACCURACY = """
+select
+    model as "Model", figure_of_merit as "Figure of merit", hits as "Hits", misses as "Misses",
+    false_alarms as "False alarms", quantity_error as "Quantity error",
+    allocation_error as "Allocation error", recall as "Recall", precision as "Precision", f1 as "F1"
+from growth_scores where (reference, year) = (%s, %s) and zone_id is null
+order by figure_of_merit desc nulls last, model
+"""
+DECIMALS = {"Figure of merit": 3, "Recall": 3, "Precision": 3, "F1": 3, "People": 0}
+LATEST = "select reference, max(year) from growth_scores group by reference order by reference desc"
+
+
+def headline(results: Results) -> Iterator[RenderableType]:
+    assert results.study.growth is not None
+    until = results.study.growth.until
+    yield table(f"Growth by {until}", results.query(DEMAND, until), DECIMALS)
+    for reference, year in results.query(LATEST).itertuples(index=False):
+        against = "observed built land" if reference == "observed" else reference
+        scores = results.query(ACCURACY, reference, year)
+        yield table(f"Growth against {against}, {year}", scores, DECIMALS)
+    yield from cautions(results)
+
+
+def cautions(results: Results) -> Iterator[str]:
+    """What a reader of this forecast should know."""
+
+    def value(query: str) -> object:
+        return results.connection.execute(query).fetchall()[0][0]
+
+    if not value("select count(*) from growth_accuracy"):
+        yield "No built-up map after the training years tests the growth forecast."
+    if layers := value("select max(hindsight) from growth_scores"):
+        yield f"The growth scores are flattered by seeing past the training years in: {layers}."
+    if cells := value("select sum(reverted_cells) from growth_history"):
+        yield f"Built cells reverted to open {cells:,} times in training. They count as built."
+    if year := value(
+        "select min(year) from growth_demand where population_source = 'extrapolated'"
+    ):
+        yield f"Zone populations for growth are extrapolated from {year}."
+    if not value("select count(*) from growth_importances"):
+        yield "Too few cells converted to train a forest, so growth goes to the nearest open land."
