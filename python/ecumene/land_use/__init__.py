@@ -1,1 +1,1 @@
-"""The `land_use` workflow."""
+"""Land use and people simulated together, LUISA-style, and validated as LUISA was."""

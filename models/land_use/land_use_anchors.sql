@@ -1,0 +1,107 @@
+{% set tiles = ref('tiles_after_population') %}
+
+with scenarios as (
+    select distinct
+        scenario,
+        start,
+        level,
+        demand_is_observed
+    from {{ land_use_step_plan() }} as steps
+),
+
+wanted as (
+    select
+        scenario,
+        start,
+        level,
+        part,
+        year,
+        layer_id
+    from scenarios
+    cross join {{ land_use_sources() }} as sources
+    where
+        model = 'observed' and (year = start or (year > start and demand_is_observed and is_own_year))
+),
+
+land_maps as (
+    select distinct
+        start,
+        level,
+        year,
+        layer_id
+    from wanted
+    where part = 'land'
+),
+
+-- A change to or from a fixed class, or into nodata, cannot be simulated, so it is not demanded.
+land as (
+    select
+        maps.start,
+        maps.year,
+        moves.zone as zone_id,
+        case when was.is_fixed or became.is_fixed is not false then was.class else became.class end
+            as class,
+        sum(moves.cells) as amount
+    from land_maps as maps
+    inner join land_maps as starts on maps.start = starts.start and maps.start = starts.year
+    inner join {{ tiles }} as one on starts.layer_id = one.layer_id
+    left join {{ tiles }} as later
+        on (later.layer_id, later.tile_x, later.tile_y) = (maps.layer_id, one.tile_x, one.tile_y)
+    cross join
+        lateral transitions(one.rast, later.rast, maps.level, one.tile_x, one.tile_y) as moves
+    inner join {{ ref('land_use_classes') }} as was on moves.was = any(was.codes)
+    left join {{ ref('land_use_classes') }} as became on moves.became = any(became.codes)
+    group by 1, 2, 3, 4
+),
+
+people as (
+    select
+        maps.start,
+        maps.year,
+        sums.zone_id,
+        0 as class,
+        sum(sums.total) as amount
+    from (select distinct start, level, year, layer_id from wanted where part = 'people') as maps
+    inner join {{ tiles }} using (layer_id)
+    cross join lateral zone_sums(rast, 'study', level, tile_x, tile_y) as sums
+    group by 1, 2, 3
+),
+
+kinds as (
+    select
+        'land' as part,
+        class
+    from {{ ref('land_use_classes') }}
+    union all
+    select
+        'people' as part,
+        0 as class
+)
+
+select
+    scenario,
+    zone_id,
+    year,
+    class,
+    coalesce(found.amount, 0)::float8 as amount,
+    null::float8 as unit_m2
+from wanted
+inner join {{ source('raw', 'zones') }} using (level)
+inner join kinds using (part)
+left join (select * from land union all select * from people) as found
+    using (start, year, zone_id, class)
+
+union all
+
+select
+    scenario,
+    zone_id,
+    year,
+    class,
+    amount,
+    case when class > 0 then unit_m2 end as unit_m2
+from
+    {{ records(
+        'land_use.amounts',
+        'scenario text, zone_id text, year integer, class integer, amount float8, unit_m2 float8'
+    ) }} as amounts

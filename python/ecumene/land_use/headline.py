@@ -1,0 +1,37 @@
+"""The end of a run: where each scenario ends, and how the model did on the past."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+
+from ecumene.results import Results
+from ecumene.terminal import table
+
+OUTLOOK = """
+select
+    scenario,
+    year::text,
+    sum(start_cells * cell_km2) as "residential km² at the start",
+    sum(cells * cell_km2) as "residential km²",
+    sum(census) as people
+from land_use_allocation as land left join land_use_ledger using (scenario, year, zone_id)
+where class_name = 'residential' and (scenario, year) in (
+    select scenario, max(year) from land_use_allocation group by scenario
+)
+group by scenario, year order by scenario
+"""
+SCORES = """
+select
+    model, year::text, figure_of_merit as "figure of merit", wpa as "WPA", wua as "WUA",
+    wmp as "WMP", wdoc as "WDoC"
+from land_use_accuracy where year = (select max(year) from land_use_accuracy)
+order by model <> 'simulation', model
+"""
+
+
+def headline(results: Results) -> Iterator[RenderableType]:
+    outlook = results.query(OUTLOOK).dropna(axis=1, how="all")
+    yield table("Land use: every demand is met", outlook, {"people": 0})
+    scores = results.query(SCORES).dropna(axis=1, how="all")
+    if len(scores):
+        yield table("Land use against what was observed", scores, dict.fromkeys(scores, 3))
