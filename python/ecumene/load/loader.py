@@ -33,9 +33,10 @@ class Loader:
         self.grids: dict[str, Grid] = {}
         self.zones: dict[str, Zones] = {}
         self.zone_fingerprints: dict[str, str] = {}
-        self.census: dict[str, pd.DataFrame] = {}  # zone_id, year, population
+        self.census: dict[str, pd.DataFrame] = {}  # zone_id, year, population, then any groups
         self.indexed: dict[str, set[str]] = {STUDY_GRID: set(study.zones)}
         self._inputs: dict[str, str] = {}
+        self._placed: dict[tuple[str, str], Array] = {}
 
     @property
     def grid(self) -> Grid:
@@ -57,6 +58,12 @@ class Loader:
         if level not in self.census:
             raise InputError(f"the census of `{level}` could not be loaded")
         return sorted(map(int, self.census[level].year.unique()))
+
+    def zones_on(self, level: str, grid_id: str, keep: bool = True) -> Array:
+        """A level's shapes in a grid's cell coordinates. Being large, they go at last use."""
+        if (level, grid_id) not in self._placed:
+            self._placed[level, grid_id] = self.zones[level].on(self.grids[grid_id])
+        return self._placed[level, grid_id] if keep else self._placed.pop((level, grid_id))
 
     def add_grid(self, grid_id: str, grid: Grid, levels: Iterable[str] = ()) -> None:
         """Add a grid, and have `levels` of zones indexed on it."""
@@ -83,6 +90,9 @@ class Loader:
         self.store.insert("records", zip(itertools.repeat(name), itertools.count(), records))
 
     def finish(self) -> None:
+        # What could not be loaded has a problem of its own, which says why.
+        found = self.problems.found
+        found[:] = [x for x in found if not x.endswith("could not be loaded")] or found
         self.problems.raise_any()
         settings = self.study.model_dump(mode="json", by_alias=True)
         self.store.insert("study", [(Json(settings), self._inputs)])

@@ -32,6 +32,10 @@ class Store:
     def insert(self, table: str, rows: Iterable[Row]) -> None:
         deque(rows, maxlen=0)
 
+    def earlier(self, name: str) -> list[Any]:
+        """The records of that name from the last load, if the name starts with `load.`."""
+        return []
+
     def finish(self) -> None:
         """End a load that had no problems."""
 
@@ -47,8 +51,14 @@ class DatabaseStore(Store):
         )
         self._parts: dict[str, str] = {}
         self._columns: dict[str, dict[str, str]] = {}
+        self._earlier = connection.execute(
+            "select name, record from records where starts_with(name, 'load.')"
+        ).fetchall()
         for table in REWRITTEN:
             connection.execute(f"delete from {table}")
+
+    def earlier(self, name: str) -> list[Any]:
+        return [record for found, record in self._earlier if found == name]
 
     def srid(self, crs: CRS) -> int:
         """The CRS's row in spatial_ref_sys, or 0: an ordinary login cannot add one."""

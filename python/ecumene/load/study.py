@@ -4,22 +4,20 @@ import graphlib
 import math
 from pathlib import Path
 
-from pyproj import CRS
-
 from ecumene.catalogue import Layer
 from ecumene.database.runs import Run
-from ecumene.errors import InputError
-from ecumene.grid import STUDY_GRID, Grid
-from ecumene.load.layers import load_layer
+from ecumene.derived.plan import check_derived
+from ecumene.grid import STUDY_GRID
+from ecumene.load.coverage import Coverage
+from ecumene.load.grids import check_cell, study_grid
+from ecumene.load.layers import inspect_layer, load_layer
 from ecumene.load.loader import Loader
 from ecumene.load.store import DatabaseStore, Store
 from ecumene.load.zones import index_levels, read_levels
-from ecumene.readers import files
-from ecumene.readers.rasters import is_raster, open_raster
+from ecumene.study.base import Workflow
 from ecumene.study.layers import DerivedLayer, DistanceTo, FileLayer, VolumeOf
 from ecumene.study.references import amounts
 from ecumene.study.schema import STAGES, Study
-from ecumene.zones.shapes import bounds_in
 
 
 def check(study: Study, folder: Path) -> Loader:
@@ -37,21 +35,15 @@ def load(study: Study, folder: Path, run: Run) -> None:
 def _load(loader: Loader) -> Loader:
     study, problems = loader.study, loader.problems
     read_levels(loader)
-    if study.grid.like or loader.zones:
-        with problems.at("grid"):
-            loader.add_grid(STUDY_GRID, _study_grid(loader))
+    _add_study_grid(loader)
+    _load_files(loader)
     if STUDY_GRID not in loader.grids:
         problems.raise_any()
 
-    never_negative = amounts(study)
-    for name, spec in study.layers.items():
-        if isinstance(spec, FileLayer):
-            with problems.at(f"layers.{name}"):
-                load_layer(loader, name, spec, is_amount=name in never_negative)
     sources = {name: spec.sources for name, spec in study.layers.items()}
     in_order = list(graphlib.TopologicalSorter(sources).static_order())
     for stage in STAGES:
-        if workflow := study.workflows.get(stage):
+        if (workflow := study.workflows.get(stage)) and _has_its_zones(loader, workflow):
             with problems.at(stage):
                 workflow.load(loader)
         for name in in_order:
@@ -65,24 +57,43 @@ def _load(loader: Loader) -> Loader:
     return loader
 
 
-def _study_grid(loader: Loader) -> Grid:
+def _add_study_grid(loader: Loader) -> None:
     settings = loader.study.grid
-    if settings.crs and settings.cell:
-        crs = CRS.from_user_input(settings.crs).to_2d()
-        bounds = bounds_in(list(loader.zones.values()), crs)
-        return Grid.covering(bounds, crs, settings.cell, settings.tile)
-    spec = loader.study.layers[settings.like or ""]
-    assert isinstance(spec, FileLayer)
-    earliest = next(iter(files.series(loader.folder, spec.file).values()))
-    if not is_raster(earliest):
-        raise InputError(f"`like` needs a raster layer, and {earliest.name} is not a raster")
-    with open_raster(earliest, spec) as raster:
-        return raster.grid(settings.tile)
+    # A fault in the raster that the grid is like is that layer's, and is reported once.
+    with loader.problems.at(f"layers.{settings.like}" if settings.like else "grid"):
+        if settings.crs and settings.cell:
+            check_cell(settings.crs, settings.cell)
+        if settings.like or loader.zones:
+            loader.add_grid(STUDY_GRID, study_grid(loader))
+
+
+def _load_files(loader: Loader) -> None:
+    study, never_negative = loader.study, amounts(loader.study)
+    has_grid = STUDY_GRID in loader.grids
+    coverage = Coverage(loader) if has_grid and loader.zones else None
+    # What distances are measured to, such as the sea, may well lie outside every zone.
+    targets = {x.distance_to for x in study.layers.values() if isinstance(x, DistanceTo)}
+    for name, spec in study.layers.items():
+        if isinstance(spec, FileLayer):
+            is_amount = name in never_negative
+            with loader.problems.at(f"layers.{name}"):
+                if has_grid:
+                    judge = coverage if is_amount or name not in targets else None
+                    load_layer(loader, name, spec, is_amount=is_amount, coverage=judge)
+                else:
+                    inspect_layer(loader, name, spec, is_amount)
+    if coverage:
+        coverage.store()
+
+
+def _has_its_zones(loader: Loader, workflow: Workflow) -> bool:
+    return all(x.name in loader.zones for x in workflow.references() if x.to == "level")
 
 
 def _declare_derived(loader: Loader, name: str, spec: DerivedLayer) -> None:
     """Enter a derived layer in the catalogue. `dbt run` computes its tiles."""
     years = loader.layers.shared_years(spec.sources)
+    check_derived(spec, loader.layers, loader.grid)
     if isinstance(spec, DistanceTo) and spec.year:
         loader.layers.at(spec.distance_to, spec.year)
         years = [None]

@@ -2,15 +2,17 @@
 
 from collections import Counter, defaultdict
 
-import numpy as np
 import shapely
 
 from ecumene.grid import STUDY_GRID, Array, Grid, Tile
+from ecumene.groups.counts import group_counts
 from ecumene.load.loader import Loader
 from ecumene.progress import tracked
 from ecumene.readers import files
+from ecumene.regrid import scan
 from ecumene.zones.census import read_census
 from ecumene.zones.checks import check_on_grid, check_overlaps
+from ecumene.zones.coverage import seats
 from ecumene.zones.index import index_zones
 from ecumene.zones.shapes import LONLAT, read_zones
 
@@ -20,12 +22,19 @@ def read_levels(loader: Loader) -> None:
         with loader.problems.at(f"zones.{name}"):
             path = loader.path(level.file)
             loader.zones[name] = read_zones(path, level)
-            loader.zone_fingerprints[name] = loader.fingerprint(files.companions(path), level)
-            if level.census:
+            drawing = level.model_copy(update={"census": None})
+            loader.zone_fingerprints[name] = loader.fingerprint(
+                files.companions(path), drawing, level.census is None
+            )
+        if level.census and (level.census.file or name in loader.zones):
+            with loader.problems.at(f"zones.{name}"):
                 table = loader.path(level.census.file) if level.census.file else None
-                census = loader.census[name] = read_census(table, level, loader.zones[name])
-                rows = census[["zone_id", "year", "population"]].itertuples(index=False)
-                loader.store.insert("census", ((name, *row) for row in rows))
+                census = read_census(table, level, loader.zones.get(name))
+                if name in loader.zones:
+                    loader.census[name] = census
+                    rows = census[["zone_id", "year", "population"]].itertuples(index=False)
+                    loader.store.insert("census", ((name, *row) for row in rows))
+    loader.add_records("groups.counts", group_counts(loader.census))
 
 
 def index_levels(loader: Loader, grid_id: str) -> None:
@@ -42,8 +51,11 @@ def index_levels(loader: Loader, grid_id: str) -> None:
     if not any([loader.store.renew(part, fingerprint) for part in parts]):  # noqa: C419
         return
 
-    levels = {name: (loader.zones[name].ids, loader.zones[name].on(grid)) for name in names}
-    tiles: set[Tile] = set() if names else set(grid.tiles())
+    levels = {}
+    for name in names:
+        with loader.problems.at(f"zones.{name}"):
+            levels[name] = loader.zones[name].ids, loader.zones_on(name, grid_id, keep=False)
+    tiles: set[Tile] = set() if loader.indexed[grid_id] else set(grid.tiles())
     shared: dict[str, Counter[str]] = defaultdict(Counter)
     for band in tracked(index_zones(levels, grid, source), "Rows of tiles indexed"):
         for table in "zone_runs", "zone_cover", "land":
@@ -62,15 +74,11 @@ def index_levels(loader: Loader, grid_id: str) -> None:
 
 def _store_level(loader: Loader, name: str, shapes: Array, grid: Grid) -> set[Tile]:
     """Store each zone with the cell under a point on its surface. Returns those cells' tiles."""
-    zones = loader.zones[name]
-    points = shapely.get_coordinates(shapely.point_on_surface(shapes))
-    col, row = np.clip(points, 0, [grid.width - 1, grid.height - 1]).astype(int).T
-    (tile_x, col), (tile_y, row) = np.divmod(col, grid.tile_size), np.divmod(row, grid.tile_size)
-    parts, zone = shapely.get_parts(zones.in_crs(LONLAT), return_index=True)
-    outlines = shapely.set_srid(shapely.multipolygons(parts, indices=zone), 4326)
-    geoms = (shapely.to_wkb(outline, include_srid=True) for outline in outlines)
-    rows = zip(
-        zones.ids, zones.labels, geoms, tile_x, tile_y, row * grid.tile_size + col, strict=True
-    )
-    loader.store.insert("zones", ((name, *row) for row in rows))
+    zones, (tile_x, tile_y, cell) = loader.zones[name], seats(shapes, grid)
+    for at in scan.batches(zones.shapes):
+        parts, zone = shapely.get_parts(zones.in_crs(LONLAT, at), return_index=True)
+        outlines = shapely.set_srid(shapely.multipolygons(parts, indices=zone), 4326)
+        geoms = shapely.to_wkb(outlines, include_srid=True)
+        columns = zones.ids[at], zones.labels[at], geoms, tile_x[at], tile_y[at], cell[at]
+        loader.store.insert("zones", ((name, *row) for row in zip(*columns, strict=True)))
     return set(map(Tile, tile_x.tolist(), tile_y.tolist()))

@@ -3,22 +3,40 @@
 from pathlib import Path
 
 from pyproj import CRS
+from pyproj.exceptions import CRSError
 
 from ecumene.errors import InputError
 from ecumene.grid import Bounds
+
+
+def could_be_degrees(bounds: Bounds) -> bool:
+    """A degree's leeway allows for the cells along a world raster's edge."""
+    west, south, east, north = bounds
+    return max(abs(west), abs(east)) <= 361 and max(abs(south), abs(north)) <= 91
 
 
 def file_crs(path: Path, stored: object, stated: str | None, bounds: Bounds) -> CRS:
     """The study's `crs` if it gives one, else the file's own."""
     if not (stated or stored):
         raise InputError(f'{path.name} has no CRS. State it, like `crs: "EPSG:4326"`.')
-    crs = CRS.from_user_input(stated or stored).to_2d()
-    if not (crs.is_geographic or crs.is_projected):
+    try:
+        crs = CRS.from_user_input(stated or stored).to_2d()
+    except CRSError:
+        raise InputError(
+            f"the CRS of {path.name} is not a known one. State it with `crs`."
+        ) from None
+    # A GeoPackage without a CRS has one of these names in its place.
+    if not (crs.is_geographic or crs.is_projected) or crs.name.startswith("Undefined"):
         raise InputError(f"{path.name} has no CRS that places it on Earth. State it with `crs`.")
-    west, south, east, north = bounds
-    if crs.is_geographic and (max(abs(west), abs(east)) > 361 or max(-south, north) > 91):
+    if crs.is_geographic and not could_be_degrees(bounds):
         raise InputError(
             f"{path.name} is labelled {crs.name}, in degrees, but its coordinates are not "
             "longitudes and latitudes. Set `crs` to the right one."
+        )
+    from_origin = bounds[0] == 0 and 0 in (bounds[1], bounds[3])  # as a small drawing in metres is
+    if crs.is_projected and could_be_degrees(bounds) and not from_origin:
+        raise InputError(
+            f"{path.name} is labelled {crs.name}, in {crs.axis_info[0].unit_name}s, but its "
+            'coordinates look like degrees. If they are, set `crs: "EPSG:4326"`.'
         )
     return crs

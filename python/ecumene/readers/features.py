@@ -1,7 +1,11 @@
-"""Polygons, lines and points, from vector files, GeoParquet or tables of coordinates."""
+"""Polygons, lines and points, from vector files, GeoParquet or tables of coordinates.
+
+Points may be households, so no message shows a coordinate.
+"""
 
 import json
-from pathlib import Path
+import warnings
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +15,16 @@ from pyproj import CRS
 
 from ecumene.errors import InputError, listing
 from ecumene.grid import Array
+from ecumene.progress import say
+from ecumene.readers import files, tables
+from ecumene.readers.columns import lacking
 from ecumene.readers.crs import file_crs
-from ecumene.readers.tables import Table, read_table
+from ecumene.readers.tables import Table, read_parquet, read_table
+from ecumene.regrid.seam import cut_at_seam
 from ecumene.study.sources import Source
+
+PARQUET = (".parquet", ".geoparquet")
+SUFFIXES = (".shp", ".gpkg", ".geojson", ".json", ".fgb", ".gml", ".kml", ".tab")
 
 
 class Features(NamedTuple):
@@ -33,36 +44,53 @@ def read_points(path: Path, source: Source, columns: list[str]) -> Points:
     """Read a table with `x` and `y` columns."""
     if not (source.x and source.y):
         raise InputError(f"{path.name} is a table, so name its coordinate columns in `x` and `y`")
-    table = read_table(path, source, [source.x, source.y, *columns])
+    table = read_table(_single(path), source, [source.x, source.y, *columns])
     if not len(table):
         raise InputError(f"{path.name} has no rows")
-    x, y = table.numbers(source.x), table.numbers(source.y)
+    degrees = not source.crs or CRS.from_user_input(source.crs).is_geographic
+    x, y = (table.numbers(name, private=True, small=degrees) for name in (source.x, source.y))
     if len(blank := table.frame.index[np.isnan(x + y)]):
         raise InputError(f"{path.name} lacks coordinates in rows {listing(blank)}")
+    if source.crs and degrees and 0 < (odd := (abs(x) > 361) | (abs(y) > 91)).mean() < 0.5:
+        raise InputError(
+            f"{path.name} has no longitude and latitude in rows {listing(table.frame.index[odd])}"
+        )
     return Points(
         table, x, y, file_crs(path, None, source.crs, (x.min(), y.min(), x.max(), y.max()))
     )
 
 
 def is_table(path: Path, source: Source) -> bool:
-    return bool(source.x or source.y) or path.suffix.lower() in (".csv", ".tsv", ".xlsx")
+    return bool(source.x or source.y) or path.suffix.lower() in tables.SUFFIXES
 
 
-def read_features(path: Path, source: Source, columns: list[str]) -> Features:
-    """Read a file's shapes as they are stored, in two dimensions."""
+def read_features(
+    path: Path, source: Source, columns: list[str], most: int | None = None
+) -> Features:
+    """Read a file's shapes as they are stored, in two dimensions. More than `most` are refused."""
     if is_table(path, source):
         points = read_points(path, source, columns)
         return Features(points.table, shapely.points(points.x, points.y), points.crs)
-    reader = _geoparquet if path.suffix.lower() in (".parquet", ".geoparquet") else _vector_file
-    frame, wkb, stored_crs = reader(path, source)
-    shapes = shapely.from_wkb(wkb, on_invalid="fix")
-    shapes[shapely.is_empty(shapes)] = None
+    if _single(path).suffix.lower() in PARQUET:
+        frame, wkb, stored_crs = _geoparquet(path)
+    else:
+        frame, wkb, stored_crs = _vector_file(path, source, most)
+    if most and len(wkb) > most:
+        raise InputError(f"{path.name} holds more than {most:,} features, which is the limit")
+    table = Table(frame.set_axis(range(1, len(frame) + 1)), path, source)
+    with np.errstate(invalid="ignore"):
+        shapes = shapely.from_wkb(wkb, on_invalid="fix")
+    shapes[shapely.is_empty(shapes) | np.isnan(shapely.bounds(shapes)).any(axis=1)] = None
     if shapely.is_missing(shapes).all():
         raise InputError(f"{path.name} holds no shapes")
-    deep = shapely.has_z(shapes)
-    shapes[deep] = shapely.force_2d(shapes[deep])
+    deep = shapely.has_z(shapes) | shapely.has_m(shapes)
+    if deep.any():
+        say(f"Dropped the heights from the 3D coordinates of {path.name}")
+        shapes[deep] = shapely.force_2d(shapes[deep])
     crs = file_crs(path, stored_crs, source.crs, shapely.total_bounds(shapes))
-    return Features(Table(frame.set_axis(range(1, len(frame) + 1)), path), shapes, crs)
+    if missing := [name for name in columns if name not in table]:
+        raise InputError(*(lacking(path, name, table.names) for name in missing))
+    return Features(table, cut_at_seam(shapes) if crs.is_geographic else shapes, crs)
 
 
 def repaired(shapes: Array) -> tuple[Array, Array]:
@@ -79,31 +107,68 @@ def repaired(shapes: Array) -> tuple[Array, Array]:
     return shapes, broken
 
 
-def _vector_file(path: Path, source: Source) -> tuple[pd.DataFrame, Array, object]:
+def vector_layers(path: Path) -> dict[str, str]:
+    """The layers of shapes in a file or zip archive, each with the name of its file for GDAL."""
     import pyogrio
-    from pyogrio.errors import DataLayerError, DataSourceError
+    from pyogrio.errors import DataSourceError
 
+    inside = files.members(path, SUFFIXES) if path.suffix.lower() == ".zip" else []
+    # Beside a shapefile, a .json is more likely its metadata.
+    inside = [x for x in inside if PurePosixPath(x).suffix != ".json"] or inside
     try:
-        layers = [name for name, shape in pyogrio.list_layers(path) if shape]
-        layer = source.layer or (layers[0] if len(layers) == 1 else None)
-        if layer not in layers:
-            raise InputError(f"{path.name} holds the layers {listing(layers)}; name one in `layer`")
-        meta, _, wkb, fields = pyogrio.raw.read(
-            path, layer=layer, encoding=source.encoding, datetime_as_string=True
-        )
-    except (DataSourceError, DataLayerError, UnicodeError) as error:
+        return {
+            layer: name
+            for name in [files.in_archive(path, x) for x in inside] or [str(path.absolute())]
+            for layer, shape in pyogrio.list_layers(name)
+            if shape
+        }
+    except DataSourceError as error:
+        cause = str(error).split("; It might help")[0]
+        raise InputError(f"cannot read {path.name} as a vector file: {cause}") from None
+
+
+def _single(path: Path) -> Path:
+    if files.matches(path) != [path]:
+        raise InputError(f"{path.name} has a wildcard, which joins only rasters; name one file")
+    return path
+
+
+def _vector_file(
+    path: Path, source: Source, most: int | None
+) -> tuple[pd.DataFrame, Array, object]:
+    import pyogrio
+    from pyogrio.errors import CRSError, DataLayerError, DataSourceError
+
+    if not (layers := vector_layers(path)):
+        raise InputError(f"{path.name} holds no shapes")
+    layer = source.layer or (next(iter(layers)) if len(layers) == 1 else "")
+    if layer not in layers:
+        raise InputError(f"{path.name} holds the layers {listing(layers)}; name one in `layer`")
+    try:
+        # GDAL warns of open rings and the like, which are repaired and reported by zone.
+        with warnings.catch_warnings(action="ignore"):
+            meta, ids, wkb, fields = pyogrio.raw.read(
+                layers[layer],
+                layer=layer,
+                encoding=source.encoding,
+                datetime_as_string=True,
+                return_fids=True,
+                max_features=most and most + 1,
+            )
+    except UnicodeError:
+        raise InputError(
+            f"{path.name} is not in the encoding that it states; set `encoding`"
+        ) from None
+    except (DataSourceError, DataLayerError, CRSError) as error:
         raise InputError(f"cannot read {path.name} as a vector file: {error}") from None
-    frame = pd.DataFrame(dict(zip(meta["fields"], fields, strict=True)), index=range(len(wkb)))
-    return frame, wkb, meta["crs"]
+    columns = dict(zip(meta["fields"], fields, strict=True))
+    if path.suffix.lower() == ".gpkg":  # its key is a column to a GIS, but not a field to GDAL
+        columns.setdefault(pyogrio.read_info(path, layer=layer)["fid_column"], ids)
+    return pd.DataFrame(columns, index=range(len(wkb))), wkb, meta["crs"]
 
 
-def _geoparquet(path: Path, _source: Source) -> tuple[pd.DataFrame, Array, object]:
-    import pyarrow.parquet
-
-    try:
-        table = pyarrow.parquet.read_table(path)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot read {path.name} as Parquet: {error}") from None
+def _geoparquet(path: Path) -> tuple[pd.DataFrame, Array, object]:
+    table = read_parquet(path)
     if b"geo" not in (table.schema.metadata or {}):
         raise InputError(f"{path.name} has no geometry. For points, name the columns `x` and `y`.")
     geo = json.loads(table.schema.metadata[b"geo"])
@@ -112,4 +177,4 @@ def _geoparquet(path: Path, _source: Source) -> tuple[pd.DataFrame, Array, objec
     if about["encoding"] != "WKB":
         raise InputError(f"{path.name} stores shapes as {about['encoding']}; save them as WKB")
     frame = table.drop_columns(column).to_pandas(ignore_metadata=True)
-    return frame, table[column].to_numpy(), about.get("crs", "OGC:CRS84")
+    return frame.reindex(range(len(table))), table[column].to_numpy(), about.get("crs", "OGC:CRS84")

@@ -2,47 +2,101 @@
 
 import glob
 import hashlib
+import os
 import re
+import zipfile
+from collections.abc import Collection
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from ecumene.errors import InputError
+from ecumene.study.references import suggestion
 
 SHAPEFILE_PARTS = (".dbf", ".shx", ".prj", ".cpg")
+YEAR = "{year}"
 
 
 def locate(folder: Path, file: str) -> Path:
-    path = folder / Path(file).expanduser()
-    if not path.exists():
-        raise InputError(f"there is no file {path}. Paths are relative to the study file.")
+    """The path of a file. One with `*` or `?` in it stands for all its `matches`."""
+    path = _joined(folder, file)
+    if not matches(path):
+        names = sorted(os.listdir(path.parent)) if os.path.isdir(path.parent) else []  # noqa: PTH112, PTH208
+        hint = suggestion(path.name, names)
+        raise InputError(
+            f"there is no file {path}. "
+            + (hint if hint.startswith("Did") else "Paths are relative to the study file.")
+        )
     return path
+
+
+def matches(path: Path) -> list[Path]:
+    """The file itself if there is one; else those that fit its wildcards."""
+    if os.path.exists(path):  # noqa: PTH110, as Path.exists raises for an impossible name
+        return [path]
+    return _globbed(_wildcards(str(path)))
 
 
 def series(folder: Path, file: str) -> dict[int | None, Path]:
     """The file of each year where the path holds `{year}`; else the one file, under None."""
-    if "{year}" not in file:
+    if YEAR not in file:
         return {None: locate(folder, file)}
-    parts = str(folder / Path(file).expanduser()).split("{year}")
-    pattern = re.escape(parts[0]) + r"(\d{4})" + r"\1".join(map(re.escape, parts[1:]))
-    paths = glob.glob(("[0-9]" * 4).join(map(glob.escape, parts)))  # noqa: PTH207
-    found = {int(match[1]): Path(path) for path in paths if (match := re.fullmatch(pattern, path))}
-    if not found:
-        raise InputError(f"no file matches {'{year}'.join(parts)} with a four-digit year")
-    return dict(sorted(found.items()))
+    path = str(_joined(folder, file))
+    parts = path.split(YEAR)
+    first, *rest = (re.escape(x).replace(r"\*", ".*").replace(r"\?", ".") for x in parts)
+    pattern = first + r"(?<!\d)" * first.endswith("*") + r"(\d{4})" + r"\1".join(rest)
+    found = _globbed(("[0-9]" * 4).join(map(_wildcards, parts)))
+    years = sorted({match[1] for x in found if (match := re.fullmatch(pattern, str(x)))})
+    if not years:
+        raise InputError(f"no file matches {path} with a four-digit year")
+    return {int(year): Path(year.join(parts)) for year in years}
+
+
+def _joined(folder: Path, file: str) -> Path:
+    return folder / os.path.expanduser(file.replace("\\", "/"))  # noqa: PTH111
+
+
+def _wildcards(text: str) -> str:
+    """Brackets are common in names, so only `*` and `?` are wild."""
+    return text.replace("[", "[[]")
+
+
+def _globbed(pattern: str) -> list[Path]:
+    return sorted(map(Path, glob.glob(pattern)))  # noqa: PTH207
+
+
+def members(archive: Path, suffixes: Collection[str]) -> list[str]:
+    """The files of some types in a zip archive, without the hidden ones that macOS adds."""
+    try:
+        with zipfile.ZipFile(archive) as opened:
+            names = map(PurePosixPath, opened.namelist())
+    except (OSError, zipfile.BadZipFile) as error:
+        raise InputError(f"cannot read {archive.name} as a zip archive: {error}") from None
+    return [str(x) for x in names if x.suffix.lower() in suffixes and not x.name.startswith(".")]
+
+
+def in_archive(archive: Path, member: str) -> str:
+    """The name by which GDAL reads a file within a zip archive."""
+    return f"/vsizip/{archive.absolute()}/{member}"
 
 
 def companions(path: Path) -> list[Path]:
-    """A vector file or table, with the other files that hold parts of it."""
+    """A file, with the other files that hold parts of it."""
+    if (found := matches(path)) != [path]:
+        return found
     if path.is_dir():
         return sorted(part for part in path.iterdir() if part.is_file())
-    others = [path.with_suffix(suffix) for suffix in SHAPEFILE_PARTS if path.suffix == ".shp"]
+    suffixes = SHAPEFILE_PARTS if path.suffix.lower() == ".shp" else ()
+    others = [path.with_suffix(x) for suffix in suffixes for x in (suffix, suffix.upper())]
     return [part for part in (path, *others, Path(f"{path}-wal")) if part.exists()]
 
 
 def checksum(path: Path) -> str:
     """The SHA-256 of a file's content."""
-    status = path.stat()
-    return _checksum(path, status.st_size, status.st_ctime_ns)
+    try:
+        status = path.stat()
+        return _checksum(path, status.st_size, status.st_ctime_ns)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
 
 
 @cache

@@ -1,80 +1,178 @@
-"""Tables, with every cell of a text file kept as text until its column's use is known."""
+"""Tables in CSV, TSV, xlsx and Parquet. A text file's cells stay text until their use is known.
 
+Nothing is sniffed. The header is the row, under whichever delimiter or on whichever sheet, that
+holds the columns which the study names.
+"""
+
+import csv
+import itertools
+import warnings
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
+from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
 
 from ecumene.errors import InputError, listing
-from ecumene.grid import Array
+from ecumene.readers.columns import Table, heading, lacking, text_of
 from ecumene.study.references import suggestion
 from ecumene.study.sources import TableFormat
 
+__all__ = ["SUFFIXES", "Table", "read_parquet", "read_table"]
 
-class Table:
-    """Rows, indexed by their number in the file."""
-
-    def __init__(self, frame: pd.DataFrame, path: Path) -> None:
-        self.frame, self.path = frame, path
-
-    def __len__(self) -> int:
-        return len(self.frame)
-
-    def column(self, name: str) -> pd.Series:
-        if name not in self.frame:
-            choices = [str(column) for column in self.frame]
-            raise InputError(
-                f"{self.path.name} has no column `{name}`. {suggestion(name, choices)}"
-            )
-        return self.frame[name]
-
-    def texts(self, name: str) -> Array:
-        """A column as text, blank where it is missing. A stored 1001.0 reads as `1001`."""
-        return np.array([_text(value) for value in self.column(name)], object)
-
-    def numbers(self, name: str) -> Array:
-        """A column as finite floats, NaN where it is blank."""
-        column = self.column(name)
-        numbers = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
-        odd = column[~np.isfinite(numbers)]
-        if bad := [f"{value!r} (row {row})" for row, value in odd.items() if _text(value)]:
-            raise InputError(
-                f"`{name}` in {self.path.name} must hold numbers, not {listing(bad, 5)}"
-            )
-        return numbers
+WORKBOOKS, OLD_WORKBOOKS = (".xlsx", ".xlsm"), (".xls", ".ods")
+SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS, *OLD_WORKBOOKS)
+DELIMITERS = ",;\t|"
+HEAD = 100  # the header is among so many rows
 
 
-def _text(value: object) -> str:
-    if pd.isna(value):
-        return ""
-    if isinstance(value, float | np.floating) and value.is_integer():
-        return str(int(value))
-    return str(value).strip()
+class _Header(NamedTuple):
+    """A row that may be the header. The greatest is taken."""
+
+    required: int  # how many of the required columns it holds
+    hoped_for: int
+    width: int
+    height: int  # minus its position, so that the first of equals wins
+    where: str  # the delimiter or the sheet
+    cells: list[str]
 
 
-def read_table(path: Path, form: TableFormat, columns: list[str]) -> Table:
-    """Read a table that should hold `columns`."""
+def read_table(
+    path: Path, form: TableFormat, columns: list[str], hoped_for: Sequence[str] = ()
+) -> Table:
+    """Read a table that must hold `columns`. Those `hoped_for` also help to find its header."""
     suffix = path.suffix.lower()
+    if suffix in OLD_WORKBOOKS:
+        raise InputError(
+            f"{path.name} is in a format that cannot be read; save it as .xlsx or .csv"
+        )
+    if form.sheet and suffix not in WORKBOOKS:
+        raise InputError(f"{path.name} is not a workbook, so `sheet` does not apply")
     try:
         if suffix == ".parquet":
-            frame = pd.read_parquet(path)
-        elif suffix == ".xlsx":
-            frame = pd.read_excel(path, dtype=object, keep_default_na=False)
+            frame = read_parquet(path).to_pandas(ignore_metadata=True)
+            table = Table(frame.set_axis(range(1, len(frame) + 1)), path, form)
+        elif suffix in WORKBOOKS:
+            table = _workbook(path, form, columns, hoped_for)
         else:
-            frame = pd.read_csv(
-                path,
-                sep="\t" if suffix == ".tsv" else ",",
-                dtype=str,
-                keep_default_na=False,
-                encoding=form.encoding or "utf-8",
-            )
+            table = _text_file(path, form, columns, hoped_for)
     except UnicodeError:
         raise InputError(
-            f"{path.name} is not {form.encoding or 'UTF-8'} text. Set `encoding`, such as cp1252."
+            f"{path.name} is not {form.encoding or 'UTF-8'} text. "
+            "Set `encoding`, such as cp1252 or utf-16."
         ) from None
-    except (OSError, ValueError, LookupError) as error:
-        raise InputError(f"cannot read {path.name} as a table: {error}") from None
-    table = Table(frame.set_axis(range(2, len(frame) + 2)), path)
-    for name in columns:
-        table.column(name)
+    except (OSError, ValueError, KeyError, SyntaxError, BadZipFile, csv.Error) as error:
+        raise InputError(f"cannot read {path.name} as a table: {str(error).strip()}") from None
+    if missing := [name for name in columns if name not in table]:
+        raise InputError(*(lacking(path, name, table.names) for name in missing))
     return table
+
+
+def read_parquet(path: Path) -> Any:
+    """An Arrow table."""
+    import pyarrow.parquet
+
+    try:
+        return pyarrow.parquet.read_table(path, partitioning=None)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read {path.name} as Parquet: {error}") from None
+
+
+def _best_header(
+    rows: Sequence[Sequence[object]], where: str, columns: list[str], hoped_for: Sequence[str]
+) -> _Header:
+    required, others = set(map(heading, columns)), set(map(heading, hoped_for))
+    found = [_Header(0, 0, 0, 0, where, [])]
+    for at, row in enumerate(rows):
+        names = set(map(heading, row)) - {""}
+        # A header has words in it, which tells it from data when no column is known.
+        width = len(names) if any(name[0].isalpha() for name in names) else 0
+        cells = list(map(text_of, row))
+        found.append(_Header(len(names & required), len(names & others), width, -at, where, cells))
+    return max(found)
+
+
+def _text_file(
+    path: Path, form: TableFormat, columns: list[str], hoped_for: Sequence[str]
+) -> Table:
+    with path.open(encoding=form.encoding or "utf-8", newline="") as file:
+        lines = [line.lstrip("\ufeff") for line in itertools.islice(file, HEAD)]
+        if not "".join(lines).strip():
+            raise InputError(f"{path.name} is empty")
+        if "\0" in "".join(lines):
+            raise UnicodeError
+        splits = {
+            mark: csv.reader(lines, delimiter=mark, skipinitialspace=True)
+            for mark in form.delimiter or DELIMITERS
+        }
+        ends = {mark: [(row, rows.line_num) for row in rows] for mark, rows in splits.items()}
+        header = max(
+            _best_header([row for row, _ in rows], mark, columns, hoped_for)
+            for mark, rows in ends.items()
+        )
+        if header.required < len(set(map(heading, columns))):
+            return Table(pd.DataFrame(columns=header.cells), path)
+        file.seek(0)
+        above = ends[header.where][-header.height - 1][1] if header.height else 0
+        for _ in range(above):
+            file.readline()
+        width = len(header.cells)
+        try:
+            # The header and a spare column are read too, so that no row's extra cell goes unseen.
+            frame = pd.read_csv(
+                file,
+                sep=header.where,
+                names=range(width + 1),
+                dtype=object,
+                na_filter=False,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+            ).iloc[1:]
+        except pd.errors.ParserError as error:
+            raise InputError(
+                f"{path.name} has a stray quote or delimiter. Counting from its header: "
+                + str(error).split("error: ")[-1].strip()
+            ) from None
+    frame.index += above + 1
+    spare = frame.pop(width)
+    if long := [row for row, cell in spare[spare != ""].items() if cell.strip()]:
+        raise InputError(
+            f"{path.name} has more cells than its header in rows {listing(long, 5)}. "
+            f"Put quotes around any value with a {header.where!r} in it."
+        )
+    return Table(_filled(frame).set_axis(header.cells, axis=1), path, form, header.where)
+
+
+def _workbook(path: Path, form: TableFormat, columns: list[str], hoped_for: Sequence[str]) -> Table:
+    # openpyxl warns of the styles and extensions that it drops.
+    with warnings.catch_warnings(action="ignore"), pd.ExcelFile(path, engine="openpyxl") as book:
+        names = list(map(str, book.sheet_names))
+        if form.sheet and form.sheet not in names:
+            raise InputError(
+                f"{path.name} has no sheet `{form.sheet}`. {suggestion(form.sheet, names)}"
+            )
+        options = {"header": None, "dtype": object, "keep_default_na": False}
+        headers = [
+            _best_header(book.parse(x, nrows=HEAD, **options).to_numpy(), x, columns, hoped_for)
+            for x in ([form.sheet] if form.sheet else names)
+        ]
+        header = max(headers)
+        rivals = [x.where for x in headers if x[:2] == header[:2]]
+        if len(rivals) > 1 and header.required:
+            raise InputError(
+                f"in {path.name}, the sheets {listing(rivals)} all hold the columns; "
+                "name one in `sheet`"
+            )
+        frame = book.parse(header.where, **options).iloc[1 - header.height :, : len(header.cells)]
+    frame.index += 1
+    return Table(_filled(frame).set_axis(header.cells, axis=1), path, form)
+
+
+def _filled(frame: pd.DataFrame) -> pd.DataFrame:
+    """Without empty rows. Each column is searched only where those before it are blank."""
+    empty = frame
+    for column in frame:
+        empty = empty.loc[np.array([not str(x).strip() for x in empty[column].to_numpy()], bool)]
+    return frame.drop(empty.index) if len(empty) else frame

@@ -7,7 +7,7 @@ in proportion to their overlap. So sums are kept between any two CRSs, with no s
 |-------------|-----------------------------------------------------------------|
 | extensive   | its share of each source cell's value                           |
 | intensive   | the mean over the area that has data                            |
-| categorical | the class with the most area; the lowest of equals              |
+| categorical | the class with the most area; of equals, the south-eastern one  |
 | cover       | the share of the whole cell that is covered                     |
 | year_built  | the year by which half of the area with data was built, or 0    |
 """
@@ -20,11 +20,14 @@ import numpy as np
 from affine import Affine
 from pyproj import CRS
 
+from ecumene.errors import InputError
 from ecumene.executor import run_tasks
 from ecumene.grid import Array, Grid, Tile, Window, same_crs, snapped, transformer
 from ecumene.regrid import scan
 
 CHUNK = 512  # source cells a side that one task takes
+MOST_CLASSES = 500
+TILT = 1e-8  # what each row adds to a class's area, to break ties
 
 Sums = dict[float | str, Array]
 
@@ -46,6 +49,8 @@ class Raster(NamedTuple):
 class _Chunk(NamedTuple):
     tile: Tile
     transform: Affine
+    row: int
+    col: int
     values: Array
 
 
@@ -86,7 +91,8 @@ def _copied(source: Raster, grid: Grid, place: Window) -> Iterator[tuple[Tile, A
 
 
 def _shared(source: Raster, grid: Grid, kind: str) -> Iterator[tuple[Tile, Array]]:
-    chunks = (chunk for tile in grid.tiles() for chunk in _chunks(source, grid, tile))
+    tiles = grid.tiles(_footprint(source, grid))
+    chunks = (chunk for tile in tiles for chunk in _chunks(source, grid, tile))
     spread = run_tasks(_spread, chunks, source.crs, grid, kind)
     for tile, parts in itertools.groupby(spread, key=lambda part: part[0]):
         sums: Sums = {}
@@ -98,32 +104,83 @@ def _shared(source: Raster, grid: Grid, kind: str) -> Iterator[tuple[Tile, Array
 
 def _chunks(source: Raster, grid: Grid, tile: Tile) -> Iterator[_Chunk]:
     """The parts of the source that have data and may reach into a tile."""
-    rows, cols = grid.extent.overlap(grid.window(tile))
-    lattice = np.meshgrid(*(np.linspace(side.start, side.stop, 17) for side in (cols, rows)))
-    x, y = transformer(grid.crs, source.crs).transform(*grid.to_world(*lattice))
-    finite = np.isfinite(x + y)
-    if not finite.any():
-        return
-    x, y, turns = x[finite], y[finite], [0]
-    if source.crs.is_geographic and not same_crs(source.crs, grid.crs):
-        x = x - 360 * np.rint((x - x[len(x) // 2]) / 360)
-    if source.crs.is_geographic:
-        turns = [0, -360, 360]
-    for turn in turns:
-        transform = Affine.translation(turn, 0) @ source.transform
-        col, row = _apply(~transform, x, y)
-        top, bottom = _reach(row, source.height)
-        left, right = _reach(col, source.width)
-        for r, c in itertools.product(range(top, bottom, CHUNK), range(left, right, CHUNK)):
-            values = source.read(Window(r, c, min(CHUNK, bottom - r), min(CHUNK, right - c)))
+    for turn, rows, cols in _reach(source, grid, tile):
+        for r, c in itertools.product(rows[::CHUNK], cols[::CHUNK]):
+            values = source.read(Window(r, c, min(CHUNK, rows.stop - r), min(CHUNK, cols.stop - c)))
             if not np.isnan(values).all():
-                yield _Chunk(tile, transform @ Affine.translation(c, r), values)
+                transform = Affine.translation(turn, 0) @ source.transform
+                yield _Chunk(tile, transform @ Affine.translation(c, r), r, c, values)
 
 
-def _reach(positions: Array, cells: int) -> tuple[int, int]:
-    margin = 1 + np.ptp(positions) / 100  # an edge may bulge between the lattice's points
+def _reach(source: Raster, grid: Grid, tile: Tile) -> list[tuple[int, range, range]]:
+    """The blocks of source cells under a tile, each with the degrees that bring it to the grid."""
+    rows, cols = grid.extent.overlap(grid.window(tile))
+    parallel = _is_parallel(source.crs, source.transform, grid)
+    for points in 17, 257:
+        lattice = np.meshgrid(*(np.linspace(at.start, at.stop, points) for at in (cols, rows)))
+        x, y = transformer(grid.crs, source.crs).transform(*grid.to_world(*lattice))
+        if source.crs.is_geographic and not parallel and np.isfinite(x).any():
+            with np.errstate(invalid="ignore"):
+                x = x - 360 * np.rint((x - x[np.isfinite(x)][0]) / 360)
+        finite = np.isfinite(x + y)
+        sides = _sides(x[finite])
+        # Where a projection ends or has a seam within the tile, look more closely.
+        if not finite.any() or (finite.all() and len(sides) == 1):
+            break
+    x, y, blocks = x[finite], y[finite], []
+    for turn, side in itertools.product(
+        [0, -360, 360][: 3 if source.crs.is_geographic else 1], sides
+    ):
+        col, row = _apply(~source.transform, x[side] - turn, y[side])
+        margin = 1 + max(np.ptp(col), np.ptp(row)) / 100  # an edge may bulge between the points
+        blocks.append((turn, _span(row, margin, source.height), _span(col, margin, source.width)))
+    blocks = [block for block in blocks if block[1] and block[2]]
+    return blocks if parallel else _merged(blocks)
+
+
+def _sides(x: Array) -> list[Array]:
+    """Which points lie on each side of a seam, which shows as a gap; else all as one."""
+    if not len(x):
+        return []
+    ordered = np.sort(x)
+    gaps = np.diff(ordered, prepend=ordered[0])
+    if gaps.max() <= np.ptp(x) / 2:
+        return [np.ones(len(x), bool)]
+    return [x < ordered[gaps.argmax()], x >= ordered[gaps.argmax()]]
+
+
+def _span(positions: Array, margin: float, cells: int) -> range:
     low, high = np.clip([positions.min() - margin, positions.max() + margin + 1], 0, cells)
-    return int(low), int(high)
+    return range(int(low), int(high))
+
+
+def _merged(blocks: list[tuple[int, range, range]]) -> list[tuple[int, range, range]]:
+    """Blocks with no cell in two of them. Warping finds each cell's place on any turn."""
+    merged: list[tuple[int, range, range]] = []
+    for _, rows, cols in sorted(blocks, key=lambda block: block[2].start):
+        if merged and cols.start < merged[-1][2].stop:
+            _, *last = merged.pop()
+            rows, cols = (
+                range(min(a.start, b.start), max(a.stop, b.stop))
+                for a, b in zip(last, (rows, cols), strict=True)
+            )
+        merged.append((0, rows, cols))
+    return merged
+
+
+def _footprint(source: Raster, grid: Grid) -> Window:
+    """A window of the grid that holds all of the source."""
+    lattice = np.meshgrid(np.linspace(0, source.width, 33), np.linspace(0, source.height, 33))
+    x, y = grid.to_cells(*_apply(source.transform, *lattice), crs=source.crs)
+    if not np.isfinite(x + y).all():
+        return grid.extent
+    margin = 1 + max(np.ptp(x), np.ptp(y)) / 16
+    rows, cols = _span(y, margin, grid.height), _span(x, margin, grid.width)
+    return Window(rows.start, cols.start, len(rows), len(cols))
+
+
+def _is_parallel(crs: CRS, at: Affine, grid: Grid) -> bool:
+    return at.b == at.d == 0 and at.a > 0 > at.e and same_crs(crs, grid.crs)
 
 
 def _apply(transform: Affine, x: Array, y: Array) -> tuple[Array, Array]:
@@ -133,15 +190,22 @@ def _apply(transform: Affine, x: Array, y: Array) -> tuple[Array, Array]:
 
 def _spread(chunk: _Chunk, crs: CRS, grid: Grid, kind: str) -> tuple[Tile, Sums]:
     """What a chunk adds to each cell of its tile: the area with data, and the kind's own sums."""
-    at = chunk.transform
-    parallel = same_crs(crs, grid.crs) and at.b == at.d == 0 and at.a > 0 > at.e
+    parallel = _is_parallel(crs, chunk.transform, grid)
     overlay = _Parallel(chunk, grid) if parallel else _Warped(chunk, crs, grid)
     known = ~np.isnan(chunk.values)
     values = np.where(known, chunk.values, 0).astype(float)
     sums: Sums = {"area": overlay.integral(known)}
     if kind in ("categorical", "year_built"):
-        for value in np.unique(values[known]):
-            sums[float(value)] = overlay.integral(known & (values == value))
+        if len(classes := np.unique(values[known])) > MOST_CLASSES:
+            raise InputError(
+                f"over {MOST_CLASSES} classes meet in one tile. For measurements, use "
+                "`kind: intensive`; for a few of the classes, `kind: cover` and `classes`."
+            )
+        # Ties go by place. Going by class would shrink one class of a map half a cell off the grid.
+        row, col = np.indices(values.shape, sparse=True)
+        tilt = 1 + TILT * (kind == "categorical") * (row + chunk.row + 0.6 * (col + chunk.col))
+        for value in classes:
+            sums[float(value)] = overlay.integral((known & (values == value)) * tilt)
     else:
         sums["value"] = overlay.integral(values / overlay.area if kind == "extensive" else values)
     return chunk.tile, sums
@@ -151,7 +215,7 @@ def _finished(sums: Sums, kind: str) -> Array:
     area = sums.pop("area")
     if kind in ("categorical", "year_built"):
         classes = np.array(sorted(sums, key=float))
-        areas = np.stack([sums[value] for value in classes]).round(9)
+        areas = np.stack([sums[value] for value in classes]).round(12)
         if kind == "categorical":
             cells = classes[areas.argmax(axis=0)]
         else:
@@ -185,6 +249,17 @@ class _Parallel:
         return density
 
 
+def _unwound(x: Array, turn: float, size: int) -> tuple[Array, list[float]]:
+    """Corners without a leap at the seam of a world grid, and the turns that meet the tile."""
+    if np.ptp(x) < turn / 2:
+        return x, [0.0]
+    joined = np.unwrap(np.unwrap(x, period=turn, axis=1), period=turn, axis=0)
+    if abs(np.diff(joined, axis=1)).max() > turn / 2:  # a pole lies among them
+        return x, [0.0]
+    shifts = [by for by in (-turn, 0.0, turn) if -joined.max() < by < size - joined.min()]
+    return joined, shifts or [0.0]
+
+
 class _Warped:
     """Source cells as any quadrilaterals: each side carries the step in density across it."""
 
@@ -194,6 +269,9 @@ class _Warped:
         x, y = grid.to_cells(*corners, crs=crs)
         lost = ~np.isfinite(x + y)
         x, y = np.where(lost, 0, x - window.col), np.where(lost, 0, y - window.row)
+        shifts = [0.0]
+        if grid.crs.is_geographic and not lost.any():
+            x, shifts = _unwound(x, 360 / grid.cell_width, grid.tile_size)
         area = (
             (x[1:, 1:] - x[:-1, :-1]) * (y[1:, :-1] - y[:-1, 1:])
             - (y[1:, 1:] - y[:-1, :-1]) * (x[1:, :-1] - x[:-1, 1:])
@@ -206,7 +284,8 @@ class _Warped:
         x0, y0 = (np.concatenate([z[:-1].ravel(), z[:, :-1].ravel()]) for z in (x, y))
         x1, y1 = (np.concatenate([z[1:].ravel(), z[:, 1:].ravel()]) for z in (x, y))
         self.size = grid.tile_size
-        self.pieces = scan.cut(x0, y0, x1, y1, self.size, self.size)
+        cuts = [scan.cut(x0 + by, y0, x1 + by, y1, self.size, self.size) for by in shifts]
+        self.pieces = scan.Pieces(*map(np.concatenate, zip(*cuts, strict=True)))
         self.rise = (y1 - y0)[self.pieces.segment] * self.pieces.part
         self.slot = self.pieces.row * (self.size + 2) + self.pieces.col + 1
 

@@ -4,7 +4,8 @@ Shapes are in cell coordinates. The work follows their outlines, not their areas
 at cell edges, and a running sum of the pieces' heights along each row gives the cover between them.
 """
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +13,10 @@ import shapely
 from pyproj import CRS
 
 from ecumene.grid import Array, Grid, Window
+from ecumene.regrid.seam import cut_at_seam
 
 DUST = 1e-9  # a share of a cell below this is rounding
+BATCH = 200_000  # vertices
 
 
 class Spans(NamedTuple):
@@ -75,11 +78,28 @@ def groups(keys: Array) -> Iterator[tuple[int, Array]]:
             yield int(keys[members[0]]), members
 
 
+def batches(shapes: Array) -> Iterator[slice]:
+    """Slices of shapes with few enough vertices that copies of them take little memory."""
+    filled = np.cumsum(shapely.get_num_coordinates(shapes)) // BATCH
+    edges = [0, *(np.flatnonzero(np.diff(filled)) + 1), len(shapes)]
+    return itertools.starmap(slice, itertools.pairwise(edges))
+
+
+def moved(shapes: Array, move: Callable[[Array, Array], tuple[Array, Array]]) -> Array:
+    """Copies of shapes, with `move(x, y)` applied to their vertices."""
+    shapes = np.asarray(shapes)
+    return np.concatenate(
+        [shapely.transform(shapes[at], move, interleaved=False) for at in batches(shapes)]
+    )
+
+
 def in_cells(shapes: Array, crs: CRS, grid: Grid) -> Array:
     """Shapes in `crs`, moved to the grid's cell coordinates."""
-    return shapely.transform(
-        shapes, lambda xy: np.column_stack(grid.to_cells(xy[:, 0], xy[:, 1], crs))
-    )
+    cells = moved(shapes, lambda x, y: grid.to_cells(x, y, crs))
+    if not grid.crs.is_geographic:
+        return cells
+    turn = 360 / grid.cell_width
+    return cut_at_seam(cells, (grid.width - turn) / 2, turn)
 
 
 def of_dimension(shapes: Array, dimension: int) -> Array:

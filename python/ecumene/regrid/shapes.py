@@ -6,6 +6,7 @@
 | intensive   | the mean of the values, weighted in the same way                          |
 | categorical | the value with the most area, length or points; the lowest of equals      |
 | cover       | the share under any polygon, or 1 where a line or point touches the cell  |
+| year_built  | the year by which half of the features' area, length or points was built  |
 """
 
 from collections.abc import Iterator
@@ -101,9 +102,20 @@ def _cells(found: Spans, values: Array, kind: str, grid: Grid, tile: Tile) -> Ar
         classes, which = np.unique(values[found.owner], return_inverse=True)
         pairs, slot = np.unique(found.start * len(classes) + which, return_inverse=True)
         cell, which = np.divmod(pairs, len(classes))
-        order = np.lexsort((which, -np.bincount(slot, found.share).round(9), cell))
+        sizes = np.bincount(slot, found.share)
+        if kind == "year_built":
+            order = np.flatnonzero(_half_built(cell, sizes, classes[which] > 0))
+        else:
+            order = np.lexsort((which, -sizes.round(9), cell))
         winners = order[np.diff(cell[order], prepend=-1) > 0]
         cells = np.full(count, fill_of(kind))
         cells[cell[winners]] = classes[which[winners]]
     inside = grid.inside(grid.window(tile))
     return np.where(inside, cells.reshape(inside.shape), np.nan).astype(np.float32)
+
+
+def _half_built(cell: Array, sizes: Array, built: Array) -> Array:
+    """For sizes in order of cell and year: whether half of the cell's stood by then."""
+    running = np.cumsum(sizes * built)
+    so_far = running - np.append(0, running)[np.searchsorted(cell, cell)]
+    return built & (so_far >= np.bincount(cell, sizes)[cell] / 2 - scan.DUST)

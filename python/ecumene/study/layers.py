@@ -1,8 +1,9 @@
 """Layers: those read from files, and those derived from other layers."""
 
+import math
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Discriminator, Field, Tag, model_validator
+from pydantic import Discriminator, Field, Tag, field_validator, model_validator
 
 from ecumene.study.base import Name, Positive, Settings, Year
 from ecumene.study.sources import Source
@@ -21,10 +22,27 @@ class FileLayer(Source):
     scale: Positive | None = None
     buffer: Positive | None = None  # metres
 
+    @field_validator("classes", mode="before")
+    @classmethod
+    def _as_written(cls, classes: Any) -> Any:
+        """One class may stand alone, and a code such as 1.10 keeps its last digit."""
+        if classes is None:
+            return None
+        listed = classes if isinstance(classes, list | tuple) else [classes]
+        return [str(x) if isinstance(x, float) and str(x) != str(float(x)) else x for x in listed]
+
+    @field_validator("nodata")
+    @classmethod
+    def _storable(cls, nodata: float | None) -> float | None:
+        """NaN is always nodata, and all values from ±1e38 to infinity count as one."""
+        return None if nodata is None or math.isnan(nodata) else max(-3.4e38, min(nodata, 3.4e38))
+
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:
         if self.classes and self.kind != "cover":
             raise ValueError("`classes` needs `kind: cover`")
+        if self.classes and self.scale:
+            raise ValueError("`scale` does not apply to `classes`")
         if self.band and self.bands:
             raise ValueError("give `band` or `bands`, not both")
         return self

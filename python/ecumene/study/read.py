@@ -1,50 +1,32 @@
 """Reading a study file."""
 
+import difflib
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from ecumene.errors import InputError, Problems
+from ecumene.study.base import Settings
 from ecumene.study.references import reference_problems
 from ecumene.study.schema import Study
-
-
-class _StudyLoader(yaml.SafeLoader):
-    """Refuses a repeated key, where YAML would silently keep the last."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode):
-                if key.value in seen:
-                    raise InputError(f"line {key.start_mark.line + 1}: `{key.value}` is repeated")
-                seen.add(key.value)
-        return super().construct_mapping(node, deep)
+from ecumene.study.syntax import parse
 
 
 def read_study(path: Path) -> Study:
     problems = Problems()
     with problems.at(str(path)):
-        study = _validated(_parsed(path))
+        study = _validated(parse(path))
         if found := list(reference_problems(study)):
             raise InputError(*found)
     problems.raise_any()
     return study
 
 
-def _parsed(path: Path) -> object:
-    try:
-        return yaml.load(path.read_bytes(), _StudyLoader)
-    except OSError as error:
-        raise InputError(f"cannot read the study file: {error.strerror}") from None
-    except yaml.YAMLError as error:
-        raise InputError(f"this is not valid YAML: {error}") from None
-
-
 def _validated(settings: object) -> Study:
+    if not isinstance(settings, dict):
+        raise InputError("this is no study file: it should start with `name:` and `grid:`")
     try:
         return Study.model_validate(settings)
     except ValidationError as error:
@@ -53,10 +35,32 @@ def _validated(settings: object) -> Study:
 
 def _explained(error: ErrorDetails) -> str:
     place = ".".join(str(part) for part in error["loc"] if not str(part).startswith(("<", "[")))
-    cause = {
-        "extra_forbidden": "unknown key. Check its spelling and its indentation.",
-        "missing": "this key is required",
-        "model_type": "expected `key: value` pairs here",
-        "value_error": error["msg"].removeprefix("Value error, "),
-    }.get(error["type"], f"{error['msg']}, not {error['input']!r:.60}")
+    kind, given = error["type"], error["input"]
+    if kind == "extra_forbidden":
+        cause = _unknown(str(error["loc"][-1]))
+    elif kind == "missing":
+        cause = "this key is required"
+    elif kind in ("model_type", "dict_type"):
+        cause = "expected `key: value` pairs here" + ", or `{}` for none" * (given is None)
+    elif kind == "value_error":
+        cause = error["msg"].removeprefix("Value error, ")
+    elif given is None:
+        cause = "this key has no value"
+    elif kind == "string_type" and not isinstance(given, list):
+        cause = "expected text here; put it in quotes"
+    else:
+        cause = f"{error['msg']}, not {given!r:.60}"
     return f"{place}: {cause}" if place else cause
+
+
+def _unknown(key: str) -> str:
+    known = set(_keys(Settings))
+    close = [] if key in known else difflib.get_close_matches(key.lower(), known, 1, 0.75)
+    hint = f"Did you mean `{close[0]}`?" if close else "Check its spelling and its indentation."
+    return f"unknown key. {hint}"
+
+
+def _keys(settings: type[Settings]) -> Iterator[str]:
+    yield from (field.alias or name for name, field in settings.model_fields.items())
+    for part in settings.__subclasses__():
+        yield from _keys(part)

@@ -19,6 +19,7 @@ Row = tuple[Any, ...]
 Level = tuple[Array, Array]  # ids, and shapes in cell coordinates
 
 WHOLE = 1 - 1e-6  # the share from which a cell counts as all land
+OVERLAP = 1e-3  # a cell covered by more than this too much may lie in an overlap
 
 
 class Band(NamedTuple):
@@ -62,7 +63,7 @@ def _index_band(task: tuple[int, dict[str, Level]], grid: Grid, source: str | No
             if level == source and ((total > scan.DUST) & (total < WHOLE)).any():
                 coasts[x] = _Coast(shapes[np.unique(cover.owner)], total, grid, tile)
                 band.land.append((*tile, shapely.to_wkb(coasts[x].land)))
-            if total.max() > 2 - WHOLE:
+            if total.max() > 1 + OVERLAP:
                 band.overlap.extend((level, ids[at], n) for at, n in _overlap(cover, total))
             runs = centres.get(x, cover.take(slice(0)))
             band.zone_runs.extend((level, *tile, *row) for row in _run_rows(runs, ids, count))

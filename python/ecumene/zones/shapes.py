@@ -10,12 +10,14 @@ from pyproj import CRS
 from ecumene.errors import InputError, listing
 from ecumene.grid import Array, Bounds, Grid, same_crs, transformer
 from ecumene.progress import say
-from ecumene.readers.features import read_features, repaired
+from ecumene.readers.features import is_table, read_features, repaired
 from ecumene.readers.tables import Table
-from ecumene.regrid.scan import groups, in_cells
+from ecumene.regrid import scan
+from ecumene.regrid.seam import cut_at_seam
 from ecumene.study.sources import ZoneLevel
 
 LONLAT = CRS.from_epsg(4326)
+MOST_POLYGONS = 1_000_000  # in one level. India has about 650,000 villages.
 
 
 class Zones(NamedTuple):
@@ -27,46 +29,79 @@ class Zones(NamedTuple):
     crs: CRS
     table: Table  # the file's own rows
 
-    def in_crs(self, crs: CRS) -> Array:
+    def in_crs(self, crs: CRS, which: slice = slice(None)) -> Array:
+        """The shapes in a CRS. In degrees, they are cut at the 180th meridian."""
         if same_crs(crs, self.crs):
-            return self.shapes
-        return shapely.transform(
-            self.shapes, transformer(self.crs, crs).transform, interleaved=False
-        )
+            return self.shapes[which]
+        shapes = scan.moved(self.shapes[which], transformer(self.crs, crs).transform)
+        return cut_at_seam(shapes) if crs.is_geographic else shapes
 
     def on(self, grid: Grid) -> Array:
         """The shapes in a grid's cell coordinates."""
-        return repaired(in_cells(self.shapes, self.crs, grid))[0]
+        shapes = scan.in_cells(self.shapes, self.crs, grid)
+        if len(lost := self.ids[~np.isfinite(shapely.bounds(shapes)).all(axis=1)]):
+            raise InputError(_undefined(lost, grid.crs))
+        return repaired(shapes)[0]
 
 
 def read_zones(path: Path, level: ZoneLevel) -> Zones:
-    table, shapes, crs = read_features(path, level, [level.id])
+    if is_table(path, level):
+        raise InputError(
+            f"zones are polygons, and {path.name} is a table; a census goes in `census`"
+        )
+    columns = [level.id, *filter(None, [level.label])]
+    table, shapes, crs = read_features(path, level, columns, MOST_POLYGONS)
     row_ids = table.texts(level.id)
     if len(blank := table.frame.index[row_ids == ""]):
         raise InputError(f"features {listing(blank)} of {path.name} have no `{level.id}`")
     shapes, broken = repaired(shapes)
-    shapes[shapely.get_dimensions(shapes) < 2] = None
+    flat = shapely.get_dimensions(shapes) < 2
+    shapes[flat] = None
     ids, first, zone = np.unique(row_ids, return_index=True, return_inverse=True)
-    merged = shapes[first]
-    for at, rows in groups(zone):
-        if len(rows) > 1:
-            merged[at] = shapely.union_all(shapes[rows])
+    merged, shared = shapes[first], np.flatnonzero(np.bincount(zone)[zone] > 1)
+    for at, rows in scan.groups(zone[shared]):
+        merged[at] = shapely.union_all(shapes[shared[rows]])
     if len(empty := ids[~(shapely.area(merged) > 0)]):
-        raise InputError(f"these zones of {path.name} have no polygon with area: {listing(empty)}")
-    if broken.any():
-        say(f"Repaired invalid shapes in {path.name}: {listing(np.unique(row_ids[broken]))}")
+        raise InputError(
+            f"these zones of {path.name} have no polygon with area: {listing(empty)}. "
+            "Redraw them, or remove them and their counts."
+        )
+    if (broken | flat).any():
+        mended = np.unique(row_ids[broken | flat])
+        say(f"Repaired invalid or empty shapes in {path.name}: {listing(mended)}")
     labels = table.texts(level.label)[first] if level.label else ids
     return Zones(ids, np.where(labels == "", ids, labels), merged, crs, table)
 
 
-def bounds_in(levels: list[Zones], crs: CRS) -> Bounds:
-    """The box around all zones. In degrees, it takes the short way over the 180th meridian."""
-    boxes = np.concatenate([shapely.bounds(shapely.get_parts(x.in_crs(crs))) for x in levels])
-    if not np.isfinite(boxes).all():
-        raise InputError(f"some zones lie where {crs.name} is not defined; choose another `crs`")
+def extent_in(zones: Zones, crs: CRS) -> tuple[Array, float]:
+    """The box of each polygon, and their whole area, in the units of a CRS."""
+    boxes, area = [], 0.0
+    for batch in scan.batches(zones.shapes):
+        shapes = zones.in_crs(crs, batch)
+        if len(lost := zones.ids[batch][~np.isfinite(shapely.bounds(shapes)).all(axis=1)]):
+            raise InputError(_undefined(lost, crs))
+        boxes.append(shapely.bounds(shapely.get_parts(shapes) if crs.is_geographic else shapes))
+        area += shapely.area(shapes).sum()
+    return np.concatenate(boxes), area
+
+
+def around(boxes: Array, crs: CRS) -> Bounds:
+    """The box around others. In degrees, it takes the short way over the 180th meridian."""
     west, south, east, north = boxes.T
     if crs.is_geographic:
         turn = 360 * (west < 0)
         if (east + turn).max() - (west + turn).min() < east.max() - west.min() - 1:
             west, east = west + turn, east + turn
-    return west.min(), south.min(), east.max(), north.max()
+    return float(west.min()), float(south.min()), float(east.max()), float(north.max())
+
+
+def bounds_in(levels: list[Zones], crs: CRS) -> Bounds:
+    """The box around all zones."""
+    return around(np.concatenate([extent_in(zones, crs)[0] for zones in levels]), crs)
+
+
+def _undefined(ids: Array, crs: CRS) -> str:
+    return (
+        f"these zones lie where {crs.name} is not defined: {listing(ids)}. "
+        "Check their file's CRS, or choose another for the grid."
+    )

@@ -1,0 +1,45 @@
+{# Each group's count: level, zone_id, year, group_name, census. #}
+{% macro group_counts() -%}
+    (
+        select level, zone_id, year, key as group_name, value::float8 as census
+        from {{ records('groups.counts', 'level text, zone_id text, year integer, counts jsonb') }} as zones,
+            jsonb_each_text(counts)
+    )
+{%- endmacro %}
+
+
+{% macro group_functions() %}
+    -- A tile of people, less those that the `point` fallback put in other zones' cells.
+    create function without_points(tile raster, cells integer[], shares float8[]) returns raster
+    language plpgsql immutable parallel safe as $$
+    declare
+        size integer;
+        held float8[];
+        point record;
+    begin
+        if cells is null then
+            return tile;
+        end if;
+        size := st_width(tile);
+        held := cell_values(tile);
+        for point in
+            select cell / size + 1 as y, cell % size + 1 as x, greatest(1 - sum(share), 0) as rest
+            from unnest(cells, shares) as points (cell, share)
+            group by cell
+        loop
+            held[point.y][point.x] := held[point.y][point.x] * point.rest;
+        end loop;
+        return st_setvalues(tile, 1, 1, 1, held);
+    end
+    $$;
+{% endmacro %}
+
+
+{% test groups_sum_to_total(model) %}
+    select *
+    from (
+        select method, year, level, zone_id, sum(estimate) as groups from {{ model }} group by 1, 2, 3, 4
+    ) as sums
+    inner join {{ ref('zone_estimates') }} using (method, year, level, zone_id)
+    where abs(groups - estimate) > 1e-6 * estimate + 1e-6
+{% endtest %}

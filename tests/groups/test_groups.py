@@ -1,0 +1,118 @@
+"""Age and sex groups, on one study whose every cell can be worked out by hand."""
+
+import numpy as np
+import pytest
+from shapely import box
+
+from ecumene.database import wkb
+from ecumene.errors import InputError
+
+ODD = "women's {{ 65+ }}"
+# West and east are 4 × 4 cells. `speck` lies in a cell of west, and `rock` in a cell of nobody.
+SPECK, ROCK = box(0.1, 0.1, 0.3, 0.3), box(8.1, 0.1, 8.3, 0.3)
+TOWNS = {"west": box(0, 0, 4, 4) - SPECK, "east": box(4, 0, 8, 4), "speck": SPECK, "rock": ROCK}
+WEIGHTS = np.array([[1, 1, 0, 0, 0, 0, 0, 0, 0]] * 2 + [[3, 3, 0, 0, 0, 0, 0, 0, 0]] * 2, float)
+CENSUS = f"""id,men_2010,{ODD}_2010,men_2020,{ODD}_2020
+west,16,0,120,40
+east,0,0,16,48
+speck,0,0,1,9
+rock,0,0,5,0
+"""
+
+
+@pytest.fixture(scope="module")
+def project(new_project):
+    project = new_project("groups")
+    (project.folder / "towns.csv").write_text(CENSUS)
+    (project.folder / "halves.csv").write_text(
+        "id,all,men,rest\nnorth,120,50,70\nsouth,119,92,27\n"
+    )
+    towns = {"file": "towns.csv", "population": ["men_{year}", ODD + "_{year}"]}
+    halves = {"file": "halves.csv", "population": "all", "groups": ["men", "rest"], "year": 2020}
+    shapes = {"north": box(0, 0, 9, 2), "south": box(0, 2, 9, 4)}
+    return project.write(
+        grid={"like": "weights", "tile": 4},
+        zones={
+            "towns": project.zones("towns.gpkg", TOWNS) | {"census": towns},
+            "halves": project.zones("halves.gpkg", shapes) | {"census": halves},
+        },
+        layers={"weights": project.raster("weights.tif", WEIGHTS)},
+        population={
+            "from": "towns",
+            "validate_on": "halves",
+            "methods": {
+                "area": {},
+                "weighted": {"weight": "weights"},
+            },
+        },
+    ).run()
+
+
+def group_map(project, method, year, group):
+    cells = np.zeros((4, 12))
+    query = (
+        "select tile_x, st_asbinary(rast) from group_maps "
+        "where (method, year, group_name) = (%s, %s, %s)"
+    )
+    for x, tile in project.rows(query, method, year, group):
+        cells[:, 4 * x : 4 * x + 4] = wkb.cells(tile)
+    return cells[:, :9]
+
+
+def test_a_group_follows_the_weights_and_a_point_keeps_its_own_mix(project):
+    men = WEIGHTS * 120 / 16
+    men[:, 4:8] = 1  # east has no weight, so it falls back to area
+    men[0, 0] += 1
+    men[0, 8] = 5
+    np.testing.assert_allclose(group_map(project, "weighted", 2020, "men"), men, rtol=1e-6)
+    assert group_map(project, "weighted", 2020, ODD)[0, 0] == pytest.approx(40 / 16 + 9)
+
+
+@pytest.mark.parametrize("year", [2010, 2020])
+def test_groups_sum_to_the_total_in_every_cell(project, year):
+    for (method,) in project.rows("select method from population_methods"):
+        groups = sum(group_map(project, method, year, group) for group in ("men", ODD))
+        np.testing.assert_allclose(groups, project.map(method, year), rtol=1e-6)
+
+
+def test_the_ledger_gives_back_each_group_of_each_zone(project):
+    rows = project.rows(
+        "select zone_id, round(placed::numeric, 4), fallback from group_ledger "
+        "where (method, year, group_name) = ('weighted', 2020, %s) order by 1",
+        ODD,
+    )
+    assert rows == [
+        ("east", 48, "area"),
+        ("rock", 0, "point"),
+        ("speck", 9, "point"),
+        ("west", 40, None),
+    ]
+
+
+def test_groups_are_read_and_scored_on_other_levels(project):
+    rows = project.rows(
+        "select zone_id, census, round(estimate::numeric, 4) from zone_groups where "
+        "(method, year, level, group_name) = ('weighted', 2020, 'halves', 'men') order by 1"
+    )
+    assert rows == [("north", 50, 30 + 8 + 1 + 5), ("south", 92, 90 + 8)]
+    mae = project.value(
+        "select value from metrics "
+        "where (workflow, model, scope, metric) = ('groups', 'weighted', 'halves: men', 'mae')"
+    )
+    assert mae == pytest.approx(6, rel=1e-5)
+
+
+def test_a_plain_sum_of_maps_counts_nobody_twice(project):
+    query = "select sum((st_summarystats(rast)).sum) from maps where (map, year) = ('area', 2020)"
+    assert project.value(query) == pytest.approx(239)
+    assert project.value("select count(*) from maps where map = 'men'") == 0
+
+
+def test_groups_that_miss_their_total_are_refused(files):
+    (files.folder / "c.csv").write_text("id,all,men,women\nwest,10,4,6\neast,10,4,5\n")
+    census = {"file": "c.csv", "population": "all", "groups": ["men", "women"], "year": 2020}
+    zones = files.zones("z.gpkg", {name: TOWNS[name] for name in ("west", "east")})
+    with pytest.raises(
+        InputError, match=r"do not sum to the total.*See east \(row 3, 10 people\)$"
+    ):
+        files.write(zones={"towns": zones | {"census": census}}).check()
