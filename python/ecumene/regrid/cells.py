@@ -122,6 +122,8 @@ def _reach(source: Raster, grid: Grid, tile: Tile) -> list[tuple[int, range, ran
         if source.crs.is_geographic and not parallel and np.isfinite(x).any():
             with np.errstate(invalid="ignore"):
                 x = x - 360 * np.rint((x - x[np.isfinite(x)][0]) / 360)
+            if np.ptp(x[np.isfinite(x)]) > 300:  # the tile goes round the world or a pole
+                x = np.where(np.isfinite(x), np.linspace(-180, 180, points), x)
         finite = np.isfinite(x + y)
         sides = _sides(x[finite])
         # Where a projection ends or has a seam within the tile, look more closely.
