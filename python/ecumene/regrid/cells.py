@@ -124,7 +124,7 @@ def _reach(source: Raster, grid: Grid, tile: Tile) -> list[tuple[int, range, ran
                 x = x - 360 * np.rint((x - x[np.isfinite(x)][0]) / 360)
             if np.ptp(x[np.isfinite(x)]) > 300:  # the tile goes round the world or a pole
                 x = np.where(np.isfinite(x), np.linspace(-180, 180, points), x)
-        finite = np.isfinite(x + y)
+        finite = np.isfinite(x) & np.isfinite(y)
         sides = _sides(x[finite])
         # Where a projection ends or has a seam within the tile, look more closely.
         if not finite.any() or (finite.all() and len(sides) == 1):
@@ -174,7 +174,7 @@ def _footprint(source: Raster, grid: Grid) -> Window:
     """A window of the grid that holds all of the source."""
     lattice = np.meshgrid(np.linspace(0, source.width, 33), np.linspace(0, source.height, 33))
     x, y = grid.to_cells(*_apply(source.transform, *lattice), crs=source.crs)
-    if not np.isfinite(x + y).all():
+    if not np.isfinite([x, y]).all():
         return grid.extent
     margin = 1 + max(np.ptp(x), np.ptp(y)) / 16
     rows, cols = _span(y, margin, grid.height), _span(x, margin, grid.width)
@@ -269,7 +269,7 @@ class _Warped:
         window, (height, width) = grid.window(chunk.tile), chunk.values.shape
         corners = _apply(chunk.transform, *np.meshgrid(np.arange(width + 1), np.arange(height + 1)))
         x, y = grid.to_cells(*corners, crs=crs)
-        lost = ~np.isfinite(x + y)
+        lost = ~(np.isfinite(x) & np.isfinite(y))
         x, y = np.where(lost, 0, x - window.col), np.where(lost, 0, y - window.row)
         shifts = [0.0]
         if grid.crs.is_geographic and not lost.any():

@@ -78,6 +78,8 @@ def _band_tiles(task: tuple[int, Array, Array], kind: str, grid: Grid) -> list[t
         ((xy >= 0) & (xy <= [grid.width, grid.height])).all(1) & (row >= 0) & (row < window.height)
     )
     dots = Spans(owner, row * grid.width + col, ones, ones).take(here)
+    edge = np.array([grid.width, grid.height])  # the grid's own outline counts as on it
+    lines = shapely.transform(lines, lambda xy: np.where(xy == edge, edge - scan.DUST, xy))
     strokes = scan.crossed(lines, window)
     if kind == "cover":
         strokes.share[:] = 1
