@@ -2,6 +2,7 @@
     {{ return({
         'results': [
             'compared_maps',
+            'compared_tiles',
             'composite_ledger',
             'map_accuracy',
             'map_classes',
@@ -17,5 +18,6 @@
         'maps': ['composite_maps'],
         'metrics': ['compare_metrics'],
         'ledgers': ['composite_ledger'],
+        'functions': [compare_functions],
     }) }}
 {% endmacro %}

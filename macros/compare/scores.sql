@@ -18,8 +18,8 @@
 {# The columns accuracy, recall and precision, from counts of cells. #}
 {% macro binary_scores(cells, in_map, in_reference, in_both) -%}
     1 - ({{ in_map }} + {{ in_reference }} - 2 * {{ in_both }}) / {{ cells }} as accuracy,
-    {{ in_both }} / nullif({{ in_reference }}, 0) as recall,
-    {{ in_both }} / nullif({{ in_map }}, 0) as precision
+    {{ recall(in_both, in_reference ~ ' - ' ~ in_both) }} as recall,
+    {{ precision(in_both, in_map ~ ' - ' ~ in_both) }} as precision
 {%- endmacro %}
 
 

@@ -27,12 +27,11 @@ models:
   - name: composite_factors
     description: A census zone, with its people for each person of the composite.
 
-  - name: composite_tiles
-    description: A tile of the composite, rescaled to the census.
-    columns: [*people_tile]
-
   - name: composite_maps
-    description: A tile of the composite, in the form of `maps`.
+    description: A tile of the composite, rescaled to any census, in the form of `maps`.
+    config:
+      indexes: [{columns: [tile_x, tile_y]}]
+    columns: [*people_tile]
 
   - name: composite_ledger
     description: A census zone, with the people that the rescaled composite holds for it.
@@ -49,6 +48,15 @@ models:
     config:
       indexes: [{columns: [layer_id, tile_x, tile_y]}]
     columns: [{name: layer_id, data_type: text}, *tile_x, *tile_y, *people_tile]
+
+  - name: compared_tiles
+    description: A tile of a map at about 1 km, after any growth. The reference is left out.
+    columns:
+      - *map
+      - {name: grid_id, description: Its row in `grids`.}
+      - {name: tile_x, description: "The tile's column, from 0."}
+      - {name: tile_y, description: "The tile's row, from 0."}
+      - *people_tile
 
   - name: compare_people
     description: A tile of the study's grid, with a map's people spread over it by shared area.

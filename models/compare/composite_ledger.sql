@@ -1,1 +1,1 @@
-{{ ledger(ref('composite_factors'), ref('composite_tiles'), ['year']) }}
+{{ ledger(ref('composite_factors'), ref('composite_maps'), ['year']) }}

@@ -1,6 +1,8 @@
-{{ config(materialized='view') }}
+with rescaled as (
+    {{ placed_tiles(ref('composite_factors'), ref('composite_weights'), ['year']) }}
+),
 
-with tiles as (
+unscaled as (
     select
         year,
         tile_x,
@@ -8,13 +10,6 @@ with tiles as (
         rast
     from {{ ref('composite_weights') }}
     where level is null
-    union all
-    select
-        year,
-        tile_x,
-        tile_y,
-        rast
-    from {{ ref('composite_tiles') }}
 )
 
 select
@@ -23,5 +18,13 @@ select
     null::text as scenario,
     'study' as grid_id,
     0::real as fill,
-    *
-from tiles
+    coalesce(rescaled.year, unscaled.year) as year,
+    coalesce(rescaled.rast, unscaled.rast) as rast,
+    tile_x,
+    tile_y,
+    rescaled.level,
+    rescaled.point_zones,
+    rescaled.point_cells,
+    rescaled.point_shares
+from rescaled
+full join unscaled using (tile_x, tile_y) -- one of the two is empty

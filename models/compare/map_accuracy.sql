@@ -59,7 +59,7 @@ scores as (
 select
     *,
     case
-        when gofr is not null
+        when gofr is not null and resolution = '1km'
             then (rank() over (partition by resolution, zone_id order by gofr::real))::integer
     end as rank
 from scores

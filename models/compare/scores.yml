@@ -23,7 +23,7 @@ models:
       - {name: bias, description: "The mean of map − reference, in people per cell."}
       - {name: rmse, description: "The root mean square error, in people per cell."}
       - {name: wdoc, description: "The mean degree of correspondence, with small windows weighing most."}
-      - {name: rank, description: 1 for the lowest GOFR. Maps are like for like only at `1km`.}
+      - {name: rank, description: "1 for the lowest GOFR. Null at `native`, where cells differ in size."}
 
   - name: map_correspondence
     description: A map against the reference, in a zone or everywhere, at one window size.

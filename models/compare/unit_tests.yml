@@ -7,26 +7,29 @@ unit_tests:
         format: csv
         rows: |
           map,resolution,zone_id,cells,estimate,reference,estimate_squares,reference_squares,squared_error
-          same,native,,4,8,8,32,32,0
-          flat,native,,4,8,8,16,32,16
-          double,native,,4,16,8,128,32,32
-          off,native,,3,12,4,80,16,32
-          off,native,z,1,4,4,16,16,0
-          nobody,native,,4,0,8,0,32,32
+          same,1km,,4,8,8,32,32,0
+          flat,1km,,4,8,8,16,32,16
+          double,1km,,4,16,8,128,32,32
+          off,1km,,3,12,4,80,16,32
+          off,1km,z,1,4,4,16,16,0
+          nobody,1km,,4,0,8,0,32,32
       - input: ref('map_correspondence')
         format: csv
         rows: |
           map,resolution,zone_id,window_cells,doc
-          same,native,,1,1
-          same,native,,2,1
-          off,native,z,1,0.5
+          same,1km,,1,1
+          same,1km,,2,1
+          flat,1km,,1,1
+          flat,1km,,11,0
+          off,1km,z,1,0.5
     expect:
       # Halved, `off` is 0, 2, 2, 4, with a squared error of 8. One cell alone has no deviation.
+      # Windows of 1 and 11 cells weigh 1 and 1/e, so the `wdoc` of `flat` is 1 / (1 + 1/e).
       format: csv
       rows: |
         map,zone_id,cells,gofr,gofr_normalised,r2,bias,rmse,wdoc,rank
         same,,4,0,0,1,0,0,1,1
-        flat,,4,1,1,0,0,2,,2
+        flat,,4,1,1,0,0,2,0.7310585786300049,2
         double,,4,2,0,-1,2,2.8284271247461903,,3
         off,,4,2,0.5,-1,2,2.8284271247461903,,3
         off,z,1,,,,0,0,0.5,

@@ -125,3 +125,20 @@ unit_tests:
         degree,zones,census,mae,mae_pct,rmse,bias,r2
         city,2,40,4,20,5,-3,0.75
         rural,1,8,2,25,2,2,
+
+  - name: classes_count_their_cells_and_people
+    model: urbanisation_classes
+    given:
+      - input: ref('urbanisation_tiles')
+        format: sql
+        rows: >
+          select 2020 as year,
+            st_setvalues(blank, 1, 1, 1, array[[30, 30], [11, 'NaN']]::float8[]) as rast,
+            st_setvalues(blank, 1, 1, 1, array[[50, 25], [25, 'NaN']]::float8[]) as people
+          from st_addband(st_makeemptyraster(2, 2, 0, 0, 1), '32BF'::text) as blank
+    expect:
+      format: csv
+      rows: |
+        code,class,level1_code,cells,people,people_pct
+        30,urban centre,3,2,75,75
+        11,very low density rural,1,1,25,25

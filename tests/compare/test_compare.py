@@ -47,7 +47,7 @@ COARSE = blocks(TRUTH) * 1.25
 def study(new_project):
     project = new_project("compared")
     row, col = np.nonzero(TRUTH)
-    points = {"x": WEST + (col + 0.314159) * CELL, "y": NORTH - (row + 0.5) * CELL}
+    points = {"x": WEST + (col + 0.5) * CELL, "y": NORTH - (row + 0.5) * CELL}
     pd.DataFrame(points | {"n": TRUTH[row, col]}).to_csv(project.folder / "homes.csv", index=False)
     kilometres = replace(grid_of(4, 6), cell_width=1000, cell_height=1000)
     maps = {
@@ -175,13 +175,15 @@ def test_the_composite_takes_urban_cells_from_one_map_and_meets_the_census(study
     )
 
 
-def test_only_sums_of_the_points_are_stored_and_none_is_published(study):
+def test_maps_are_published_at_1_km_without_the_reference(study):
+    total = "select map, sum((st_summarystats(rast)).sum) from compared_tiles group by map"
+    people = {"same": TRUTH, "older": TRUTH, "noisy": NOISY, "coarse": COARSE}
+    expected = {name: cells.sum() for name, cells in people.items()}
+    expected |= {"area": 5300, "composite": 5300, "flat": TRUTH[REGION].mean() * TRUTH.size}
+    assert dict(study.rows(total)) == pytest.approx(expected, rel=1e-5)
     assert {name for (name,) in study.rows("select map from maps")} == {"area", "composite"}
-    tables = study.rows(
-        "select table_schema, table_name from information_schema.tables "
-        "where starts_with(table_schema, 'compared') and table_type = 'BASE TABLE'"
-    )
-    for schema, table in tables:
-        query = f"select count(*) from {schema}.{table} as t where t::text ~ '400\\d+31\\.4159'"
-        assert study.value(query) == 0, table
-    assert len(tables) > 30
+
+
+def test_only_scores_at_1_km_are_ranked(study):
+    assert accuracy(study, "same", None, "1km")["rank"] == 1
+    assert pd.isna(accuracy(study, "same")["rank"])

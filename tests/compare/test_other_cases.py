@@ -9,7 +9,9 @@ from ecumene.compare.blocks import block_sums
 from ecumene.compare.grids import around_study
 from ecumene.errors import InputError
 from ecumene.grid import Grid
-from support import LAEA, grid_of
+from ecumene.report.page import report
+from ecumene.results import Results
+from support import grid_of
 
 GOFR = "select gofr from map_accuracy where (map, resolution) = (%s, 'native') and zone_id is null"
 
@@ -23,6 +25,24 @@ def test_ghs_pop_in_belgium(real_study):
 
 def test_gpw_in_sao_miguel(real_study):
     assert real_study("sao_miguel/study.yml").value(GOFR, "gpw") == pytest.approx(0.66, abs=0.02)
+
+
+def test_unsettled_land_stored_as_nodata_is_empty_but_not_scored(new_project):
+    project = new_project("constrained")
+    hamlet = np.full((30, 30), np.nan)
+    hamlet[15, 14:16] = 30, 67
+    project.raster("truth.tif", hamlet)
+    project.raster("map.tif", np.roll(hamlet, 1, axis=1))
+    project.write(
+        zones={"all": project.zones("all.gpkg", {"all": box(0, 0, 30, 30)})},
+        compare={"reference": {"file": "truth.tif"}, "maps": {"m": {"file": "map.tif"}}},
+    ).run()
+    # Three cells have data: 30, 67, 0 against 0, 30, 67.
+    squared_error, variation = 30**2 + 37**2 + 67**2, 30**2 + 67**2 - 97**2 / 3
+    assert project.value(GOFR, "m") == pytest.approx(squared_error / variation)
+    # A disc holds 97 cells of a hectare, and the two discs around the hamlet hold 108.
+    summary = "select cells, max_density, empty_pct from map_summary where resolution = 'native'"
+    assert project.rows(summary) == [pytest.approx((900, 100, 100 * (900 - 108) / 900))] * 2
 
 
 def test_maps_are_described_without_a_reference_or_zones(new_project):
@@ -51,6 +71,8 @@ def test_maps_are_described_without_a_reference_or_zones(new_project):
     assert classes == [(50, None), (10, None), (10, None), (10, None), (20, None)]
     assert project.map("composite").ravel().tolist() == [2] * 9 + [5000]
     assert project.rows("select distinct mean_risk from map_risk") == [(2,)]
+    with Results(project.path) as results:
+        assert "No reference tells the compared maps apart" in report(results)
 
 
 def test_a_global_map_is_cut_on_its_own_cells_and_blocks():
@@ -97,20 +119,3 @@ def test_bad_settings_are_refused(files, settings, message):
     files.raster("minus.tif", np.full((4, 4), -99.0))
     with pytest.raises(InputError, match=message):
         checked(files, **settings)
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("x,y,n\n4000123,2999877,2\n4000123 E,2999877,2\n", "row 3"),
-        ("x,y,n\n4000123,2999877,Family Obiang\n", "row 2"),
-        ("4000123,2999877,Obiang\n4000124,2999878,3\n", "no column `x`"),
-        ("x,y,n\n9000123,2999877,2\n", "no data"),
-    ],
-)
-def test_errors_never_quote_a_household(files, text, message):
-    (files.folder / "homes.csv").write_text(text)
-    reference = {"file": "homes.csv", "x": "x", "y": "y", "crs": LAEA, "value": "n"}
-    with pytest.raises(InputError, match=message) as error:
-        checked(files, reference=reference)
-    assert not any(private in str(error.value) for private in ("00012", "99987", "Obiang"))

@@ -18,8 +18,8 @@ left join pairs using (map, resolution)
 where
     accuracy.zone_id is null
     and not coalesce(
-        accuracy.cells = summary.cells
-        and accuracy.cells = pairs.cells
+        accuracy.cells <= summary.cells
+        and summary.cells = pairs.cells
         and abs(accuracy.people - summary.total) <= 1e-9 * accuracy.people,
         false
     )

@@ -52,7 +52,8 @@ def test_fine_cells_are_summed_and_clusters_cross_tiles(strip):
 
 def test_zones_take_the_degree_of_their_people(strip):
     degrees = strip.rows("select zone_id, degree from zone_urbanisation where year = 2020")
-    assert dict(degrees) == {"park": "rural", "core": "city", "town": "town", "farms": "rural"}
+    wards = {"park": "rural", "core": "city", "town": "town", "farms": "rural"}
+    assert dict(degrees) == wards | {"all": "city"}
 
 
 def test_population_accuracy_is_given_by_degree(strip):

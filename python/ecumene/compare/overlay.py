@@ -8,7 +8,7 @@ import numpy as np
 from ecumene.compare import tallies
 from ecumene.compare.settings import COMPOSITE
 from ecumene.compare.views import Comparison, View
-from ecumene.derived.metres import halo_for
+from ecumene.derived.metres import cell_sides, halo_for
 from ecumene.grid import Array, Grid, Window
 from ecumene.progress import tracked
 from ecumene.regrid.cells import Raster, regrid
@@ -20,7 +20,6 @@ def composite(comparison: Comparison) -> Rows:
     session, settings = comparison.session, comparison.settings.composite
     assert settings
     urban, elsewhere = comparison.view(settings.urban), comparison.view(settings.elsewhere)
-
     year = comparison.entries[COMPOSITE]["year"]
 
     def is_urban(window: Window) -> Array:
@@ -59,7 +58,8 @@ def _density(view: View, window: Window) -> Array:
     halo = halo_for(view.grid, tallies.DISC_RADIUS)
     people = view.estimate.read(window.grown(halo))
     is_land = view.zoned.read(window.grown(halo)) | (people > 0)
-    return tallies.density(people, is_land, view.grid, window, halo)
+    km2 = view.grid.cell_areas(window) / 1e6
+    return tallies.density(people, is_land, cell_sides(view.grid, window), km2, halo)
 
 
 def _spread(

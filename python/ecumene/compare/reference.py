@@ -6,11 +6,13 @@ from ecumene.compare.settings import GoldStandard
 from ecumene.errors import InputError
 from ecumene.load.layers import load_layer
 from ecumene.load.loader import Loader
+from ecumene.readers.rasters import is_raster
 from ecumene.study.layers import FileLayer
 
-# Readers quote bad cells, and list a file's columns, which without a header are its first row.
+# Readers never show a coordinate column. They do quote other cells, and list a file's columns,
+# which without a header are its first row.
 QUOTED_CELL = re.compile(r"""(['"]).*?\1 \((row [\d,]+)\)""")
-FIRST_ROW = re.compile(r"The choices are .*(\d{3}|\d[.,]\d).*", re.DOTALL)
+FIRST_ROW = re.compile(r"The choices are (.*, )?-?\d.*", re.DOTALL)
 COORDINATE = re.compile(r"-?\d+\.\d{3,}")
 
 
@@ -21,6 +23,8 @@ def load_reference(loader: Loader, spec: GoldStandard, grid_id: str) -> str:
     try:
         load_layer(loader, name, layer, grid_id, is_amount=True)
     except InputError as error:
+        if is_raster(loader.path(spec.file)):
+            raise
         raise InputError(*map(without_rows, error.problems)) from None
     return name
 

@@ -40,6 +40,12 @@ class ComparedMap(Counts):
 class GoldStandard(Source, Counts):
     value: str | None = None  # the people at each point; without it, one
 
+    @model_validator(mode="after")
+    def _counts_people(self) -> Self:
+        if self.value and self.value in (self.x, self.y):
+            raise ValueError("`value` names the column of people, and must not be a coordinate")
+        return self
+
 
 class Risk(Settings):
     layer: Name

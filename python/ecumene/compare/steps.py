@@ -10,7 +10,7 @@ from ecumene.compare import tallies
 from ecumene.compare.settings import REFERENCE
 from ecumene.compare.tallies import Bins
 from ecumene.compare.views import Comparison, Piece, View
-from ecumene.derived.metres import halo_for
+from ecumene.derived.metres import cell_sides, halo_for
 from ecumene.executor import run_tasks
 from ecumene.grid import Array, Grid, Window
 from ecumene.windows import Zoning, window_gaps, zones_of
@@ -79,25 +79,32 @@ def _no_zones(window: Window) -> tuple[list[str], Array]:
 
 def _sums(task: tuple[Piece, Any, Array]) -> list[tuple[Any, ...]]:
     piece, ids, zones = task
-    found = tallies.zone_sums(*piece, zones, len(ids)).tolist()
-    return [(zone, *row) for zone, row in zip([*ids, None], found, strict=True) if row[0]]
+    found = tallies.zone_sums(piece.estimate, piece.reference, piece.counted, zones, len(ids))
+    return [(zone, *row) for zone, row in zip([*ids, None], found.tolist(), strict=True) if row[0]]
 
 
 def _histograms(
     task: tuple[Window, Piece], grid: Grid, halo: int, fine: Bins, coarse: Bins | None, hosts: bool
 ) -> dict[str, Array]:
     window, piece = task
-    inner = window.grown(halo).overlap(window)
-    estimate, reference, counted = (np.ascontiguousarray(cells[inner]) for cells in piece)
-    areas = grid.cell_areas(window) / 1e6
-    density = tallies.density(piece.estimate, piece.counted, grid, window, halo)
-    found = {"map": tallies.histogram(density, estimate, areas, counted, fine)}
+    inner, sides = window.grown(halo).overlap(window), cell_sides(grid, window)
+    land, areas = piece.land[inner], grid.cell_areas(window) / 1e6
+
+    def on_land(cells: Array) -> tuple[Array, Array]:
+        return tallies.density(cells, piece.land, sides, areas, halo)[land], cells[inner][land]
+
+    def alone(density: Array, people: Array) -> Array:
+        bins = fine.holding(density)
+        return tallies.histogram(bins, density, people, areas[land], len(fine.edges))
+
+    density, people = on_land(piece.estimate)
+    found = {"map": alone(density, people)}
     if coarse:
-        truth = tallies.density(piece.reference, piece.counted, grid, window, halo)
-        found["density"] = tallies.joint_histogram(density, truth, counted, coarse)
-        found["people"] = tallies.joint_histogram(estimate, reference, counted, coarse)
+        true_density, true_people = on_land(piece.reference)
+        found["density"] = tallies.joint_histogram(density, true_density, coarse)
+        found["people"] = tallies.joint_histogram(people, true_people, coarse)
         if hosts:
-            found["reference"] = tallies.histogram(truth, reference, areas, counted, fine)
+            found["reference"] = alone(true_density, true_people)
     return found
 
 

@@ -8,11 +8,10 @@ import numpy as np
 from numba import njit
 
 from ecumene.derived.filters import disc_mean
-from ecumene.derived.metres import cell_sides
-from ecumene.grid import Array, Grid, Window
+from ecumene.grid import Array
 
 DISC_RADIUS = math.sqrt(1e6 / math.pi)  # metres, for a disc of 1 km²
-BREAKS = (0, 0.1, 1, 50, 250, 1000)  # the densities that macros/compare/scores.sql tests for
+BREAKS = (0, 0.1, 1, 50, 250, 1000)  # the densities that the models test for
 POWERS = (-38, 76)  # of 1.2: from a thousandth to a million
 SPLITS = 8  # fine bins to a power, which keep the Pareto number within a few hundredths
 TOLERANCE = 1e-6  # within which float32 cannot tell a density from a threshold
@@ -39,12 +38,18 @@ class Bins(NamedTuple):
         lowest = (np.arange(0x7F80, dtype=np.uint32) << 16).view(np.float32)
         return cls(edges, cuts, np.searchsorted(cuts, lowest, "right") - 1)
 
+    def holding(self, values: Array) -> Array:
+        """The bin of each value. Nodata counts as 0."""
+        return _bins(np.ascontiguousarray(values, np.float32), self.cuts, self.starts)
 
-def density(people: Array, is_land: Array, grid: Grid, window: Window, halo: int) -> Array:
-    """People per km² of the land within 1 km² around each cell. The inputs have a halo."""
+
+def density(people: Array, is_land: Array, sides: Array, km2: Array, halo: int) -> Array:
+    """People per km² of the land within 1 km² around each cell.
+
+    `people` and `is_land` have a halo. `sides` and `km2` describe the cells within it.
+    """
     on_land = np.where(is_land, np.fmax(people, 0), np.nan)
-    means = disc_mean(on_land, cell_sides(grid, window), DISC_RADIUS, halo)
-    return means * (1e6 / grid.cell_areas(window))
+    return disc_mean(on_land, sides, DISC_RADIUS, halo) / km2
 
 
 @njit(nogil=True, cache=True)
@@ -61,32 +66,22 @@ def zone_sums(estimate: Array, reference: Array, counted: Array, zones: Array, c
 
 
 @njit(nogil=True, cache=True)
-def histogram(densities: Array, people: Array, areas: Array, counted: Array, bins: Bins) -> Array:
-    """The cells, area, people and highest density in each bin."""
-    totals, bits = np.zeros((len(bins.edges), 4)), densities.view(np.uint32)
-    for row in range(counted.shape[0]):
-        for col in range(counted.shape[1]):
-            if counted[row, col]:
-                at = _bin(densities[row, col], bits[row, col], bins.cuts, bins.starts)
-                totals[at, 0] += 1
-                totals[at, 1] += areas[row, col]
-                totals[at, 2] += _people(people[row, col])
-                totals[at, 3] = max(totals[at, 3], densities[row, col])
+def histogram(bins: Array, densities: Array, people: Array, km2: Array, count: int) -> Array:
+    """The cells, area, people and highest density in each of `count` bins."""
+    totals = np.zeros((count, 4))
+    for cell, at in enumerate(bins):
+        totals[at, 0] += 1
+        totals[at, 1] += km2[cell]
+        totals[at, 2] += _people(people[cell])
+        totals[at, 3] = max(totals[at, 3], densities[cell])
     return totals
 
 
-@njit(nogil=True, cache=True)
-def joint_histogram(one: Array, other: Array, counted: Array, bins: Bins) -> Array:
+def joint_histogram(one: Array, other: Array, bins: Bins) -> Array:
     """The cells in each pair of bins."""
-    cells, cuts, starts = np.zeros((len(bins.edges), len(bins.edges))), bins.cuts, bins.starts
-    bits, other_bits = one.view(np.uint32), other.view(np.uint32)
-    for row in range(counted.shape[0]):
-        for col in range(counted.shape[1]):
-            if counted[row, col]:
-                i = _bin(one[row, col], bits[row, col], cuts, starts)
-                j = _bin(other[row, col], other_bits[row, col], cuts, starts)
-                cells[i, j] += 1
-    return cells
+    count = len(bins.edges)
+    pairs = bins.holding(one) * count + bins.holding(other)
+    return np.bincount(pairs, minlength=count**2).reshape(count, count)
 
 
 @njit(inline="always")
@@ -94,12 +89,14 @@ def _people(value: float) -> float:
     return np.float64(value) if value > 0 else 0.0
 
 
-@njit(inline="always")
-def _bin(value: float, bits: int, cuts: Array, starts: Array) -> int:
-    """A look-up and a step or two, in place of a binary search. Nodata counts as 0."""
-    if not value > 0:
-        return 0
-    at: int = starts[min(np.int64(bits) >> 16, len(starts) - 1)]
-    while at + 2 < len(cuts) and cuts[at + 1] <= value:
-        at += 1
-    return at
+@njit(nogil=True, cache=True)
+def _bins(values: Array, cuts: Array, starts: Array) -> Array:
+    """A look-up and a step or two for each value, in place of a binary search."""
+    found, bits = np.zeros(len(values), np.int64), values.view(np.uint32)
+    for cell, value in enumerate(values):
+        if value > 0:
+            at = starts[min(np.int64(bits[cell]) >> 16, len(starts) - 1)]
+            while at + 2 < len(cuts) and cuts[at + 1] <= value:
+                at += 1
+            found[cell] = at
+    return found

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +11,6 @@ from ecumene.compare.settings import Compare
 from ecumene.database.session import Session, TileReader
 from ecumene.grid import Array, Grid, Tile, Window
 from ecumene.progress import tracked
-from ecumene.readers.rasters import is_raster
 
 PIECE = 512  # cells along each side of one task's part of a grid
 
@@ -63,7 +61,8 @@ class Zoned:
 class Piece(NamedTuple):
     estimate: Array
     reference: Array  # all 0 if there is none
-    counted: Array
+    counted: Array  # in sums of squares, which drop what is nodata in both
+    land: Array  # in densities and their distributions
 
 
 @dataclass(frozen=True)
@@ -73,11 +72,15 @@ class View:
     estimate: TileReader
     reference: TileReader | None
     zoned: Zoned
-    has_points: bool
 
     @property
     def grid(self) -> Grid:
         return self.estimate.grid
+
+    @property
+    def has_points(self) -> bool:
+        """Only a raster has nodata: between features there is nobody."""
+        return self.reference is not None and self.reference.fill == 0
 
     def region(self, window: Window, reference: Array) -> Array:
         """The cells of the zones, with any that holds reference points."""
@@ -87,8 +90,10 @@ class View:
     def read(self, window: Window) -> Piece:
         estimate = self.estimate.read(window)
         reference = self.reference.read(window) if self.reference else np.zeros_like(estimate)
-        has_data = ~(np.isnan(estimate) & np.isnan(reference))
-        return Piece(estimate, reference, self.region(window, reference) & has_data)
+        region = self.region(window, reference)
+        counted = region & ~(np.isnan(estimate) & np.isnan(reference))
+        # Many maps store unsettled land as nodata, so where zones tell land from sea, they do.
+        return Piece(estimate, reference, counted, region if self.zoned.levels else counted)
 
     def windows(self, doing: str) -> Iterator[Window]:
         """The parts of the grid that may hold a cell that counts."""
@@ -111,8 +116,6 @@ class Comparison:
         self.settings: Compare = session.study.compare
         self.entries: dict[str, Any] = {x["map"]: x for x in session.records("compare.maps")}
         self.zoned = lru_cache(None)(lambda grid_id: Zoned(session, grid_id))
-        reference = self.settings.reference
-        self.has_points = reference is not None and not is_raster(Path(reference.file))
 
     def views(self) -> Iterator[View]:
         """Each map other than the reference, at each resolution."""
@@ -130,7 +133,7 @@ class Comparison:
         reference = entry["reference_id"] and self.reader(entry["reference_id"], grid_id, in_blocks)
         both = () if entry["step"] > 1 else ("1km",)
         resolutions = ("1km",) if in_blocks else ("native", *both)
-        return View(name, resolutions, estimate, reference, self.zoned(grid_id), self.has_points)
+        return View(name, resolutions, estimate, reference, self.zoned(grid_id))
 
     def reader(self, layer_id: str, grid_id: str, in_blocks: bool = False) -> Rescaled:
         layer = next((x for x in self.session.layers if x.id == layer_id), None)

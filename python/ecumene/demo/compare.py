@@ -19,8 +19,8 @@ def write(country: Country, folder: Path) -> dict[str, Any]:
 
     row, col = np.nonzero(people)
     x, y = grid.to_world(*random.uniform(0.1, 0.9, (2, len(row))) + np.stack([col, row]))
-    compounds = pd.DataFrame({"x": x.round(), "y": y.round(), "residents": people[row, col]})
-    compounds.astype(int).to_csv(folder / "households.csv", index=False)
+    compounds = pd.DataFrame({"x": x, "y": y, "residents": people[row, col].astype(int)})
+    compounds.to_csv(folder / "households.csv", index=False, float_format="%.2f")
 
     # One map finds the settlements, but knows little of how crowded they are.
     flattened = people**0.6 * random.lognormal(0, 0.3, people.shape)

@@ -45,7 +45,7 @@ def plan(settings: Urbanisation, loader: Loader) -> None:
     loader.add_grid(GRID, kilometre_grid(loader.grid))
     loader.add_records("urbanisation.maps", maps)
     validated = study.population.validate_on if study.population else []
-    levels = dict.fromkeys([*settings.zones, *validated])
+    levels = dict.fromkeys([*(settings.zones or study.zones), *validated])
     loader.add_records("urbanisation.levels", ({"level": level} for level in levels))
 
 

@@ -22,7 +22,7 @@ class Urbanisation(Workflow):
     population: Name
     built_surface: Name | None = None
     land_surface: Name | None = None
-    zones: Names = Field(default_factory=list)
+    zones: Names = Field(default_factory=list)  # by default, every level
     years: list[Year] | None = Field(None, min_length=1)  # by default, those of `population`
 
     def references(self) -> Iterator[Reference]:

@@ -1,0 +1,31 @@
+{{ config(indexes=[{'columns': ['map', 'tile_x', 'tile_y']}]) }}
+
+{% set columns = 'layer_id, tile_x, tile_y, rast' %}
+
+with maps as (
+    select *
+    from {{ records('compare.maps',
+        'map text, origin text, layer_id text, block_grid_id text, step integer, growth_factor float8'
+    ) }} as plan
+    where origin <> 'reference' -- which would show where households are
+),
+
+tiles as not materialized (
+    select {{ columns }}, true as is_summed from {{ ref('compare_blocks') }}
+    union all
+    select {{ columns }}, false from {{ ref('tiles_after_population') }}
+    union all
+    select {{ columns }}, false from {{ ref('composite_maps') }}
+)
+
+select
+    maps.map,
+    maps.block_grid_id as grid_id,
+    tiles.tile_x,
+    tiles.tile_y,
+    case
+        when maps.growth_factor = 1 then tiles.rast
+        else grown(tiles.rast, maps.growth_factor)
+    end as rast
+from maps
+inner join tiles on maps.layer_id = tiles.layer_id and (maps.step > 1) = tiles.is_summed

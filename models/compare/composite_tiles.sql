@@ -1,1 +1,0 @@
-{{ placed_tiles(ref('composite_factors'), ref('composite_weights'), ['year']) }}
