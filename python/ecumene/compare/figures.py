@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator
 
 from ecumene.compare.settings import REFERENCE
 from ecumene.report.figures import COLOURS, GREY, log_scale, panels, plain_number
@@ -53,7 +53,7 @@ def profiles(scores: pd.DataFrame, colours: Colours) -> Figure:
     figure, axes = panels(3)
     for panel, score in zip(axes, ("accuracy", "recall", "precision"), strict=True):
         _lines(panel, scores, "threshold", score, colours)
-        log_scale(panel, "x")
+        _density_axis(panel)
         panel.set(title=score.capitalize(), xlabel=f"threshold, {DENSITY}", ylim=(-0.02, 1.02))
     return _with_legend(figure, axes[0])
 
@@ -70,7 +70,7 @@ def distributions(bins: pd.DataFrame, colours: Colours) -> Figure:
         axes[2].plot(middles, shares, color=colour, label=name)
     titles = "Land up to a density, %", "People up to a density, %", "People at a density, %"
     for panel, title in zip(axes, titles, strict=True):
-        log_scale(panel, "x")
+        _density_axis(panel)
         panel.set(title=title, xlabel=DENSITY, xlim=(0.1, 2 * max(bins.density_to.max(), 1)))
         panel.set_ylim(bottom=0)
     return _with_legend(figure, axes[0])
@@ -90,7 +90,9 @@ def risk(bins: pd.DataFrame, layer: str, colours: Colours) -> Figure:
     return _with_legend(figure, cumulative)
 
 
-def _each(frame: pd.DataFrame, by: str, colours: Colours) -> Iterator[tuple[str, pd.DataFrame, str]]:
+def _each(
+    frame: pd.DataFrame, by: str, colours: Colours
+) -> Iterator[tuple[str, pd.DataFrame, str]]:
     for name, colour in ({REFERENCE: "black"} | colours).items():
         if len(rows := frame[frame["map"] == name]):
             yield name, rows.sort_values(by), colour
@@ -101,6 +103,11 @@ def _lines(
 ) -> None:
     for name, rows, colour in _each(frame, x, colours):
         panel.plot(rows[x], rows[y].astype(float), color=colour, label=name, drawstyle=style)
+
+
+def _density_axis(panel: Axes) -> None:
+    log_scale(panel, "x")
+    panel.xaxis.set_major_locator(LogLocator(100))  # a label at every power of ten would not fit
 
 
 def _with_legend(figure: Figure, panel: Axes) -> Figure:

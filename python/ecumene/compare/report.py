@@ -173,7 +173,9 @@ def _risk(results: Results, section: Section, layer: str, colours: figures.Colou
         f"The choice of map moves the mean of {layer}, weighted by people, between "
         f"{means.mean_risk.min():,.4g} and {means.mean_risk.max():,.4g}."
     )
-    table = pd.DataFrame({"Mean": means.mean_risk, "People without data": means.people_without_data})
+    table = pd.DataFrame(
+        {"Mean": means.mean_risk, "People without data": means.people_without_data}
+    )
     decimals = {"Mean": 3, "People without data": 0}
     above = _rows(results, "map_risk_thresholds", "zone_id is null").set_index("map")
     for threshold, rows in above.groupby("threshold"):
