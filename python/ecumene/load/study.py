@@ -97,5 +97,9 @@ def _declare_derived(loader: Loader, name: str, spec: DerivedLayer) -> None:
     if isinstance(spec, DistanceTo) and spec.year:
         loader.layers.at(spec.distance_to, spec.year)
         years = [None]
+    elif years == [None] and loader.layers.at(spec.sources[0]).kind == "year_built":
+        # Each census sees the land that was built by its year, and none that came later.
+        if population := loader.study.population:
+            years = [*sorted(set(population.years or loader.census_years(population.source)))]
     kind, fill = ("extensive", 0.0) if isinstance(spec, VolumeOf) else ("intensive", math.nan)
     loader.layers.extend(Layer(name, year, kind, fill, "derived") for year in years)
