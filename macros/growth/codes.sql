@@ -1,4 +1,4 @@
-{# The parts of an overlay's `code`, as growth/steps/overlays.py writes it. #}
+{# The parts of an overlay's `code`, as growth/codes.py defines it. #}
 {% macro growth_at_start() -%} (code & 2 > 0) {%- endmacro %}
 {% macro growth_in_reference() -%} (code & 4 > 0) {%- endmacro %}
 {% macro growth_probability_pct() -%} (code >> 17) {%- endmacro %}

@@ -51,6 +51,6 @@ select
     -- Pontius and Millones (2011): together they are the misses and false alarms.
     abs(misses - false_alarms) as quantity_error,
     2 * least(misses, false_alarms) as allocation_error,
-    case when model in ('forecast', 'edge') then plan.hindsight end as hindsight
+    case when model = 'forecast' then plan.hindsight end as hindsight
 from counts
 left join {{ growth_plan() }} as plan on true

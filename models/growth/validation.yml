@@ -50,7 +50,7 @@ models:
         description: The wrong cells that come of building in the wrong places.
       - &hindsight
         name: hindsight
-        description: Layers through which the model saw past the training years. Null if none.
+        description: "The layer of lights, if the model used it, since it dates from the years ahead."
 
   - name: growth_accuracy
     description: A model in a year, scored against the observed built land of all zones.

@@ -46,8 +46,8 @@ def cautions(results: Results) -> Iterator[str]:
 
     if not value("select count(*) from growth_accuracy"):
         yield "No built-up map after the training years tests the growth forecast."
-    if layers := value("select max(hindsight) from growth_scores"):
-        yield f"The growth scores are flattered by seeing past the training years in: {layers}."
+    if lights := value("select max(hindsight) from growth_scores"):
+        yield f"The growth forecast used `{lights}` from the years that it is scored on."
     if cells := value("select sum(reverted_cells) from growth_history"):
         yield f"Built cells reverted to open {cells:,} times in training. They count as built."
     if year := value(

@@ -35,8 +35,9 @@ def plan(growth: Growth, loader: Loader) -> None:
                 layers.at(name, year)
     _check_later_layers(growth, loader, last)
 
-    if hindsight := sorted(set(_hindsight(growth, loader.study, last))):
-        say(f"The growth forecast sees past {last} through {listing(hindsight)}, and says so")
+    with loader.problems.at("growth"):
+        if leaks := [*dict.fromkeys(_leaks(growth, loader.study, last))]:
+            raise InputError(*leaks)
     with loader.problems.at("growth.population"):
         latest = layers.at(growth.population, last, method=True)
         maps = [x for x in layers.series(growth.population, True) if first <= (x.year or 0) <= last]
@@ -46,7 +47,7 @@ def plan(growth: Growth, loader: Loader) -> None:
             "first_year": first,
             "last_year": last,
             "covariates": list(dict.fromkeys(covariates)),
-            "hindsight": ", ".join(hindsight) or None,
+            "hindsight": growth.lights,
         }
         loader.add_records("growth.plan", [record])
         loader.add_records(
@@ -93,34 +94,34 @@ def _check_later_layers(growth: Growth, loader: Loader, last: int) -> None:
                 layers.at(name, footprints.year)
 
 
-def _hindsight(growth: Growth, study: Study, last: int) -> Iterator[str]:
-    """The layers through which the forecast learns of years after `last`."""
+def _leaks(growth: Growth, study: Study, last: int) -> Iterator[str]:
+    """Each way in which a layer would tell the forecast of years after `last`."""
 
-    def through_layer(name: str) -> Iterator[str]:
+    def through_layer(name: str, is_cut: bool) -> Iterator[str]:
+        """Growth and derived layers cut first-built years at the year in hand. Methods do not."""
         spec = study.layers.get(name)
-        if isinstance(spec, DistanceTo) and spec.year:
-            yield from [name] if spec.year > last else []
-        elif getattr(spec, "kind", None) == "year_built":
-            yield name
+        if isinstance(spec, DistanceTo) and spec.year and spec.year > last:
+            yield f"`{name}` is of {spec.year}, after `train`. Give it a `year` up to {last}."
+        elif getattr(spec, "kind", None) == "year_built" and not is_cut:
+            yield (
+                f"a population method reads all years of `{name}` at once, so the forecast would "
+                f"see its own future. Give the method a layer `{{distance_to: {name}}}`, which "
+                "follows the census years, as a covariate or, in place of a mask, as `exclude`."
+            )
         elif spec:
             for source in spec.sources:
-                yield from through_layer(source)
+                yield from through_layer(source, is_cut=True)
         elif name in study.methods:
             yield from through_method(name)
 
     def through_method(name: str) -> Iterator[str]:
         assert study.population is not None
-        for reference in study.population.methods[name].references():
-            yield from (through_method if reference.to == "method" else through_layer)(
-                reference.name
-            )
+        for _, source, to, _ in study.population.methods[name].references():
+            yield from through_method(source) if to == "method" else through_layer(source, False)
 
     yield from through_method(growth.population)
-    yield from [growth.lights] if growth.lights else []
     for name in growth.covariates + growth.exclude:
-        # Named directly, first-built years are cut at the year in hand.
-        if getattr(study.layers.get(name), "kind", None) != "year_built":
-            yield from through_layer(name)
+        yield from through_layer(name, is_cut=True)
 
 
 def _people(

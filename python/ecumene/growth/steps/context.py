@@ -16,6 +16,7 @@ from ecumene.growth.features import HALO, Covariate, Scene
 Rows = Iterator[tuple[Any, ...]]
 
 MOST_CLASSES = 30
+KEPT_TILES = 768  # among all covariates, which may have a layer for every year
 
 
 class Context:
@@ -76,6 +77,8 @@ class Context:
         """Each tile's first-built years, with the covariates of `years`."""
         needed = {x.layer_ids[year] for x in self.covariates for year in years}
         readers = {x.id: self.reader(x) for x in self.session.layers if x.id in needed}
+        for reader in readers.values():
+            reader.KEPT = min(reader.KEPT, KEPT_TILES // len(readers) + 1)
         for tile in tiles:
             layers = {name: reader.tile(tile, HALO) for name, reader in readers.items()}
             yield Scene(self.first_built.tile(tile, HALO), layers)

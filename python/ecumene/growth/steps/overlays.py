@@ -9,12 +9,10 @@ import numpy as np
 
 from ecumene.database.session import Session, TileReader
 from ecumene.grid import Array, Tile
+from ecumene.growth.codes import AT_START, FIRST_MODEL, IN_REFERENCE, PROBABILITY_PCT, SCORED
 from ecumene.growth.settings import BASELINE
 from ecumene.growth.steps.context import BuiltMap, Context, Rows
 from ecumene.progress import tracked
-
-# A code is a sum of these bits. macros/growth/codes.sql reads them.
-SCORED, AT_START, IN_REFERENCE, FIRST_MODEL, PROBABILITY_PCT = 1, 2, 4, 8, 2**17
 
 Source = Callable[[Tile], Array]
 

@@ -1,0 +1,252 @@
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from scipy import ndimage
+from shapely import box
+
+from ecumene.errors import InputError
+from ecumene.report.page import report
+from ecumene.results import Results
+
+SHAPE = 48, 64
+MAPPED = [2000, 2001, 2002, 2005, 2006, 2007, 2008, 2010, 2011]  # training ends in 2008
+ZONES = {
+    "west": box(0, 0, 32, 40),
+    "east": box(32, 0, 64, 40),
+    "full": box(0, 40, 4, 48),
+    "empty": box(4, 40, 60, 48),
+    "speck": box(61.1, 41.1, 61.3, 41.3),
+}
+ZONES |= {f"plot {n}": box(60, 40 + n, 61, 41 + n) for n in range(4)}
+ZONES |= {f"farm {n}": box(62 + n // 8, 40 + n % 8, 63 + n // 8, 41 + n % 8) for n in range(16)}
+
+
+def first_built():
+    """Two towns that gain 30 cells a year, and a zone with two open cells left."""
+    row, col = np.indices(SHAPE)
+    pull = np.minimum(np.hypot(row - 20, col - 17), 1.3 * np.hypot(row - 15, col - 47))
+    rank = (pull + np.random.default_rng(0).normal(0, 1, SHAPE)).argsort(axis=None).argsort()
+    years = np.maximum(1994 + rank.reshape(SHAPE) // 30, 2000)
+    years[years > 2011] = 0
+    years[40:, :4] = 2000
+    years[47, :2] = 0
+    return years
+
+
+def towns(project, future=None):
+    """Write the study. A generator as `future` scrambles all that is dated after training."""
+    years = first_built()
+    if future:
+        unknown = (years == 0) | (years > 2008)
+        years[unknown] = future.choice([0, 0, 2009, 2010], unknown.sum())
+    for year in MAPPED:
+        built = ((years > 0) & (years <= year)).astype(float)
+        built[20, 17] = year != 2005
+        built[0, :3] = np.nan
+        project.raster(f"built_{year}.tif", built, nodata=np.nan)
+        project.raster(f"nearby_{year}.tif", ndimage.uniform_filter(np.nan_to_num(built), 3))
+    census = pd.DataFrame(
+        (zone, year, 0 if zone == "empty" else (5000 if n < 3 else 9 + n) * (year - 1990) / 10)
+        for n, zone in enumerate(ZONES)
+        for year in (2000, 2004, 2008, 2010)
+    )
+    census.to_csv(project.folder / "census.csv", header=["id", "year", "people"], index=False)
+    census[2] *= 0.5
+    census.to_csv(project.folder / "exodus.csv", header=["id", "year", "people"], index=False)
+    table = {"population": "people", "year": "year"}
+    lake = np.zeros(SHAPE)
+    lake[:, 22:27] = 1
+    layers = {
+        "built": {"file": "built_{year}.tif", "kind": "categorical"},
+        "nearby": {"file": "nearby_{year}.tif", "kind": "intensive"},
+        "years": project.raster("years.tif", years.astype(np.int16), "year_built"),
+        "lake": project.raster("lake.tif", lake, "categorical"),
+        "oracle": project.raster("oracle.tif", years > 0, "categorical"),
+        "first_edge": {"distance_to": "built", "signed": True, "year": 2000},
+        "edge_now": {"distance_to": "years", "signed": True},
+    }
+    growth = {
+        "built": "built",
+        "population": "forest",
+        "train": [2000, 2008],
+        "until": 2011,
+        "covariates": ["nearby", "lake", "years"],
+        "exclude": "lake",
+        "rivals": "oracle",
+        "footprints": {"layer": "oracle", "year": 2011},
+        "scenarios": {
+            "boom": {"growth_pct": 15},
+            "exodus": {"census": {"file": "exodus.csv", **table}},
+        },
+        "trees": 20,
+    }
+    forest = {"covariates": ["first_edge", "edge_now"], "trees": 20}
+    zones = project.zones("zones.gpkg", ZONES) | {"census": {"file": "census.csv", **table}}
+    return project.write(
+        grid={"like": "built", "tile": 32},
+        zones={"zones": zones},
+        layers=layers,
+        population={"from": "zones", "methods": {"forest": forest}},
+        growth=growth,
+    )
+
+
+@pytest.fixture(scope="module")
+def study(new_project):
+    return towns(new_project("growth_towns")).run()
+
+
+def start():
+    return (first_built() > 0) & (first_built() <= 2008)
+
+
+def test_nothing_dated_after_training_changes_the_forecast(study, new_project):
+    other = towns(new_project("growth_scrambled"), np.random.default_rng(1)).run()
+    for name in "growth", "growth_probability", "growth_population":
+        np.testing.assert_array_equal(other.map(name), study.map(name))
+    hits = "select hits from growth_accuracy where (model, year) = ('forecast', 2011)"
+    assert other.value(hits) != study.value(hits)
+
+
+@pytest.mark.parametrize("scenario", ["baseline", "boom", "exodus"])
+def test_exactly_the_demand_converts_and_nothing_unbuilds(study, scenario):
+    before = start()
+    for year in 2009, 2010, 2011:
+        built = study.map("growth", year, scenario) == 1
+        new = built & ~before
+        query = "select zone_id, converted from growth_demand where (scenario, year) = (%s, %s)"
+        converted = dict(study.rows(query, scenario, year))
+        assert (new[:40, :32].sum(), new[:40, 32:].sum()) == (converted["west"], converted["east"])
+        assert new.sum() == sum(converted.values())
+        assert built[before].all() and not new[:, 22:27].any() and not new[0, :3].any()
+        before = built
+
+
+def test_scenarios_order_their_growth_and_full_land_is_a_shortfall(study):
+    cells = dict(study.rows("select scenario, sum(converted) from growth_demand group by 1"))
+    assert cells["boom"] > cells["baseline"] > 45 and cells["exodus"] < 10
+    [(demand, converted, shortfall)] = study.rows(
+        "select sum(demand), sum(converted), sum(shortfall) from growth_demand "
+        "where (scenario, zone_id) = ('boom', 'full')"
+    )
+    assert converted == 2 and shortfall == demand - 2 > 0
+
+
+def test_populations_say_where_they_come_from(study):
+    sources = study.rows(
+        "select population, population_source from growth_demand "
+        "where (scenario, zone_id) = ('baseline', 'west') order by year"
+    )
+    assert sources == [(9500, "interpolated"), (10_000, "census"), (10_500, "extrapolated")]
+
+
+def test_missing_years_are_filled_with_cells_that_were_seen_to_convert(study):
+    years, filled = first_built(), study.map("growth_interpolated", 2003) == 1
+    assert filled[(years > 0) & (years <= 2002)].all()
+    assert not filled[(years == 0) | (years > 2005)].any()
+    cells = dict(study.rows("select year, sum(built_cells) from growth_history group by 1"))
+    assert cells[2002] < filled.sum() == cells[2003] < cells[2004] < cells[2005]
+
+
+def test_a_reverted_cell_is_reported(study):
+    query = "select zone_id, year, reverted_cells from growth_history where reverted_cells > 0"
+    assert study.rows(query) == [("west", 2005, 1)]
+
+
+def test_built_population_is_that_of_the_map_on_built_cells(study):
+    people, built = study.map("forest", 2008)[:40, :32], start()[:40, :32]
+    query = (
+        "select built_population, built_density from growth_history "
+        "where (zone_id, year) = ('west', 2008)"
+    )
+    assert study.rows(query)[0] == pytest.approx(
+        (people[built].sum(), people[built].mean()), rel=1e-5
+    )
+
+
+def test_future_people_keep_the_totals_and_new_cells_get_the_forecast_density(study):
+    people, old = study.map("growth_population")[:40, :32], study.map("forest", 2008)[:40, :32]
+    new = ((study.map("growth") == 1) & ~start())[:40, :32]
+    density = study.value(
+        "select built_density from growth_demand "
+        "where (scenario, zone_id, year) = ('baseline', 'west', 2011)"
+    )
+    weights = np.where(new, density, old)
+    np.testing.assert_allclose(people, weights / weights.sum() * 10_500, rtol=1e-5)
+
+
+def test_scores_agree_with_the_maps(study):
+    new, seen = (study.map("growth") == 1) & ~start(), first_built() > 2008
+    rows = study.rows(
+        "select model, hits, misses, false_alarms from growth_accuracy where year = 2011"
+    )
+    scores = {model: counts for model, *counts in rows}
+    assert scores["forecast"] == [(new & seen).sum(), (seen & ~new).sum(), (new & ~seen).sum()]
+    assert (scores["no_change"], scores["oracle"]) == ([0, 90, 0], [90, 0, 0])
+    assert sum(scores["edge"][::2]) == new.sum()
+    query = "select model, f1 from growth_scores where reference = 'footprints' and zone_id is null"
+    assert dict(study.rows(query))["observed"] == 1
+
+
+def test_probabilities_rise_with_the_years_and_spare_excluded_land(study):
+    sooner, later = (study.map("growth_probability", year)[1:] for year in (2009, 2011))
+    assert (sooner <= later).all() and ((later > 0) & (later < 1)).sum() > 100
+    assert (later == start()[1:])[:, 22:27].all()
+
+
+def test_the_report_draws_every_reference(study):
+    with Results(study.path) as results:
+        page = report(results)
+    assert "Skill against building footprints, 2011" in page and "reverted to open 1 " in page
+
+
+def test_lights_steer_growth_where_there_is_too_little_to_learn(new_project):
+    project = new_project("growth_lit")
+    years = np.full((8, 8), np.nan)  # open land as nodata, as in WSF Evolution
+    years[0, :6] = 1990, 1990, 1990, 2001, 2002, 2003
+    for year in 2002, 2003:
+        project.raster(f"lights_{year}.tif", np.eye(8)[::-1] * (year - 2002) * (np.arange(8) == 2))
+    project.write(
+        grid={"like": "years"},
+        zones={"all": project.zones("all.gpkg", {"all": box(0, 0, 8, 8)}, [100], 2002)},
+        layers={
+            "years": project.raster("years.tif", years, "year_built", nodata=np.nan),
+            "lights": {"file": "lights_{year}.tif", "kind": "intensive"},
+        },
+        population={"from": "all", "methods": {"even": {}}},
+        growth={"built": "years", "population": "even", "train": [2000, 2002], "until": 2003}
+        | {"lights": "lights", "demand": "gross_density"},
+    ).run()
+    # People per cell fall from 33.3 to 20, so on to 13.3: 100 people then need 7.5 cells.
+    new = np.argwhere((project.map("growth") == 1) & ~(years <= 2002)).tolist()
+    assert [5, 2] in new and len(new) in (2, 3)
+    assert all(row <= 1 for row, _ in new[:-1])
+    hindsight = dict(project.rows("select model, hindsight from growth_accuracy"))
+    assert hindsight == {"forecast": "lights", "edge": None, "no_change": None}
+    assert project.value("select count(*) from growth_importances") == 0
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"train": [2008, 2000]}, "`train` is a first and a later last year"),
+        ({"train": [2003, 2005]}, "at least two years of `built`"),
+        ({"until": 2008}, "`until` must be 1 to 100 years after"),
+        ({"built": "lake"}, "`lake` is a single map"),
+        ({"population": "built"}, "no .*method named `built`"),
+        ({"population": "masked"}, "reads all years of `years` at once"),
+        ({"covariates": ["late"]}, "`late` is of 2010, after `train`"),
+        ({"scenarios": {"baseline": {"growth_pct": 1}}}, "is the census itself"),
+        ({"scenarios": {"vague": {}}}, "either `census` or `growth_pct`"),
+        ({"footprints": {"layer": "lake", "year": 2005}}, "must be from 2009 to 2011"),
+        ({"lights": "lake"}, "`lake` has no map from 2009 to 2011"),
+    ],
+)
+def test_bad_settings_are_refused(files, change, message):
+    study = yaml.safe_load(towns(files).path.read_text())
+    study["layers"]["late"] = {"distance_to": "built", "year": 2010}
+    study["population"]["methods"]["masked"] = {"mask": "years"}
+    study["growth"] |= change
+    with pytest.raises(InputError, match=message):
+        files.write(**study).check()
