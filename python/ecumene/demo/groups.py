@@ -1,4 +1,4 @@
-"""Age groups for the demo's census: tall buildings hold fewer children, and old ones more elders."""
+"""The demo's age groups: tall buildings hold fewer children, and old ones more elders."""
 
 from pathlib import Path
 from typing import Any

@@ -2,19 +2,22 @@
 
 from collections import Counter, defaultdict
 
+import pandas as pd
 import shapely
 
+from ecumene.errors import InputError, Problems
 from ecumene.grid import STUDY_GRID, Array, Grid, Tile
 from ecumene.groups.counts import group_counts
 from ecumene.load.loader import Loader
 from ecumene.progress import tracked
 from ecumene.readers import files
 from ecumene.regrid import scan
+from ecumene.study.sources import ZoneLevel
 from ecumene.zones.census import read_census
 from ecumene.zones.checks import check_on_grid, check_overlaps
 from ecumene.zones.coverage import seats
 from ecumene.zones.index import index_zones
-from ecumene.zones.shapes import LONLAT, read_zones
+from ecumene.zones.shapes import LONLAT, Zones, read_zones
 
 
 def read_levels(loader: Loader) -> None:
@@ -28,13 +31,28 @@ def read_levels(loader: Loader) -> None:
             )
         if level.census and (level.census.file or name in loader.zones):
             with loader.problems.at(f"zones.{name}"):
-                table = loader.path(level.census.file) if level.census.file else None
-                census = read_census(table, level, loader.zones.get(name))
+                census = _census(loader, level, loader.zones.get(name))
                 if name in loader.zones:
                     loader.census[name] = census
                     rows = census[["zone_id", "year", "population"]].itertuples(index=False)
                     loader.store.insert("census", ((name, *row) for row in rows))
     loader.add_records("groups.counts", group_counts(loader.census))
+
+
+def _census(loader: Loader, level: ZoneLevel, zones: Zones | None) -> pd.DataFrame:
+    """A level's census, which may have a file for each year."""
+    census, problems, parts = level.census, Problems(), []
+    if census is None or census.file is None:
+        return read_census(None, level, zones)
+    for year, path in files.series(loader.folder, census.file).items():
+        loader.fingerprint([path])
+        dated = census.model_copy(update={"year": year or census.year})
+        try:
+            parts.append(read_census(path, level.model_copy(update={"census": dated}), zones))
+        except InputError as error:
+            problems.add(*error.problems)
+    problems.raise_any()
+    return pd.concat(parts)
 
 
 def index_levels(loader: Loader, grid_id: str) -> None:

@@ -9,6 +9,10 @@ from ecumene.errors import InputError
 from ecumene.grid import Bounds
 
 
+class MissingCrsError(InputError):
+    """A file does not say where on Earth it lies."""
+
+
 def could_be_degrees(bounds: Bounds) -> bool:
     """A degree's leeway allows for the cells along a world raster's edge."""
     west, south, east, north = bounds
@@ -18,7 +22,7 @@ def could_be_degrees(bounds: Bounds) -> bool:
 def file_crs(path: Path, stored: object, stated: str | None, bounds: Bounds) -> CRS:
     """The study's `crs` if it gives one, else the file's own."""
     if not (stated or stored):
-        raise InputError(f'{path.name} has no CRS. State it, like `crs: "EPSG:4326"`.')
+        raise MissingCrsError(f'{path.name} has no CRS. State it, like `crs: "EPSG:4326"`.')
     try:
         crs = CRS.from_user_input(stated or stored).to_2d()
     except CRSError:
@@ -27,7 +31,9 @@ def file_crs(path: Path, stored: object, stated: str | None, bounds: Bounds) -> 
         ) from None
     # A GeoPackage without a CRS has one of these names in its place.
     if not (crs.is_geographic or crs.is_projected) or crs.name.startswith("Undefined"):
-        raise InputError(f"{path.name} has no CRS that places it on Earth. State it with `crs`.")
+        raise MissingCrsError(
+            f"{path.name} has no CRS that places it on Earth. State it with `crs`."
+        )
     if crs.is_geographic and not could_be_degrees(bounds):
         raise InputError(
             f"{path.name} is labelled {crs.name}, in degrees, but its coordinates are not "

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from ecumene.study.base import Crs, Settings, Year
 
@@ -10,23 +10,22 @@ from ecumene.study.base import Crs, Settings, Year
 Columns = Annotated[list[str], BeforeValidator(lambda x: x if isinstance(x, list) else [x])]
 
 
+def known_encoding(name: str | None) -> str | None:
+    try:
+        "a".encode(name or "utf-8")
+    except (LookupError, UnicodeError):
+        raise ValueError(f"{name!r} is not an encoding; try utf-8, cp1252 or utf-16") from None
+    return name
+
+
 class TableFormat(Settings):
     """Only `encoding` is needed whenever it differs; the rest, where a file is ambiguous."""
 
-    encoding: str | None = None
+    encoding: Annotated[str | None, AfterValidator(known_encoding)] = None
     sheet: str | None = None
     delimiter: str | None = None
     decimal: Literal[".", ","] | None = None
     thousands: Literal[".", ",", " ", "'", ""] | None = None
-
-    @field_validator("encoding")
-    @classmethod
-    def _known_encoding(cls, name: str | None) -> str | None:
-        try:
-            "a".encode(name or "utf-8")
-        except (LookupError, UnicodeError):
-            raise ValueError(f"{name!r} is not an encoding; try utf-8, cp1252 or utf-16") from None
-        return name
 
     @field_validator("delimiter")
     @classmethod
@@ -67,7 +66,10 @@ class Census(TableFormat):
         names = list(self.group_columns)
         if len(set(self.columns)) < len(self.columns) or len(names) < len(self.groups):
             raise ValueError("a column is named twice in `population` and `groups`")
-        if self.year is None and not all("{year}" in column for column in self.columns):
+        if "{year}" in (self.file or ""):
+            if self.year is not None:
+                raise ValueError("the `{year}` in `file` gives the years, so leave `year` out")
+        elif self.year is None and not all("{year}" in column for column in self.columns):
             raise ValueError(
                 "`year` is required: a number or a column. If each year has a column of its own, "
                 'write it like `population: "pop_{year}"`.'

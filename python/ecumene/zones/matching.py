@@ -28,9 +28,9 @@ def unmatched(rows: pd.DataFrame, zone_ids: Array) -> Iterator[str]:
     uncounted = zones[~zones.isin(rows.zone_id)]
     if len(strays):
         latest = strays.sort_values("year", kind="stable").drop_duplicates("zone_id", keep="last")
-        loose = {_loose(zone): zone for zone in (uncounted if len(uncounted) else zones)}
+        candidates = {loose(zone): zone for zone in (uncounted if len(uncounted) else zones)}
         entries = [
-            _stray(name, people, row, loose)
+            _stray(name, people, row, candidates)
             for row, name, people in latest[["zone_id", "population"]].head(SHOWN).itertuples()
         ]
         yield (
@@ -47,11 +47,11 @@ def unmatched(rows: pd.DataFrame, zone_ids: Array) -> Iterator[str]:
                 yield f"these zones have no count for {year:.0f}: {listing(missing)}"
 
 
-def _stray(name: str, people: float, row: int, loose: dict[str, str]) -> str:
-    near = loose.get(_loose(name))
-    if near is None and not name.isdigit() and len(loose) < SPELLING_CHECKS:
-        close = difflib.get_close_matches(_loose(name), loose, 1, 0.8)
-        near = loose[close[0]] if close else None
+def _stray(name: str, people: float, row: int, candidates: dict[str, str]) -> str:
+    near = candidates.get(loose(name))
+    if near is None and not name.isdigit() and len(candidates) < SPELLING_CHECKS:
+        close = difflib.get_close_matches(loose(name), candidates, 1, 0.8)
+        near = candidates[close[0]] if close else None
     hint = "" if near is None else f"; did you mean `{near}`?"
     if near and near.lstrip("0") == name.lstrip("0"):
         hint += " Leading zeros were lost"
@@ -63,7 +63,7 @@ def _whole(name: str) -> str:
     return re.sub(r"^(\d+)\.0+$", r"\1", name)
 
 
-def _loose(name: str) -> str:
+def loose(name: str) -> str:
     """An id without its letter case, accents, punctuation and leading zeros."""
     letters = unicodedata.normalize("NFKD", _whole(name).casefold())
     return "".join(filter(str.isalnum, letters)).lstrip("0")
