@@ -43,19 +43,22 @@ def demo(
 
 
 @app.command()
-def init(folder: Annotated[Path, typer.Argument(help="A folder of data files.")]) -> None:
+def init(
+    folder: Annotated[Path, typer.Argument(help="A folder of data files.")],
+    encoding: Annotated[str | None, typer.Option(help="Of tables that are not UTF-8.")] = None,
+) -> None:
     """Draft a commented study.yml from the files in a folder."""
     from ecumene.draft.command import write_draft
 
-    print(write_draft(folder))
+    print(write_draft(folder, encoding))
 
 
 @app.command()
 def check(study: StudyFile) -> None:
     """List every problem in a study and its files. Changes nothing."""
-    from ecumene.load.study import check
+    from ecumene.load.study import check_file
 
-    loader = check(read_study(study), study.parent)
+    loader = check_file(study)
     zones = sum(len(level.ids) for level in loader.zones.values())
     print(
         f"No problems: {zones:,} zones and {len(loader.study.layers)} layers, "

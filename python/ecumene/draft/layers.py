@@ -98,11 +98,11 @@ def _feature_layers(
     for column, values in numbers_in(found.table).items():
         keys, is_weight = found.keys | {"value": column}, bool(np.nanmin(values) >= 0)
         tall = words.suggests(f"{words.HEIGHT}|{words.FLOORS}", column)
+        adds_up = words.suggests(f"{words.AMOUNT}|{words.FLOORS}", column)
         if tall and found.dimension == 2:
             height = name_for(f"{name} {column}", layers)
             yield column, keys | {"kind": Guess("intensive", "a height, which is averaged")}, False
             yield "volume", {"volume_of": {"fraction": name, "height": height}}, is_weight
-        elif words.suggests(f"{words.AMOUNT}|{words.FLOORS}", column):
-            if not words.suggests(words.RATIO, column):
-                kind = Guess("extensive", "an amount, whose sum is kept")
-                yield column, keys | {"kind": kind}, is_weight
+        elif adds_up and not words.suggests(words.RATIO, column):
+            kind = Guess("extensive", "an amount, whose sum is kept")
+            yield column, keys | {"kind": kind}, is_weight

@@ -43,10 +43,10 @@ def lines(keys: Keys, indent: str = "") -> Iterator[str]:
         value = value_of(entry)
         why = f"  {MARK} {comment(entry.why)}" if isinstance(entry, Guess) else ""
         if isinstance(value, dict) and value and not why:
-            yield f"{indent}{key}:"
+            yield f"{indent}{_inline(key)}:"
             yield from lines(value, indent + "  ")
         else:
-            yield f"{indent}{key}: {_inline(value)}{why}"
+            yield f"{indent}{_inline(key)}: {_inline(value)}{why}"
 
 
 def _inline(value: Any) -> str:

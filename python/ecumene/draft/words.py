@@ -17,9 +17,10 @@ LABEL = r"\b(name|nom|naam|label|libelle)"
 X = r"^(x|lon|lng|long|longitude?|longitud|laenge|easting|(point|coord) x|x coord\w*)$"
 Y = r"^(y|lat|latitude?|latitud|breite|northing|(point|coord) y|y coord\w*)$"
 HEIGHT = r"height|altura|hauteur|hohe|hoogte"
-AMOUNT = PEOPLE + r"|census|count\b|volume|surface|dwell|household|vivienda|hogar|logement"
+HOMES = r"dwell|household|vivienda|hogar|logement"
+AMOUNT = rf"{PEOPLE}|{HOMES}|census|gpw|worldpop|landscan|count\b|volume|surface|area\b"
 FLOORS = r"floor|store?ys|stories|levels|pisos|plantas|etage"
-MEASURE = HEIGHT + "|" + RATIO + r"|light|elev|\bdem\b|slope|dist|access|ndvi|temp"
+MEASURE = HEIGHT + r"|dens|dicht|pct|percent|rate\b|light|elev|\bdem\b|slope|dist|access|ndvi|temp"
 
 
 def suggests(words: str, name: str) -> bool:

@@ -25,7 +25,7 @@ def study_grid(loader: Loader) -> Grid:
         crs = CRS.from_user_input(settings.crs).to_2d()
         extents = [extent_in(zones, crs) for zones in loader.zones.values()]
         bounds = around(np.concatenate([boxes for boxes, _ in extents]), crs)
-        area, unit = max(area for _, area in extents), crs.axis_info[0].unit_name
+        area, unit = float(max(x for _, x in extents)), crs.axis_info[0].unit_name
         fix = f"Use a larger `cell`: it is {settings.cell:g}, in {unit}s."
         _check_size(
             (bounds[2] - bounds[0]) / settings.cell,

@@ -7,6 +7,7 @@ from pathlib import Path
 from ecumene.catalogue import Layer
 from ecumene.database.runs import Run
 from ecumene.derived.plan import check_derived
+from ecumene.errors import InputError, Problems
 from ecumene.grid import STUDY_GRID
 from ecumene.load.coverage import Coverage
 from ecumene.load.grids import check_cell, study_grid
@@ -16,13 +17,31 @@ from ecumene.load.store import DatabaseStore, Store
 from ecumene.load.zones import index_levels, read_levels
 from ecumene.study.base import Workflow
 from ecumene.study.layers import DerivedLayer, DistanceTo, FileLayer, VolumeOf
+from ecumene.study.read import read_study
 from ecumene.study.references import amounts
+from ecumene.study.salvage import salvage
 from ecumene.study.schema import STAGES, Study
 
 
 def check(study: Study, folder: Path) -> Loader:
     """Do all that a load does, and keep nothing."""
     return _load(Loader(study, folder, Store()))
+
+
+def check_file(path: Path) -> Loader:
+    """Check a study file. Its faults do not hide those in the files of its sound parts."""
+    try:
+        study = read_study(path)
+    except InputError as error:
+        rest, faults = salvage(path)
+        problems = Problems()
+        problems.add(*error.problems, *(f"{path}: {fault}" for fault in faults))
+        if rest is None:
+            raise InputError(*problems.found) from None
+        loader = Loader(rest, path.parent, Store())
+        loader.problems = problems
+        return _load(loader)
+    return check(study, path.parent)
 
 
 def load(study: Study, folder: Path, run: Run) -> None:
@@ -63,7 +82,7 @@ def _add_study_grid(loader: Loader) -> None:
     with loader.problems.at(f"layers.{settings.like}" if settings.like else "grid"):
         if settings.crs and settings.cell:
             check_cell(settings.crs, settings.cell)
-        if settings.like or loader.zones:
+        if settings.like or (settings.crs and loader.zones):
             loader.add_grid(STUDY_GRID, study_grid(loader))
 
 

@@ -12,6 +12,7 @@ from ecumene.grid import Array, Grid, Tile, Window
 from ecumene.load.loader import Tiles
 from ecumene.load.placing import shapes_on
 from ecumene.progress import say
+from ecumene.readers.columns import heading
 from ecumene.readers.features import is_table, read_features, read_points
 from ecumene.readers.rasters import RasterFile, is_nodata, is_raster, open_raster
 from ecumene.readers.tables import Table
@@ -21,6 +22,8 @@ from ecumene.study.layers import FileLayer
 from ecumene.study.references import suggestion
 
 LARGEST_CLASS = 2**24  # float32 holds whole numbers exactly up to here
+MARKERS = (-999, -9999, -99999, -999999, -32767, -32768, 65535)
+ASTRAY = 0.001  # a smaller share of a count may lie off the grid without a note
 
 Placer = Callable[[Grid, Array, str], Tiles]  # tiles of the features whose value is not NaN
 
@@ -95,6 +98,8 @@ def _checked(
         worst, rule = extreme, f"classes are numbered up to {LARGEST_CLASS:,}"
     elif is_class and (broken := abs(scaled - np.rint(scaled)) > 0).any():
         worst, rule = scaled[broken][0], "classes and years are whole: check the layer's `kind`"
+    elif spec.nodata is None and _is_marker(extreme, scaled, spec.scale or 1):
+        worst, rule = extreme, "that is a usual mark for missing data, and no other value is near"
     else:
         return scaled
     worst = as_stored(float(worst) / (spec.scale or 1))
@@ -104,12 +109,25 @@ def _checked(
     )
 
 
+def _is_marker(extreme: float, values: Array, scale: float) -> bool:
+    if not np.isclose(extreme / scale, MARKERS, rtol=1e-7).any():
+        return False
+    return not ((values != extreme) & (values / extreme > 0.5)).any()
+
+
 def _feature_tiles(path: Path, spec: FileLayer, grid: Grid, is_amount: bool) -> Tiles:
     table, place = _features(path, spec)
-    values, found = _values(table, spec, is_amount), False
-    for tile in place(grid, values, spec.kind):
+    values, found, placed = _values(table, spec, is_amount), False, 0.0
+    is_count = is_amount and spec.kind == "extensive"
+    for tile, cells in place(grid, values, spec.kind):
         found = True
-        yield tile
+        placed += np.nansum(cells, dtype=float) if is_count else 0
+        yield tile, cells
+    if found and is_count and (total := np.nansum(values)) - placed > ASTRAY * total:
+        say(
+            f"{total - placed:,.0f} of the {total:,.0f} in {path.name} lie off the grid, "
+            "and are left out"
+        )
     # A class may be absent in one year of a series. The file still has to lie on the grid.
     if not found and spec.value and any(True for _ in place(grid, np.ones(len(table)), "cover")):
         inside = grid.inside(grid.window(Tile(0, 0)))
@@ -155,10 +173,23 @@ def _values(table: Table, spec: FileLayer, is_amount: bool) -> Array:
             name = f"{absent:g}" if isinstance(absent, float) else absent
             hint = suggestion(name, sorted(present))
             say(f"No feature of {table.path.name} has the class `{name}`. {hint}")
-        return np.where(table.among(spec.value, spec.classes), 1, np.nan)
+        chosen = table.among(spec.value, spec.classes)
+        _note_spellings(table, spec.value, spec.classes, chosen)
+        return np.where(chosen, 1, np.nan)
     values = table.numbers(spec.value)
     if spec.nodata is not None:
         values[is_nodata(values, spec.nodata)] = np.nan
     if blank := np.isnan(values).sum():
         say(f"{blank:,} features of {table.path.name} have no `{spec.value}`, and are left out")
     return _checked(values, spec, is_amount, table.path)
+
+
+def _note_spellings(table: Table, column: str, classes: list[float | str], chosen: Array) -> None:
+    """Point out values that miss a class only by their letter case, spacing or a full stop."""
+    wanted = {heading(x).rstrip(".") for x in classes if isinstance(x, str)}
+    others = set(table.texts(column)[~chosen]) if wanted else set()
+    if near := sorted(x for x in others if heading(x).rstrip(".") in wanted):
+        say(
+            f"`{column}` in {table.path.name} also holds {listing(f'`{x}`' for x in near)}, "
+            "which is left out. If it is the same class, add it to `classes`."
+        )

@@ -50,7 +50,9 @@ def read_points(path: Path, source: Source, columns: list[str]) -> Points:
     degrees = not source.crs or CRS.from_user_input(source.crs).is_geographic
     x, y = (table.numbers(name, private=True, small=degrees) for name in (source.x, source.y))
     if len(blank := table.frame.index[np.isnan(x + y)]):
-        raise InputError(f"{path.name} lacks coordinates in rows {listing(blank)}")
+        raise InputError(
+            f"{path.name} lacks coordinates in rows {listing(blank)}; fill or remove them"
+        )
     if source.crs and degrees and 0 < (odd := (abs(x) > 361) | (abs(y) > 91)).mean() < 0.5:
         raise InputError(
             f"{path.name} has no longitude and latitude in rows {listing(table.frame.index[odd])}"
@@ -78,8 +80,7 @@ def read_features(
     if most and len(wkb) > most:
         raise InputError(f"{path.name} holds more than {most:,} features, which is the limit")
     table = Table(frame.set_axis(range(1, len(frame) + 1)), path, source)
-    with np.errstate(invalid="ignore"):
-        shapes = shapely.from_wkb(wkb, on_invalid="fix")
+    shapes = _parsed(wkb)
     shapes[shapely.is_empty(shapes) | np.isnan(shapely.bounds(shapes)).any(axis=1)] = None
     if shapely.is_missing(shapes).all():
         raise InputError(f"{path.name} holds no shapes")
@@ -125,6 +126,15 @@ def vector_layers(path: Path) -> dict[str, str]:
     except DataSourceError as error:
         cause = str(error).split("; It might help")[0]
         raise InputError(f"cannot read {path.name} as a vector file: {cause}") from None
+
+
+def _parsed(wkb: Array) -> Array:
+    """Shapes in the place of their WKB, which is freed as they take up memory."""
+    shapes = np.require(wkb, object, "W")
+    with np.errstate(invalid="ignore"):
+        for part in np.array_split(shapes, 50):
+            part[:] = shapely.from_wkb(part, on_invalid="fix")
+    return shapes
 
 
 def _single(path: Path) -> Path:

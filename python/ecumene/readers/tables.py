@@ -101,7 +101,7 @@ def _text_file(
         lines = [line.lstrip("\ufeff") for line in itertools.islice(file, HEAD)]
         if not "".join(lines).strip():
             raise InputError(f"{path.name} is empty")
-        if "\0" in "".join(lines):
+        if "\0" in lines[0]:  # as UTF-16 has
             raise UnicodeError
         splits = {
             mark: csv.reader(lines, delimiter=mark, skipinitialspace=True)

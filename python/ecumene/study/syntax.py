@@ -101,7 +101,7 @@ def _explained(error: yaml.MarkedYAMLError) -> str:
     if mark is None or mark.buffer is None:
         return f"this is not valid YAML: {error}"
     lines = mark.buffer.rstrip("\0").splitlines()
-    first = error.context_mark.line if error.context_mark else mark.line
+    first = error.context_mark.line if error.context_mark else 0
     nearby = "\n".join(lines[max(first, mark.line - 1) : mark.line + 1])
     hints = {
         r"\t": "Indent with spaces, not tabs.",

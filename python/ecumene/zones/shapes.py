@@ -18,6 +18,7 @@ from ecumene.study.sources import ZoneLevel
 
 LONLAT = CRS.from_epsg(4326)
 MOST_POLYGONS = 1_000_000  # in one level. India has about 650,000 villages.
+WORLDWIDE = 5e6  # metres
 
 
 class Zones(NamedTuple):
@@ -80,9 +81,28 @@ def extent_in(zones: Zones, crs: CRS) -> tuple[Array, float]:
         shapes = zones.in_crs(crs, batch)
         if len(lost := zones.ids[batch][~np.isfinite(shapely.bounds(shapes)).all(axis=1)]):
             raise InputError(_undefined(lost, crs))
+        if not crs.is_geographic and (torn := _torn(zones, batch, shapes, crs)):
+            raise InputError(
+                f"these zones cross the edge of the world in {crs.name}: {listing(torn)}. "
+                "Give the grid a `crs` made for their part of the world, or EPSG:4326."
+            )
         boxes.append(shapely.bounds(shapely.get_parts(shapes) if crs.is_geographic else shapes))
         area += shapely.area(shapes).sum()
     return np.concatenate(boxes), area
+
+
+def _torn(zones: Zones, batch: slice, shapes: Array, crs: CRS) -> list[str]:
+    """The zones with an edge that a projection stretches from one side of its map to the other."""
+    west, _, east, _ = shapely.bounds(shapes).T
+    torn = []
+    for at in np.flatnonzero((east - west) * crs.axis_info[0].unit_conversion_factor > WORLDWIDE):
+        parts = shapely.get_parts(zones.shapes[batch][at])
+        rings = shapely.segmentize(shapely.get_exterior_ring(parts), shapely.length(parts) / 16)
+        for ring in scan.moved(rings, transformer(zones.crs, crs).transform):
+            if abs(np.diff(shapely.get_coordinates(ring)[:, 0])).max() > (east - west)[at] / 2:
+                torn.append(zones.ids[batch][at])
+                break
+    return torn
 
 
 def around(boxes: Array, crs: CRS) -> Bounds:
@@ -93,11 +113,6 @@ def around(boxes: Array, crs: CRS) -> Bounds:
         if (east + turn).max() - (west + turn).min() < east.max() - west.min() - 1:
             west, east = west + turn, east + turn
     return float(west.min()), float(south.min()), float(east.max()), float(north.max())
-
-
-def bounds_in(levels: list[Zones], crs: CRS) -> Bounds:
-    """The box around all zones."""
-    return around(np.concatenate([extent_in(zones, crs)[0] for zones in levels]), crs)
 
 
 def _undefined(ids: Array, crs: CRS) -> str:

@@ -1,0 +1,118 @@
+"""`ecumene init`: drafts that pass `check`, with their guesses marked."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from shapely import LineString, box
+
+from ecumene.demo.files import write_shapes
+from ecumene.draft.command import write_draft
+from ecumene.errors import InputError
+from ecumene.load.study import check_file
+from support import LAEA, WEST, grid_of, in_metres
+
+ODD = 'a "b": #c\n{{ d }}'
+
+
+def drafted(folder, **options):
+    write_draft(folder, **options)
+    text = (folder / "study.yml").read_text("utf-8")
+    marked = {line.split(":")[0].strip() for line in text.splitlines() if "# GUESS:" in line}
+    return check_file(folder / "study.yml"), text, marked
+
+
+def towns(sample, table, file="counts.csv", encoding="utf-8"):
+    sample.zones("Towns.gpkg", {"01": box(0, 0, 10, 10), "São": box(10, 0, 20, 10)})
+    (sample.folder / file).write_text(table, encoding)
+
+
+def test_a_folder_of_mixed_files_becomes_a_study_that_passes_check(sample):
+    folder, random = sample.folder, np.random.default_rng(0)
+    towns(sample, "Census\n\nCode;Year;Men;Women;Total\n01;2021;4;6;10\nSão;2021;10;20;30\n")
+    wards = {f"w{n}": box(5 * n, 0, 5 * n + 5, 10) for n in range(4)}
+    sample.zones("wards.gpkg", wards, [5, 5, 10, 20])
+    for year in 2010, 2020:
+        sample.raster(f"built/share_{year}.tif", random.random((10, 20)))
+    for n in range(2):
+        half = replace(grid_of(10, 10), west=WEST + 1000 * n)
+        sample.raster(f"use_{n}.tif", random.integers(1, 6, (10, 10), "uint8"), grid=half)
+    sample.raster("elevation.tif", np.where(np.eye(10, 20), -9999, random.normal(50, 9, (10, 20))))
+    write_shapes(folder / "roads.gpkg", LAEA, [in_metres(LineString([(0, 5), (20, 5)]))], {})
+    homes = in_metres([box(1, 1, 2, 2), box(11, 1, 12, 2)])
+    write_shapes(folder / "homes.geojson", LAEA, homes, {"height": [3.5, 9]})
+    (folder / "broken.tif").write_text("no raster")
+
+    loader, text, marked = drafted(folder)
+    study = loader.study
+    assert (study.population.source, study.population.validate_on) == ("towns", ["wards"])
+    assert loader.census["towns"].to_numpy().tolist() == [
+        ["01", 2021, 10, 4, 6],
+        ["São", 2021, 30, 10, 20],
+    ]
+    assert loader.census_years("wards") == [2021]
+    assert {name: getattr(x, "kind", None) for name, x in study.layers.items()} == {
+        "share": "cover",
+        "elevation": "intensive",
+        "use": "categorical",
+        "homes": "cover",
+        "homes_height": "intensive",
+        "homes_volume": None,
+        "roads": "cover",
+        "roads_distance": None,
+    }
+    assert loader.layers.years("share") == [2010, 2020]
+    assert (study.layers["use"].file, study.layers["elevation"].nodata) == ("use_*.tif", -9999)
+    assert study.methods == ["area", "by_share", "by_homes", "by_homes_volume"]
+    assert marked >= {"like", "population", "groups", "year", "kind", "nodata", "from"}
+    assert "#   broken.tif: cannot read" in text
+
+
+def test_years_as_columns_and_a_grid_of_its_own(sample):
+    towns(sample, "id,pop_2010,pop_2020\n01,1,2\nSão,3,4\n")
+    loader, _, marked = drafted(sample.folder)
+    assert loader.census_years("towns") == [2010, 2020]
+    assert (loader.study.grid.crs, loader.study.grid.cell) == (LAEA, 100)
+    assert marked == {"crs", "cell", "population"}
+
+
+def test_another_encoding_is_named_as_the_cause_and_taken_as_an_option(sample):
+    towns(sample, "id,people\n01,1\nSão,3\n", "counts_2011.csv", "cp1252")
+    loader, text, _ = drafted(sample.folder)
+    assert not loader.census and "counts_2011.csv is not UTF-8" in text
+    sample.path.unlink()
+    assert drafted(sample.folder, encoding="cp1252")[0].census_years("towns") == [2011]
+
+
+def test_odd_names_stay_text(sample):
+    quoted = ODD.replace('"', '""')
+    towns(sample, f'id,"{quoted}"\n01,1\nSão,3\n', f"{ODD} 2011.csv")
+    sample.raster("null.tif", np.ones((10, 20)))
+    study = drafted(sample.folder)[0].study
+    assert study.zones["towns"].census.population == [ODD]
+    assert list(study.layers) == ["null"]
+
+
+def test_nothing_is_overwritten_and_an_empty_folder_is_refused(sample):
+    with pytest.raises(InputError, match="nothing to map"):
+        write_draft(sample.folder)
+    assert not sample.path.exists()
+    sample.path.write_text("mine")
+    assert "left as it is" in sample.command("init", sample.folder, code=2).stderr
+    assert sample.path.read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("name", "people", "weights"),
+    [
+        ("buenos_aires", 2_890_151, ["parcels", "parcels_pisos"]),
+        ("castellon", 180_114, ["buildings", "buildings_volume"]),
+    ],
+)
+def test_drafts_of_real_folders_pass_check_unedited(studies, tmp_path, name, people, weights):
+    for file in (studies / name).iterdir():
+        if file.suffix != ".yml":
+            (tmp_path / file.name).symlink_to(file)
+    loader = drafted(tmp_path)[0]
+    assert [x.population.sum() for x in loader.census.values()] == [people, people]
+    assert loader.study.methods == ["area", *(f"by_{x}" for x in weights)]
