@@ -1,10 +1,5 @@
 {# Scores of a two-class confusion matrix, from its counts as float8. None is an aggregate. #}
 
-{% macro share_right(right, wrong) -%}
-    ({{ right }}) / nullif({{ right }} + {{ wrong }}, 0)
-{%- endmacro %}
-
-
 {% macro cohens_kappa(hits, misses, false_alarms, rejections) -%}
     2 * ({{ hits }} * {{ rejections }} - {{ misses }} * {{ false_alarms }}) / nullif(
         ({{ hits }} + {{ false_alarms }}) * ({{ false_alarms }} + {{ rejections }})

@@ -21,10 +21,10 @@ select
     design,
     area,
     cells,
-    {{ share_right('hits + rejections', 'misses + false_alarms') }} as overall_accuracy,
+    (hits + rejections) / cells as overall_accuracy,
     {{ cohens_kappa('hits', 'misses', 'false_alarms', 'rejections') }} as kappa,
-    {{ share_right('hits', 'misses') }} as producers_industrial,
-    {{ share_right('hits', 'false_alarms') }} as users_industrial,
-    {{ share_right('rejections', 'false_alarms') }} as producers_non_industrial,
-    {{ share_right('rejections', 'misses') }} as users_non_industrial
+    {{ recall('hits', 'misses') }} as producers_industrial,
+    {{ precision('hits', 'false_alarms') }} as users_industrial,
+    {{ recall('rejections', 'false_alarms') }} as producers_non_industrial,
+    {{ precision('rejections', 'misses') }} as users_non_industrial
 from matrices
