@@ -8,6 +8,7 @@ from scipy import ndimage
 from benchmarks.kit import STUDIES, Bench, seconds, show
 from ecumene.grid import Array, Grid
 from ecumene.industrial.features import Patch, Recipe, features
+from ecumene.industrial.plan import recipe_for
 from ecumene.load.layers import file_tiles
 from ecumene.load.study import check
 from ecumene.study.layers import FileLayer
@@ -23,9 +24,9 @@ def measure(_bench: Bench) -> None:
         return
     study = read_study(STUDY)
     assert study.industrial is not None
-    recipe = Recipe(study.industrial.window, study.industrial.scales)
     bare = study.model_copy(update={"layers": {}, "industrial": None, "population": None})
     grid = check(bare, STUDY.parent).grid
+    recipe = recipe_for(study.industrial, grid)
     fraction, height = (_whole(study.layers[name], grid) for name in ("fraction", "height"))
 
     def ours(fraction: Array, height: Array) -> None:
@@ -33,17 +34,19 @@ def measure(_bench: Bench) -> None:
             features(patch, grid, recipe)
 
     sparse = seconds(lambda: ours(fraction, height), repeats=2)  # the first compiles
-    peer = _peer_seconds(fraction, height, grid, recipe)
-    show("scipy.ndimage, 28 features (medians scaled up from 75 rows)", peer, "s")
-    show("window features of the built cells, also on one core", sparse, "s")
-    show("window features, times faster", peer / sparse, "×", at_least=5)
+    means, medians = _peer_seconds(fraction, height, grid, recipe)
+    show("scipy.ndimage: means and standard deviations", means, "s")
+    show(f"scipy.ndimage: medians, scaled up from {3 * STRIP} rows", medians, "s")
+    show(f"all {len(recipe.names)} features of the built cells, also on one core", sparse, "s")
+    show("window features, times faster", (means + medians) / sparse, "×", at_least=5)
+    show("the same, were scipy's medians free", means / sparse, "×")
 
     # Most of that gain comes from skipping unbuilt cells, so here is a case with none to skip.
     grid = Grid(grid.wkt, grid.west, grid.north, grid.cell_width, grid.cell_height, 512, 512)
     fraction, height = np.random.default_rng(0).uniform(0.1, 1, (2, 512, 512)).astype(np.float32)
     dense = seconds(lambda: ours(fraction, height), repeats=2)
-    peer = _peer_seconds(fraction, height, grid, recipe)
-    show("the same on generated land that is all built", peer / dense, "×")
+    peer = sum(_peer_seconds(fraction, height, grid, recipe))
+    show("times faster on generated land that is all built", peer / dense, "×")
 
 
 def _whole(spec: object, grid: Grid) -> Array:
@@ -63,8 +66,10 @@ def _patches(fraction: Array, height: Array, grid: Grid, recipe: Recipe) -> Iter
             yield Patch(tile, rows, cols, fraction[around], height[around])
 
 
-def _peer_seconds(fraction: Array, height: Array, grid: Grid, recipe: Recipe) -> float:
-    """The usual script: each filter over each whole layer."""
+def _peer_seconds(
+    fraction: Array, height: Array, grid: Grid, recipe: Recipe
+) -> tuple[float, float]:
+    """The means and the medians of the usual script: each filter over each whole layer."""
     area = fraction * np.float32(grid.cell_width * grid.cell_height)
     layers = [area, fraction, height, area * height]
     window, *scales = (round(side / grid.cell_width) for side in (recipe.window, *recipe.scales))
@@ -80,4 +85,4 @@ def _peer_seconds(fraction: Array, height: Array, grid: Grid, recipe: Recipe) ->
     tops = [grid.height * quarter // 4 for quarter in (1, 2, 3)]
     parts = [layer[top : top + STRIP] for layer in layers for top in tops]
     medians = seconds(lambda: [ndimage.median_filter(part, window) for part in parts])
-    return seconds(means) + medians * grid.height / (len(tops) * STRIP)
+    return seconds(means), medians * grid.height / (len(tops) * STRIP)

@@ -6,6 +6,8 @@ from pyproj import CRS
 
 from ecumene.grid import Grid, Tile
 from ecumene.industrial.features import Patch, Recipe, features
+from ecumene.industrial.plan import block_metres, recipe_for
+from ecumene.industrial.settings import Industrial
 from support import grid_of
 
 
@@ -22,6 +24,24 @@ def described(fraction, height, grid, recipe):
 
 def test_the_paper_has_sixteen_features():
     assert len(set(Recipe(300, []).names)) == 16
+
+
+@pytest.mark.parametrize(
+    ("cell", "keys", "scales", "block"),
+    [
+        (12, {}, [36, 84, 180, 372, 756], 1000),
+        (100, {}, [700, 1500, 3100, 6300], 1000),  # three cells are the main window already
+        (250, {}, [750, 1750, 3750, 7750, 15_800], 2500),
+        (250, {"scales": 900, "block": 500}, [900], 500),
+        (12, {"scales": []}, [], 1000),
+    ],
+)
+def test_default_windows_and_blocks_follow_the_cell(cell, keys, scales, block):
+    labels = {"file": "atlas.gpkg", "scheme": "urban_atlas"}
+    settings = Industrial(fraction="f", height="h", labels=labels, **keys)
+    grid = replace(grid_of(9, 9), cell_width=cell, cell_height=cell)
+    assert recipe_for(settings, grid) == (300, scales)
+    assert block_metres(settings, grid) == block
 
 
 def test_unbuilt_cells_count_as_zero_and_cells_off_the_grid_do_not_count():

@@ -38,10 +38,8 @@ def write(country: Country, folder: Path) -> dict[str, Any]:
                 "dense": "flats",
             },
             "areas": "survey_areas",
-            # The default scales suit cells of about 12 m. The small search keeps the demo quick.
-            "scales": [700, 1500],
             "block": 3000,
-            "samples": 300,
+            "samples": 300,  # this and the small search keep the demo quick
             "search": {"trees": 40, "max_depth": None},
         },
         "population": {"methods": {"homes": {"weight": "volume", "exclude": "industrial"}}},

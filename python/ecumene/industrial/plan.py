@@ -16,6 +16,8 @@ from ecumene.load.loader import Loader
 from ecumene.readers import files
 
 LABELS = Layer("industrial.labels", None, "categorical", np.nan)
+SCALES = (3, 7, 15, 31, 63)  # cells: each about twice the last
+BLOCK_METRES, BLOCK_CELLS = 1000, 10  # a block is at least both
 WIDEST_HALO = 1000  # cells
 CELL_TOLERANCE = 1.25  # area and volume are per cell, so a model suits one size of cell
 RECORD_BYTES = 2**20
@@ -38,8 +40,7 @@ def plan(settings: Industrial, loader: Loader) -> None:
             tiles = partial(label_tiles, path, settings.labels, loader.grid)
             loader.add_tiles(LABELS, fingerprint, tiles)
 
-    scales = [side for side in dict.fromkeys(settings.scales) if side != settings.window]
-    recipe = Recipe(settings.window, scales)
+    recipe = recipe_for(settings, loader.grid)
     if settings.model:
         with problems.at("industrial.model"):
             recipe = _add_model(loader, settings.model)
@@ -49,6 +50,18 @@ def plan(settings: Industrial, loader: Loader) -> None:
             "which are in metres, or use larger cells."
         )
     loader.add_records("industrial.plan", [recipe._asdict() | {"areas": settings.areas}])
+
+
+def recipe_for(settings: Industrial, grid: Grid) -> Recipe:
+    scales = settings.scales
+    if scales is None:
+        scales = tuple(float(f"{cells * cell_metres(grid):.3g}") for cells in SCALES)
+    return Recipe(settings.window, [x for x in dict.fromkeys(scales) if x != settings.window])
+
+
+def block_metres(settings: Industrial, grid: Grid) -> float:
+    """The side of a spatial block. One of a few cells would be no harder than a random split."""
+    return settings.block or max(BLOCK_METRES, BLOCK_CELLS * cell_metres(grid))
 
 
 def cell_metres(grid: Grid) -> float:

@@ -74,12 +74,14 @@ class Industrial(Workflow):
     year: Year | None = None  # of the labels; by default the layers' latest
     areas: Name | None = None
     window: Positive = 300  # metres, like `scales` and `block`
-    scales: Annotated[tuple[Positive, ...], OneOrMore] = (36, 84, 156, 612)
+    scales: Annotated[tuple[Positive, ...], OneOrMore] | None = (
+        None  # by default they suit the cells
+    )
     samples: int = Field(1000, ge=10)
     test_samples: int = Field(5000, ge=10)
     search: Search = Field(default_factory=Search)
     designs: Annotated[tuple[Design, ...], OneOrMore] = get_args(Design)
-    block: Positive = 1000
+    block: Positive | None = None
     folds: int = Field(5, ge=2, le=100)
     threshold: float = Field(0.5, gt=0, lt=1)
 

@@ -14,7 +14,7 @@ from ecumene.grid import Array, Grid, Tile
 from ecumene.industrial.classifier import votes
 from ecumene.industrial.features import Patch, Recipe, features
 from ecumene.industrial.fitting import planned_recipe, stored_forest
-from ecumene.industrial.plan import LABELS
+from ecumene.industrial.plan import LABELS, block_metres
 from ecumene.industrial.samples import Draw, Sampler, Stratum
 from ecumene.industrial.settings import Industrial
 from ecumene.progress import tracked
@@ -57,7 +57,8 @@ def sampled_cells(session: Session, settings: Industrial, tiles: str) -> Iterato
 
     row, col = np.divmod(cells, grid.width)
     across, down = np.median(cell_sides(grid, grid.extent), axis=0)
-    blocks = row * down // settings.block * grid.width + col * across // settings.block
+    side = block_metres(settings, grid)
+    blocks = row * down // side * grid.width + col * across // side
     (tile_y, row), (tile_x, col) = np.divmod(row, grid.tile_size), np.divmod(col, grid.tile_size)
     by_tile = [members for _, members in groups(tile_y * grid.width + tile_x)]
     patches = (
