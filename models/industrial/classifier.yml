@@ -60,4 +60,4 @@ models:
           labelled so. Other cells are 0. Null in other years than that of the labels.
 
   - name: industrial_maps
-    description: A tile of `industrial` or `industrial_probability`, in the form of `maps`.
+    description: A tile of one of the workflow's three maps, in the form of `maps`.

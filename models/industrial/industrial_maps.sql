@@ -23,3 +23,17 @@ select
     tile_y,
     votes as rast
 from {{ ref('industrial_tiles') }}
+
+union all
+
+select
+    'industrial_agreement' as map,
+    null::text as scenario,
+    year,
+    'study' as grid_id,
+    0::real as fill,
+    tile_x,
+    tile_y,
+    outcome as rast
+from {{ ref('industrial_tiles') }}
+where outcome is not null

@@ -11,7 +11,8 @@ from ecumene.database.schemas import Schemas
 from ecumene.database.session import Session
 from ecumene.demo.files import write_shapes
 from ecumene.errors import InputError
-from ecumene.industrial import fitting, tiles
+from ecumene.industrial import fitting, report, tiles
+from ecumene.report.section import Section
 from ecumene.results import Results
 from support import LAEA, in_metres
 
@@ -76,6 +77,18 @@ def session_of(project, full_refresh=False):
         yield Session(connection, full_refresh)
 
 
+def exported(project):
+    with Results(project.path) as results:
+        return results.model("industrial")
+
+
+def section_of(project):
+    section = Section("Industrial")
+    with Results(project.path) as results:
+        report.write(results, section)
+    return section
+
+
 def test_only_the_external_model_is_fooled_by_the_odd_town(towns):
     query = "select design, area, overall_accuracy from industrial_accuracy"
     scores = {(design, area): score for design, area, score in towns.rows(query)}
@@ -118,12 +131,30 @@ def test_shares_and_levels_agree_with_the_map(towns):
     query = "select zone_id, industrial_level from industrial_zones where level = 'wards'"
     assert dict(towns.rows(query)) == {"works": "high", "edge": "medium", "homes": "low"}
 
+    row = np.indices(built.shape)[0]
+    codes = (1 + mapped + 2 * (row < WORKS_ROWS)) * built * (row < 35)
+    assert (towns.map("industrial_agreement") == codes).all()
+
     truth = (np.indices((35, 72))[0] < WORKS_ROWS)[built[:35]]
     called = mapped[:35][built[:35]]
     query = "select reference_pct, predicted_pct, correlation from industrial_shares"
     assert towns.rows(f"{query} where area is null")[0] == pytest.approx(
         (100 * truth.mean(), 100 * called.mean(), np.corrcoef(truth, called)[0, 1])
     )
+
+
+def test_the_report_gives_the_accuracy_and_the_confusion_matrix(towns):
+    section = section_of(towns)
+    query = "select overall_accuracy from industrial_accuracy where area is null and design = %s"
+    for design in "full", "blocks":
+        assert f"{towns.value(query, design):.0%}" in section.answers[0]
+    [matrix] = [x for x in section.blocks if x.get("caption", "").startswith("The confusion")]
+    query = """
+        select cells from industrial_confusion where design = 'full' and area is null
+        order by reference, predicted
+    """
+    counts = [int(text) for row in matrix["rows"] for text in row[1:]]
+    assert counts == [cells for (cells,) in towns.rows(query)]
 
 
 def test_leaving_industry_out_cuts_the_error_of_industrial_zones(towns):
@@ -150,28 +181,65 @@ def test_nothing_is_fitted_again_unless_forced_and_then_it_repeats_exactly(towns
 def test_another_search_is_fitted_anew(towns):
     with session_of(towns) as session:
         settings = session.study.industrial
-        search = settings.search.model_copy(update={"trees": [12]})
+        search = settings.search.model_copy(update={"trees": (12,)})
         changed = settings.model_copy(update={"search": search})
         fitting.tuning(session, changed, "industrial_sampled_cells")
         assert len(fitting.stored_forest(session)) == 12
 
 
-def test_too_few_labelled_cells_are_refused(new_project):
+@pytest.mark.parametrize(
+    ("scale", "message"), [(1, "industrial, which is too few"), (100, "If it is in percent")]
+)
+def test_too_few_labelled_cells_and_percentages_are_refused(new_project, scale, message):
     project = new_project("industrial_few")
     write_labels(project, works_rows=1)
     layers = write_buildings(project, 0, np.zeros((40, 20), bool))
+    layers["fraction"] |= {"kind": "intensive", "scale": scale}
     industrial = BUILDINGS | {"labels": LABELS}
     project.write(grid={"like": "fraction"}, layers=layers, industrial=industrial).load()
-    with (
-        session_of(project) as session,
-        pytest.raises(InputError, match="industrial, which is too"),
-    ):
+    with session_of(project) as session, pytest.raises(InputError, match=message):
+        list(tiles.sampled_cells(session, session.study.industrial, "tiles"))
+
+
+@pytest.fixture
+def labelled_elsewhere(new_project, towns):
+    """Writes a study with the towns' model, and labels to test it on."""
+
+    def write(**keys):
+        project = new_project("industrial_tested")
+        (project.folder / "towns.safetensors").write_bytes(exported(towns))
+        write_labels(project)
+        halves = {"north": shapely.box(0, 0, 30, 10), "south": shapely.box(0, 10, 30, 40)}
+        return project.write(
+            grid={"like": "fraction"},
+            zones={"halves": project.zones("halves.gpkg", halves)},
+            layers=write_buildings(project, 1, np.indices((40, 30))[0] < WORKS_ROWS),
+            industrial=BUILDINGS | {"model": "towns.safetensors", "labels": LABELS} | keys,
+        )
+
+    return write
+
+
+def test_labels_only_test_a_model_from_another_study(labelled_elsewhere, towns):
+    project = labelled_elsewhere().run()
+    [(design, found)] = project.rows("select design, producers_industrial from industrial_accuracy")
+    works = project.map("industrial")[:WORKS_ROWS][project.layer("fraction")[:WORKS_ROWS] > 0]
+    assert design == "transfer"
+    assert found == pytest.approx(works.mean())  # none was kept back for training
+    assert found > 0.5
+    assert project.value("select sum(training_cells) from industrial_samples") == 0
+    assert exported(project) == exported(towns)
+    assert "another study" in str(section_of(project).blocks)
+
+
+def test_a_model_cannot_be_tested_in_areas_of_one_class(labelled_elsewhere):
+    project = labelled_elsewhere(areas="halves").load()
+    with session_of(project) as session, pytest.raises(InputError, match="labels of both kinds"):
         list(tiles.sampled_cells(session, session.study.industrial, "tiles"))
 
 
 def write_elsewhere(project, towns, **grid):
-    with Results(towns.path) as results:
-        (project.folder / "towns.safetensors").write_bytes(results.model("industrial"))
+    (project.folder / "towns.safetensors").write_bytes(exported(towns))
     works = np.indices((30, 30))[1] >= 18
     for year in 2010, 2020:
         layers = write_buildings(project, year, works, year)
@@ -194,6 +262,7 @@ def test_a_model_maps_each_year_of_another_study_without_labels(new_project, tow
         assert not mapped[~built].any()
         assert (mapped == works)[built].mean() > 0.8
     assert project.rows("select * from industrial_accuracy") == []
+    assert "was not tested here" in section_of(project).limits[0]
 
 
 def test_a_model_is_refused_on_cells_of_another_size(files, towns):

@@ -5,17 +5,20 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from matplotlib.colors import Normalize
+from scipy import ndimage
 
+from ecumene.database.session import TileReader
 from ecumene.grid import Array, Grid, Window
 from ecumene.industrial.features import clipped
 from ecumene.industrial.settings import Industrial
 from ecumene.report import maps
-from ecumene.report.figures import COLOURS, GREY, panels
+from ecumene.report.figures import COLOURS, GREY, panels, plain_number
 from ecumene.report.section import Section
 from ecumene.results import Map, Results
 
 CLASSES = {0: ("non-industrial", "#b4bcc6"), 1: ("industrial", COLOURS[5])}
-DETAIL = 700  # cells along a side of the close-up
+UNLABELLED = 2
+DETAIL = 500  # cells along a side of the close-up
 DESIGNS = {
     "full": "every area",
     "internal": "the tested area alone",
@@ -53,6 +56,7 @@ def write(results: Results, section: Section) -> None:
         where built_cells > 0 and year is not distinct from (select max(year) from industrial_zones)
         order by count(*) over (partition by level), level, industrial_pct desc, label
     """
+    section.heading("Zones")
     section.table(results.query(query), "Each zone's industrial share", {"Built cells": 0})
     section.limit(
         "Industrial land is told from the size and spacing of buildings alone. Schools, offices "
@@ -61,22 +65,54 @@ def write(results: Results, section: Section) -> None:
 
 
 def _maps(results: Results, section: Section, settings: Industrial) -> None:
-    reader = results.reader("industrial_probability")
-    cells, small = maps.overview(reader)
-    rows, cols = np.nonzero(~np.isnan(cells))
-    built = Window(int(rows.min()), int(cols.min()), int(np.ptp(rows)) + 1, int(np.ptp(cols)) + 1)
-    built = clipped(built.grown(3), small)
-    whole = _part(cells[small.extent.overlap(built)], small, built)
-    figure, _ = maps.value_maps({"Built land": whole}, "votes for industrial", Normalize(0, 1))
+    """The maps of the labels' year or, without labels, of the latest."""
+    listed = results.maps().set_index("map").year
+    has_labels = "industrial_agreement" in listed.index
+    year = listed["industrial_agreement"] if has_labels else None
+    reader = results.reader("industrial_probability", None if pd.isna(year) else int(year))
+    overview = maps.overview(reader)
+    whole = {"All built land": _built_part(overview, reader)}
+    figure, _ = maps.value_maps(whole, "votes for industrial", Normalize(0, 1))
     section.figure(figure, "The share of the forest that calls each built cell industrial.")
 
-    step = small.cell_width / reader.grid.cell_width
-    row, col = (int(np.median(x) * step) for x in (rows, cols))
-    close = clipped(Window(row, col, 0, 0).grown(DETAIL // 2), reader.grid)
+    agreement = results.reader("industrial_agreement") if has_labels else None
+    close = _busiest(maps.overview(agreement) if agreement else overview, reader.grid)
     votes = reader.read(close)
-    classes = np.where(np.isnan(votes), np.nan, votes > settings.threshold)
-    figure, _ = maps.class_maps({"Cell by cell": _part(classes, reader.grid, close)}, CLASSES)
-    section.figure(figure, "The industrial map, around the middle of the built land.")
+    classes = {"The map": np.where(np.isnan(votes), np.nan, votes > settings.threshold)}
+    if agreement:
+        codes = agreement.read(close)
+        labels = np.select([np.isnan(votes), codes == 0], [np.nan, UNLABELLED], codes > 2)
+        classes = {"The labels": labels} | classes
+    shown = {title: _part(cells, reader.grid, close) for title, cells in classes.items()}
+    legend = CLASSES | ({UNLABELLED: ("no label", COLOURS[4])} if agreement else {})
+    section.figure(maps.class_maps(shown, legend)[0], "Cell by cell, where there is most to see.")
+
+
+def _built_part(overview: Map, reader: TileReader) -> Map:
+    """The box around all built land, in the grid's own cells if there are few enough."""
+    cells, small = overview
+    rows, cols = np.nonzero(~np.isnan(cells))
+    box = Window(int(rows.min()), int(cols.min()), int(np.ptp(rows)) + 1, int(np.ptp(cols)) + 1)
+    step = round(small.cell_width / reader.grid.cell_width)
+    if step * max(box.height, box.width) > 2 * maps.MOST_PIXELS:
+        return _part(cells[small.extent.overlap(box)], small, box)
+    box = clipped(Window(*(step * x for x in box)), reader.grid)
+    return _part(reader.read(box), reader.grid, box)
+
+
+def _busiest(overview: Map, grid: Grid) -> Window:
+    """The close-up whose cells sum to the most."""
+    step = round(overview.grid.cell_width / grid.cell_width)
+    sums = ndimage.uniform_filter(
+        np.nan_to_num(overview.cells), -(-DETAIL // step), mode="constant"
+    )
+    row, col = (
+        max(min(int(middle) * step - DETAIL // 2, cells - DETAIL), 0)
+        for middle, cells in zip(
+            np.unravel_index(sums.argmax(), sums.shape), (grid.height, grid.width), strict=True
+        )
+    )
+    return clipped(Window(row, col, DETAIL, DETAIL), grid)
 
 
 def _part(cells: Array, grid: Grid, window: Window) -> Map:
@@ -93,11 +129,10 @@ def _accuracy(results: Results, section: Section) -> None:
     whole = scores[scores.area.isna()].set_index("design")
     whole = whole.loc[[design for design in DESIGNS if design in whole.index]]
     right = 100 * whole.overall_accuracy
-    apart = f", and {right['blocks']:.0f}% away from where it learned" if "blocks" in right else ""
-    section.answer(
-        f"The industrial classifier is right on {right.iloc[0]:.0f}% of test cells{apart}. "
-        "Chance would give 50%."
-    )
+    answer = f"Industrial and other built land are told apart in {right.iloc[0]:.0f}% of test cells"
+    if "blocks" in right:
+        answer += f", and in {right['blocks']:.0f}% when their block is left out of training"
+    section.answer(f"{answer}. Chance would give 50%.")
     section.heading("Accuracy")
     figure, [panel] = panels(1)
     figure.set_figwidth(10)
@@ -117,6 +152,14 @@ def _accuracy(results: Results, section: Section) -> None:
     section.table(
         table.reset_index(names="Design"), "Test designs", dict.fromkeys(SCORES.values(), 3)
     )
+    query = """
+        select replace(reference, '_', '-') as "Label",
+            max(cells) filter (where predicted = 'industrial') as "Mapped industrial",
+            max(cells) filter (where predicted <> 'industrial') as "Mapped non-industrial"
+        from industrial_confusion where design = %s and area is null
+        group by reference order by reference
+    """
+    section.table(results.query(query, whole.index[0]), "The confusion matrix of the map's test")
 
 
 def _shares(results: Results, section: Section) -> None:
@@ -124,6 +167,7 @@ def _shares(results: Results, section: Section) -> None:
     shares = results.query("select * from industrial_shares order by area nulls first")
     if shares.empty:
         return
+    section.heading("Shares")
     shares["Area"] = shares.area.fillna("All")
     shown = shares.head(20)
     figure, [panel] = panels(1, height=1.1 + 0.4 * len(shown))
@@ -135,7 +179,8 @@ def _shares(results: Results, section: Section) -> None:
     panel.set(xlabel="industrial share of the labelled, built cells, %")
     panel.invert_yaxis()
     figure.legend(loc="outside upper center", ncols=2)
-    section.figure(figure, "Balanced training tends to map more industry than there is.")
+    cut = f", in the first {len(shown) - 1} areas" if len(shown) < len(shares) else ""
+    section.figure(figure, f"How much land is industrial, by the labels and by the map{cut}.")
     section.table(
         shares[["Area", *names]].rename(columns=names),
         "Industrial shares, and the correlation of map and labels cell by cell",
@@ -144,6 +189,7 @@ def _shares(results: Results, section: Section) -> None:
 
 
 def _importances(results: Results, section: Section) -> None:
+    section.heading("Features")
     query = "select * from industrial_importance order by importance desc limit 16"
     best = results.query(query)[::-1]
     figure, [panel] = panels(1, height=3.8)
@@ -165,6 +211,10 @@ def _errors(results: Results, section: Section) -> None:
         for method, rows in bands.groupby("method", sort=False):
             means = pd.to_numeric(rows.mean_relative_error_pct)
             lines.plot(rows.middle, means, marker="o", markersize=4, label=method)
+        # Works with few residents have errors of thousands of percent, which would hide the rest.
+        if pd.to_numeric(bands.mean_relative_error_pct).max() > 400:
+            lines.set_yscale("symlog", linthresh=100)
+            lines.yaxis.set_major_formatter(plain_number)
         people = bands.drop_duplicates("middle")
         bars.bar(people.middle, pd.to_numeric(people.people_pct), 18, color=GREY)
         for panel, title in (lines, "Mean relative error, %"), (bars, "People, %"):

@@ -23,6 +23,7 @@ from ecumene.regrid.scan import groups
 Row = tuple[Any, ...]
 
 FEWEST_TRAINING = 10  # cells of each side
+FULLEST = 1.001  # a built share, with room for rounding
 
 
 class Buildings:
@@ -34,10 +35,17 @@ class Buildings:
             session.reader(tiles, session.layers.at(name, year))
             for name in (settings.fraction, settings.height)
         )
+        self._fraction_name = settings.fraction
         self.tiles = sorted(self.fraction.stored, key=lambda tile: (tile.y, tile.x))
 
     def built(self, tile: Tile) -> Array:
-        return self.fraction.tile(tile) > 0
+        shares = self.fraction.tile(tile)
+        if (shares > FULLEST).any():
+            raise InputError(
+                f"industrial.fraction: `{self._fraction_name}` reaches {np.nanmax(shares):g}, but "
+                "a built share runs from 0 to 1. If it is in percent, give the layer `scale: 0.01`."
+            )
+        return shares > 0
 
     def patch(self, tile: Tile, rows: Array, cols: Array) -> Patch:
         around = self.recipe.around(self.grid, tile)
@@ -97,6 +105,11 @@ def _draws(session: Session, settings: Industrial, tiles: str, buildings: Buildi
                 f"labelled {side}, which is too few. Label more of the land where "
                 f"`{settings.fraction}` is above 0, or use smaller cells."
             )
+    if not any(len(x.training) + len(x.test) for x in draws):
+        raise InputError(
+            f"industrial.areas: no zone of `{settings.areas}` has labels of both kinds, so the "
+            "model cannot be tested in any. Name larger areas, or none."
+        )
     return draws
 
 
