@@ -1,19 +1,21 @@
-with matrices as (
+with entries as (
+    select
+        *,
+        reference = 'industrial' as is_industrial,
+        reference = predicted as is_right
+    from {{ ref('industrial_confusion') }}
+),
+
+matrices as (
     select
         design,
         area,
         sum(cells)::integer as cells,
-        {% for name, reference, predicted in [
-            ('hits', 'industrial', 'industrial'),
-            ('misses', 'industrial', 'non_industrial'),
-            ('false_alarms', 'non_industrial', 'industrial'),
-            ('rejections', 'non_industrial', 'non_industrial'),
-        ] %}
-            sum(cells::float8) filter (
-                where reference = '{{ reference }}' and predicted = '{{ predicted }}'
-            ) as {{ name }}{{ ',' if not loop.last }}
-        {% endfor %}
-    from {{ ref('industrial_confusion') }}
+        sum(cells::float8) filter (where is_industrial and is_right) as hits,
+        sum(cells::float8) filter (where is_industrial and not is_right) as misses,
+        sum(cells::float8) filter (where not is_industrial and not is_right) as false_alarms,
+        sum(cells::float8) filter (where not is_industrial and is_right) as rejections
+    from entries
     group by design, area
 )
 

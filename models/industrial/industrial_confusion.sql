@@ -26,6 +26,6 @@ select
 from counts
 cross join classes as labelled
 cross join classes as called
-group by counts.design, labelled.class, called.class, rollup(counts.area)
+group by counts.design, labelled.class, called.class, rollup (counts.area)
 -- A study without areas has only the rows of the whole.
 having counts.area is not null or grouping(counts.area) = 1

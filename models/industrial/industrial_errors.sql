@@ -13,7 +13,7 @@ years as (
         max(maps.year) as map_year
     from (select distinct year from validated) as censuses
     inner join (select distinct year from shares) as maps
-        on coalesce(maps.year <= censuses.year, true)
+        on coalesce(censuses.year >= maps.year, true)
     group by censuses.year
 ),
 

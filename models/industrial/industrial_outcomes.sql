@@ -27,10 +27,10 @@ pieces as (
 
 select
     pieces.area,
-    {% for name in ['rejections', 'false_alarms', 'misses', 'hits'] %}
-        sum(counts.count * (counts.value = {{ loop.index }})::integer)::float8
-            as {{ name }}{{ ',' if not loop.last }}
-    {% endfor %}
+    sum(counts.count * (counts.value = 1)::integer)::float8 as rejections,
+    sum(counts.count * (counts.value = 2)::integer)::float8 as false_alarms,
+    sum(counts.count * (counts.value = 3)::integer)::float8 as misses,
+    sum(counts.count * (counts.value = 4)::integer)::float8 as hits
 from pieces
 cross join lateral st_valuecount(pieces.cells, 1, false) as counts
 where counts.value > 0

@@ -7,7 +7,7 @@ with matrices as (
         sum(rejections) as rejections,
         sum(hits + misses + false_alarms + rejections) as cells
     from {{ ref('industrial_outcomes') }}
-    group by rollup(area)
+    group by rollup (area)
     having count(*) > 0 and (area is not null or grouping(area) = 1)
 ),
 

@@ -68,7 +68,7 @@ def _maps(results: Results, section: Section, settings: Industrial) -> None:
     """The maps of the labels' year or, without labels, of the latest."""
     listed = results.maps().set_index("map").year
     has_labels = "industrial_agreement" in listed.index
-    year = listed["industrial_agreement"] if has_labels else None
+    year = listed["industrial_agreement"] if has_labels else np.nan
     reader = results.reader("industrial_probability", None if pd.isna(year) else int(year))
     overview = maps.overview(reader)
     whole = {"All built land": _built_part(overview, reader)}
@@ -117,8 +117,8 @@ def _busiest(overview: Map, grid: Grid) -> Window:
 
 def _part(cells: Array, grid: Grid, window: Window) -> Map:
     west, north = grid.to_world(window.col, window.row)
-    sizes = {"width": window.width, "height": window.height}
-    return Map(cells, replace(grid, west=west, north=north, **sizes))
+    height, width = cells.shape
+    return Map(cells, replace(grid, west=west, north=north, width=width, height=height))
 
 
 def _accuracy(results: Results, section: Section) -> None:
