@@ -16,13 +16,13 @@ from ecumene.regrid.cells import affine
 SIDE, ZONES = 5120, 2000
 
 
-def case_grid(times: int = 1) -> Grid:
+def case_grid(times: float = 1) -> Grid:
     side = round(SIDE * times**0.5)
     return Grid(CRS(3035).to_wkt(), 4_000_000, 3_500_000, 100, 100, side, side)
 
 
 @cache
-def big_case(parent: Path, times: int = 1) -> Path:
+def big_case(parent: Path, times: float = 1) -> Path:
     """Write `times` 26 million cells and 2,000 zones with a vertex every cell. Gives the study."""
     folder, grid, random = parent / f"case_{times}", case_grid(times), np.random.default_rng(1)
     folder.mkdir()
@@ -33,7 +33,7 @@ def big_case(parent: Path, times: int = 1) -> Path:
         for _, block in file.block_windows():
             file.write(random.lognormal(size=(block.height, block.width)), 1, window=block)
 
-    count, box = ZONES * times, shapely.box(*grid.bounds)
+    count, box = round(ZONES * times), shapely.box(*grid.bounds)
     seats = shapely.multipoints(random.uniform(grid.bounds[:2], grid.bounds[2:], (count, 2)))
     zones = shapely.intersection(
         shapely.get_parts(shapely.voronoi_polygons(seats, extend_to=box)), box
@@ -45,7 +45,7 @@ def big_case(parent: Path, times: int = 1) -> Path:
 
     census = {"population": "people", "year": 2020}
     study = {
-        "name": f"bench_{times}",
+        "name": f"bench_{times}".replace(".", "_"),
         "grid": {"like": "weights"},
         "zones": {"zones": {"file": "zones.gpkg", "id": "id", "census": census}},
         "layers": {"weights": {"file": "weights.tif", "kind": "extensive"}},

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, TypeVar
+from uuid import uuid4
 
 from ecumene.errors import InputError
 
@@ -71,10 +72,12 @@ def _cluster(address: str, work: Callable[..., Any], shared: tuple[Any, ...]) ->
     with client:
         # A task's result, unlike scattered data, is computed again if its worker dies.
         common = client.submit(_same, _Sealed(*shared), pure=False)
-        yield (
-            lambda task: client.submit(_unsealed, work, _Sealed(task), common, pure=False),
-            max(sum(client.nthreads().values()), 1),
-        )
+
+        def submit(task: Any) -> Any:
+            key = (f"{work.__module__}.{work.__name__}", uuid4().hex)  # as its dashboard shows it
+            return client.submit(_unsealed, work, _Sealed(task), common, key=key)
+
+        yield submit, max(sum(client.nthreads().values()), 1)
 
 
 def _same(value: T) -> T:

@@ -1,12 +1,11 @@
 """Killed midway, or run twice at once: the last results stay whole, and the next run succeeds."""
 
-import os
-import signal
 import subprocess
 import sys
 import time
 from contextlib import closing, contextmanager, suppress
 
+import psutil
 import pytest
 
 from ecumene.database.connect import connect
@@ -16,6 +15,7 @@ select (select sum(population) from population_cells where method = 'homes'),
     (select sum(census) from population_ledger where method = 'homes')
 """
 WHILE_LOADING = "lock faults__raw.zone_cover in exclusive mode"
+IN_A_PYTHON_STEP = "create table faults__work.derived_after_load__new ()"
 WHILE_PUBLISHING = "lock faults.zone_estimates in exclusive mode"
 
 
@@ -50,26 +50,27 @@ def assert_results_hold(study, people):
     assert study.rows(TOTALS) == [pytest.approx((people, people))]
 
 
-def test_killed_while_loading_and_while_publishing(study, two_towns, database):
+def test_killed_while_loading_building_and_publishing(study, two_towns, database):
     two_towns(study, (1, 2))
-    for lock in WHILE_LOADING, WHILE_PUBLISHING:
+    for lock in WHILE_LOADING, IN_A_PYTHON_STEP, WHILE_PUBLISHING:
         with stalled_run(study, database, lock) as process:
             process.kill()
             process.communicate()
             wait_until(study, 0)
         assert_results_hold(study, 400)
     assert_results_hold(study.run(), 3)
-    statuses = study.rows("select status from runs order by run_id desc limit 3")
-    assert statuses == [("succeeded",), ("interrupted",), ("interrupted",)]
+    statuses = study.rows("select status from runs order by run_id desc limit 4")
+    assert statuses == [("succeeded",), *[("interrupted",)] * 3]
 
 
 def test_the_server_killed_while_publishing(study, two_towns, database):
     before = study.rows(TOTALS)[0][1]
     with stalled_run(two_towns(study, (10, 20)), database, WHILE_PUBLISHING) as process:
-        postmaster = int((database.data / "postmaster.pid").read_text().split()[0])
-        for pid in postmaster, *(pid for (pid,) in study.rows("select pid from pg_stat_activity")):
-            with suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGKILL)
+        server = psutil.Process(int((database.data / "postmaster.pid").read_text().split()[0]))
+        assert server.name() == "postgres"
+        for part in server, *server.children():
+            with suppress(psutil.NoSuchProcess):
+                part.kill()
         _, errors = process.communicate(timeout=120)
     assert process.returncode == 1
     assert "the last results stand" in errors

@@ -1,4 +1,4 @@
-"""A built wheel, run outside the checkout on a server of the user's own; and the compose file."""
+"""The compose file, and its path without Docker: a built wheel, an older PostGIS, and Dask."""
 
 import json
 import os
@@ -9,13 +9,22 @@ import socket
 import subprocess
 import sys
 import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import distributed
+import numpy as np
 import psycopg
 import pytest
 
+from ecumene.database import wkb
+
 ROOT = Path(__file__).parents[2]
 DEBIAN = Path("/usr/lib/postgresql/15/bin")
+SCORES = "select (workflow, model, year, scope, zone_id, metric)::text, value from metrics"
+WITHIN = "select zone_id, population_within(geom) from zones where level = 'districts'"
+TILES = "select (map, scenario, year, tile_x, tile_y)::text, st_asbinary(rast) from maps"
 
 
 def run(*command, **options):
@@ -66,24 +75,71 @@ def wheel_python(tmp_path, monkeypatch):
     return python
 
 
-def test_a_wheel_runs_the_demo_on_an_older_postgis(own_server, demo, wheel_python, tmp_path):
-    url, password = own_server
-    login = {"ECUMENE_DATABASE_URL": url, "PGPASSWORD": password, "ECUMENE_HOME": tmp_path / "home"}
-    output = run(wheel_python.with_name("ecumene"), "demo", cwd=tmp_path, env=os.environ | login)
-    assert "report.html" in output.splitlines()[-1]
+@pytest.fixture
+def cluster(wheel_python, tmp_path):
+    """A client of a scheduler on loopback, and its two worker processes by name."""
+    dask, where = [wheel_python, "-m", "dask"], f"--scheduler-file={tmp_path}/scheduler.json"
+    common = [where, "--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
+    quiet = {"cwd": tmp_path, "stderr": subprocess.DEVNULL}
+    scheduler = subprocess.Popen([*dask, "scheduler", "--port=0", *common], **quiet)
+    worker = [*dask, "worker", "--no-nanny", "--nthreads=1", *common]
+    workers = {name: subprocess.Popen([*worker, f"--name={name}"], **quiet) for name in "ab"}
+    try:
+        with distributed.Client(scheduler_file=tmp_path / "scheduler.json", timeout=120) as client:
+            client.wait_for_workers(2, timeout=120)
+            yield client, workers
+    finally:
+        for process in *workers.values(), scheduler:
+            process.kill()
+            process.wait()
+
+
+def kill_a_busy_worker(client, workers, job):
+    names = {at: worker["name"] for at, worker in client.scheduler_info()["workers"].items()}
+    while not job.done():
+        if busy := [address for address, tasks in client.processing().items() if tasks]:
+            workers[names[busy[0]]].kill()
+            return
+        time.sleep(0.01)
+
+
+def test_a_wheel_gives_the_same_demo_on_an_older_postgis_and_dask(
+    own_server, demo, wheel_python, cluster, tmp_path
+):
+    (url, password), (client, workers) = own_server, cluster
+    variables = os.environ | {
+        "ECUMENE_DATABASE_URL": url,
+        "PGPASSWORD": password,
+        "ECUMENE_HOME": tmp_path / "home",
+        "ECUMENE_DASK_SCHEDULER": client.scheduler.address,
+    }
+    with ThreadPoolExecutor() as pool:
+        job = pool.submit(
+            run, wheel_python.with_name("ecumene"), "demo", cwd=tmp_path, env=variables
+        )
+        kill_a_busy_worker(client, workers, job)
+    assert "report.html" in job.result().splitlines()[-1]
     assert "Everyone was placed" in (tmp_path / "ecumene_demo/report.html").read_text()
     assert not (tmp_path / "home/postgis").exists()
     assert not [*tmp_path.glob("venv/**/target"), *tmp_path.glob("venv/**/logs")]
 
-    with psycopg.connect(url, password=password) as theirs:
+    assert len(client.nthreads()) == 1
+    tasks = client.run_on_scheduler(lambda dask_scheduler: list(dask_scheduler.task_prefixes))
+    senders = {task.split(".")[1] for task in tasks if task.startswith("ecumene.")}
+    assert senders >= {"regrid", "derived", "industrial", "population", "growth", "land_use"}
+
+    with psycopg.connect(url, password=password, options="-c search_path=demo,public") as theirs:
         assert theirs.execute("select postgis_lib_version()").fetchone()[0].startswith("3.3")
-        for query in (
-            "select count(*) from demo.metrics where zone_id is null group by workflow order by 1",
-            "select mae from demo.population_accuracy order by method, year, level",
-            "select demo.population_within(geom) from demo.zones where zone_id = '007' order by 1",
-        ):
-            found = [value for (value,) in theirs.execute(query)]
-            assert found == pytest.approx([value for (value,) in demo.rows(query)], rel=1e-3)
+        assert theirs.execute("show is_superuser").fetchone() == ("off",)
+        for query in SCORES, WITHIN:
+            found, local = theirs.execute(query).fetchall(), demo.rows(query)
+            assert dict(found) == pytest.approx(dict(local), rel=1e-5, abs=1e-5)
+        found, local = dict(theirs.execute(TILES).fetchall()), dict(demo.rows(TILES))
+    assert found.keys() == local.keys()
+    for tile in local:
+        np.testing.assert_allclose(
+            wkb.cells(found[tile]), wkb.cells(local[tile]), 1e-5, 1e-6, True, tile
+        )
 
 
 @pytest.mark.skipif(not shutil.which("docker-compose"), reason="needs docker-compose")

@@ -63,5 +63,5 @@ def _source_level(results: Results, name: str) -> str:
     if study.population and name in (*study.methods, "growth_population"):
         return study.population.source
     if study.land_use and name == "land_use_population":
-        return getattr(study.land_use, "regions")  # noqa: B009
+        return study.land_use.regions
     raise InputError(f"--integer is for maps of people, and `{name}` is not one")
