@@ -37,33 +37,77 @@
     end
     $$;
 
+    -- The cells that a polygon's outline passes through, each with its covered share, and the last
+    -- of the wholly covered cells that follow it in its row. The outline is cut at every grid line,
+    -- and by Green's theorem each piece then adds its rise to all that lies west of it.
+    create or replace function ecumene_outline_cells(shape geometry)
+    returns table (y integer, x integer, share float8, whole_to integer)
+    language sql immutable strict parallel safe set search_path from current as $$
+        with sides as materialized (
+            select
+                row_number() over () as side,
+                st_x(st_startpoint(geom)) as x0, st_x(st_endpoint(geom)) as x1,
+                st_y(st_startpoint(geom)) as y0, st_y(st_endpoint(geom)) as y1
+            from st_dumpsegments(st_forcepolygonccw(shape))
+        ),
+        cuts as (
+            select sides.*, t, lead(t) over (partition by side order by t) as next
+            from sides, lateral (
+                values (0::float8), (1)
+                union all
+                select (generate_series(floor(least(x0, x1))::integer + 1, ceil(greatest(x0, x1))::integer - 1) - x0) / (x1 - x0)
+                union all
+                select (generate_series(floor(least(y0, y1))::integer + 1, ceil(greatest(y0, y1))::integer - 1) - y0) / (y1 - y0)
+            ) as crossings (t)
+        ),
+        pieces as (
+            select
+                x0 + (x1 - x0) * (t + next) / 2 as x,
+                y0 + (y1 - y0) * (t + next) / 2 as y,
+                (y1 - y0) * (next - t) as rise
+            from cuts
+            where next > t
+        ),
+        cells as (
+            select floor(y)::integer as y, floor(x)::integer as x, sum(rise) as rise, sum(rise * (x - floor(x))) as own
+            from pieces
+            group by 1, 2
+        )
+        select
+            y, x,
+            own - rise + sum(rise) over eastward,
+            case when sum(rise) over eastward - rise > 0.5 then lag(x) over eastward - 1 end
+        from cells
+        window eastward as (partition by y order by x desc)
+    $$;
+
     -- The people of one tile within a piece of it. Where `land` is given, they live only on that.
     create or replace function ecumene_tile_people(tile raster, box box2d, piece geometry, land geometry)
     returns float8 language plpgsql immutable parallel safe set search_path from current as $$
     declare
-        west integer := st_xmin(box);
-        north integer := st_ymin(box);
+        west integer := st_xmin(box) - 1;
+        north integer := st_ymin(box) - 1;
         people float8[];
     begin
         if st_area(piece) = st_area(box) then
             return (st_summarystats(tile)).sum;
         end if;
         people := st_dumpvalues(tile, 1, false);
+        land := st_collectionextract(st_intersection(land, st_expand(piece, 1)), 3);
         piece := st_collectionextract(coalesce(st_intersection(piece, land), piece), 3);
         return (
-            with strips as materialized (
-                select y, st_intersection(piece, strip) as inside, st_intersection(land, strip) as ashore
-                from generate_series(floor(st_ymin(piece))::integer, ceil(st_ymax(piece))::integer - 1) as y,
-                    st_makeenvelope(st_xmin(piece) - 1, y, st_xmax(piece) + 1, y + 1) as strip
-            )
             select sum(
-                people[y - north + 1][x - west + 1] * st_area(st_clipbybox2d(inside, cell))
-                / nullif(coalesce(st_area(st_clipbybox2d(ashore, cell)), 1), 0)
+                case
+                    when inside.share > 1e-10
+                        then people[y - north][x - west] * inside.share / coalesce(ashore.share, 1)
+                    else 0
+                end + (
+                    select coalesce(sum(whole), 0)
+                    from (select unnest(people[y - north:y - north][x + 1 - west:inside.whole_to - west])) as run (whole)
+                )
             )
-            from strips,
-                generate_series(floor(st_xmin(inside))::integer, ceil(st_xmax(inside))::integer - 1) as x,
-                lateral (select st_makeenvelope(x, y, x + 1, y + 1) as cell) as cells
-            where people[y - north + 1][x - west + 1] > 0
+            from ecumene_outline_cells(piece) as inside
+            left join ecumene_outline_cells(land) as ashore using (y, x)
         );
     end
     $$;
