@@ -1,14 +1,11 @@
 """The report's section on industrial land: its map, its accuracy, and its effect on errors."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 from matplotlib.colors import Normalize
 from scipy import ndimage
 
-from ecumene.database.session import TileReader
-from ecumene.grid import Array, Grid, Window
+from ecumene.grid import Grid, Window
 from ecumene.industrial.features import clipped
 from ecumene.industrial.settings import Industrial
 from ecumene.report import maps
@@ -70,34 +67,21 @@ def _maps(results: Results, section: Section, settings: Industrial) -> None:
     has_labels = "industrial_agreement" in listed.index
     year = listed["industrial_agreement"] if has_labels else np.nan
     reader = results.reader("industrial_probability", None if pd.isna(year) else int(year))
-    overview = maps.overview(reader)
-    whole = {"All built land": _built_part(overview, reader)}
+    whole = {"Built land": maps.overview(reader, frame=maps.main_part(reader))}
     figure, _ = maps.value_maps(whole, "votes for industrial", Normalize(0, 1))
     section.figure(figure, "The share of the forest that calls each built cell industrial.")
 
     agreement = results.reader("industrial_agreement") if has_labels else None
-    close = _busiest(maps.overview(agreement) if agreement else overview, reader.grid)
+    close = _busiest(maps.overview(agreement or reader), reader.grid)
     votes = reader.read(close)
     classes = {"The map": np.where(np.isnan(votes), np.nan, votes > settings.threshold)}
     if agreement:
         codes = agreement.read(close)
         labels = np.select([np.isnan(votes), codes == 0], [np.nan, UNLABELLED], codes > 2)
         classes = {"The labels": labels} | classes
-    shown = {title: _part(cells, reader.grid, close) for title, cells in classes.items()}
+    shown = {title: Map(cells, maps.part(reader.grid, close)) for title, cells in classes.items()}
     legend = CLASSES | ({UNLABELLED: ("no label", COLOURS[4])} if agreement else {})
     section.figure(maps.class_maps(shown, legend)[0], "Cell by cell, where there is most to see.")
-
-
-def _built_part(overview: Map, reader: TileReader) -> Map:
-    """The box around all built land, in the grid's own cells if there are few enough."""
-    cells, small = overview
-    rows, cols = np.nonzero(~np.isnan(cells))
-    box = Window(int(rows.min()), int(cols.min()), int(np.ptp(rows)) + 1, int(np.ptp(cols)) + 1)
-    step = round(small.cell_width / reader.grid.cell_width)
-    if step * max(box.height, box.width) > 2 * maps.MOST_PIXELS:
-        return _part(cells[small.extent.overlap(box)], small, box)
-    box = clipped(Window(*(step * x for x in box)), reader.grid)
-    return _part(reader.read(box), reader.grid, box)
 
 
 def _busiest(overview: Map, grid: Grid) -> Window:
@@ -113,12 +97,6 @@ def _busiest(overview: Map, grid: Grid) -> Window:
         )
     )
     return clipped(Window(row, col, DETAIL, DETAIL), grid)
-
-
-def _part(cells: Array, grid: Grid, window: Window) -> Map:
-    west, north = grid.to_world(window.col, window.row)
-    height, width = cells.shape
-    return Map(cells, replace(grid, west=west, north=north, width=width, height=height))
 
 
 def _accuracy(results: Results, section: Section) -> None:

@@ -19,27 +19,59 @@ from matplotlib.ticker import FuncFormatter
 from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
 
 from ecumene.database.session import TileReader
-from ecumene.grid import Array, Grid
+from ecumene.grid import Array, Grid, Window
 from ecumene.regrid.scan import in_cells
 from ecumene.report.figures import GREY, WIDTH, across_the_page, panels, plain_number
 from ecumene.results import Map, Results
 from ecumene.zones.shapes import LONLAT
 
 MOST_PIXELS = 1024  # along a side
+LEFT_OUT = 1e-4  # the share of a map's sum that may lie beyond each side of its main part
 PEOPLE_COLOURS = ListedColormap(colormaps["magma_r"](np.linspace(0.04, 1, 256)))
 
 
-def overview(reader: TileReader, classes: bool = False) -> Map:
-    """A map small enough to draw: the means of blocks or, for classes, one cell of each."""
+def part(grid: Grid, window: Window) -> Grid:
+    west, north = grid.to_world(window.col, window.row)
+    return replace(grid, west=west, north=north, width=window.width, height=window.height)
+
+
+def main_part(reader: TileReader) -> Window:
+    """The box around nearly all of a map's sum, where a far-off islet would dwarf the rest.
+
+    It is the whole grid unless that halves the area.
+    """
     grid = reader.grid
+    rows, cols = np.zeros(grid.height + grid.tile_size), np.zeros(grid.width + grid.tile_size)
+    for tile in reader.stored:
+        cells, (row, col, height, width) = np.nan_to_num(reader.tile(tile)), grid.window(tile)
+        rows[row : row + height] += cells.sum(1)
+        cols[col : col + width] += cells.sum(0)
+    spans = []
+    for sums, size in (rows, grid.height), (cols, grid.width):
+        first, last = np.searchsorted(
+            sums.cumsum(), sums.sum() * np.array([LEFT_OUT, 1 - LEFT_OUT])
+        )
+        margin = (last - first) // 10 + 10
+        spans.append((int(max(first - margin, 0)), int(min(last + margin, size))))
+    (top, bottom), (left, right) = spans
+    box = Window(top, left, bottom - top, right - left)
+    is_small = rows.any() and 2 * box.height * box.width < grid.height * grid.width
+    return box if is_small else grid.extent
+
+
+def overview(reader: TileReader, classes: bool = False, frame: Window | None = None) -> Map:
+    """The means of blocks or, for classes, one cell of each. By default of the whole grid."""
+    frame = frame or reader.grid.extent
+    grid = part(reader.grid, frame)
     step = math.ceil(max(grid.width, grid.height) / MOST_PIXELS)
     if step == 1:
-        return Map(reader.whole(), grid)
+        return Map(reader.read(frame), grid)
     height, width = math.ceil(grid.height / step), math.ceil(grid.width / step)
     sums, counts = np.zeros((2, height * width))
-    for tile in sorted(reader.stored):
-        cells, window = reader.tile(tile), grid.window(tile)
-        row, col = np.indices(cells.shape) + np.array(window[:2])[:, None, None]
+    for tile in sorted(reader.stored.intersection(reader.grid.tiles(frame))):
+        window = reader.grid.window(tile)
+        cells = reader.tile(tile)[window.overlap(frame)]
+        row, col = np.mgrid[frame.overlap(window)]
         used = ~np.isnan(cells) & ((row % step + col % step == 0) if classes else True)
         blocks, block = np.unique((row // step * width + col // step)[used], return_inverse=True)
         sums[blocks] += np.bincount(block, cells[used])
@@ -53,9 +85,9 @@ def overview(reader: TileReader, classes: bool = False) -> Map:
     return Map((sums / np.where(counts, counts, np.nan)).reshape(height, width), small)
 
 
-def density(reader: TileReader) -> Map:
+def density(reader: TileReader, frame: Window | None = None) -> Map:
     """The overview of a map of people, in people per km²."""
-    cells, grid = overview(reader)
+    cells, grid = overview(reader, frame=frame)
     blocks = (grid.cell_width / reader.grid.cell_width) ** 2
     return Map(cells * blocks / grid.cell_areas(grid.extent) * 1e6, grid)
 
