@@ -16,7 +16,7 @@
 
 {% macro land_use_sources() -%}
     {{ records(
-        'land_use.sources', 'model text, part text, year integer, layer_id text, is_own_year boolean'
+        'land_use.sources', 'model text, part text, year integer, layer_id text, layer_year integer'
     ) }}
 {%- endmacro %}
 

@@ -10,7 +10,8 @@ models:
   - name: land_use_anchors
     description: >
       A region's amount of a class in a year that was observed or that a table states. Class 0 is
-      people. Land is in cells, unless `unit_m2` gives another unit.
+      people. Land is in cells, unless `unit_m2` gives another unit. Each has one row up to the
+      start: the map that the scenario starts from.
 
   - name: land_use_targets
     description: >
@@ -18,7 +19,7 @@ models:
       class that a table leaves blank.
 
   - name: land_use_demand
-    description: The whole cells that a region demands of a class at the end of a step.
+    description: The whole cells that a region demands of a class at the end of a step, or null.
 
 unit_tests:
   - name: land_use_targets_are_interpolated_between_anchors
@@ -73,20 +74,26 @@ unit_tests:
           s,2030,near,1,100,200.8,true
           s,2030,near,2,500,502,true
           s,2030,near,3,400,301.2,true
+          s,2030,thirds,1,0,3.4,false
+          s,2030,thirds,2,5,3.3,false
+          s,2030,thirds,3,5,3.3,false
           s,2030,over,1,10,30,true
           s,2030,over,2,90,80,true
     expect:
-      # In `blank`, 79.6 cells are shared 2 to 1: 53.07 and 26.53. `near` is 0.4% over, and is
-      # scaled to its 1,000 cells. `over` is left to be refused.
+      # `near` is 0.4% over, and is scaled to its 1,000 cells. `over` is left to be refused.
+      # In `thirds`, the spare cell passes over residential land, which rounds to its nearest.
       format: csv
       rows: |
         zone_id,class,cells
         blank,1,20
-        blank,2,53
-        blank,3,27
+        blank,2,
+        blank,3,
         blank,4,5
         near,1,200
         near,2,500
         near,3,300
+        thirds,1,3
+        thirds,2,4
+        thirds,3,3
         over,1,30
         over,2,80

@@ -16,11 +16,13 @@ wanted as (
         level,
         part,
         year,
-        layer_id
+        layer_id,
+        layer_year
     from scenarios
     cross join {{ land_use_sources() }} as sources
     where
-        model = 'observed' and (year = start or (year > start and demand_is_observed and is_own_year))
+        model = 'observed'
+        and (year = start or (year > start and year = layer_year and demand_is_observed))
 ),
 
 land_maps as (
@@ -81,7 +83,7 @@ kinds as (
 select
     scenario,
     zone_id,
-    year,
+    wanted.layer_year as year,
     class,
     coalesce(found.amount, 0)::float8 as amount,
     null::float8 as unit_m2

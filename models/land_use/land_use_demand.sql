@@ -4,7 +4,6 @@ with pooled as (
         sum(start_amount) over pool as land,
         coalesce(sum(amount) over pool, 0) as stated,
         count(*) filter (where amount is null) over pool as blanks,
-        sum(start_amount) filter (where amount is null) over pool as blank_land,
         -- Areas measured elsewhere never quite match a count of cells.
         case when bool_or(is_from_area) over pool then 0.005 else 1e-12 end as tolerance
     from {{ ref('land_use_targets') }}
@@ -12,20 +11,15 @@ with pooled as (
     window pool as (partition by scenario, year, zone_id, is_fixed)
 ),
 
--- Classes left blank share the rest as they did at the start. A demand that still does not add up
--- to the land is kept as it is, for the simulation to refuse.
+-- A demand that is far from adding up to the land is kept as it is, for the simulation to refuse.
 fitted as (
     select
         *,
         round(
             case
                 when is_fixed then start_amount
-                when amount is null
-                    then
-                        greatest(land - stated, 0)
-                        * coalesce(start_amount / nullif(blank_land, 0), 1.0 / blanks)
                 when (blanks = 0 or stated > land) and abs(stated - land) <= tolerance * land
-                    then coalesce(amount * land / nullif(stated, 0), 0)
+                    then amount * coalesce(land / nullif(stated, 0), 0)
                 else amount
             end::numeric,
             6
@@ -44,7 +38,7 @@ rounded as (
                     case
                         when class_name = 'residential' then 3 * round(exact % 1) - 1
                         else exact % 1
-                    end desc,
+                    end desc nulls last,
                     class asc
             ) <= round(sum(exact % 1) over region)
         )::integer as cells

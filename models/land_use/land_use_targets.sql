@@ -40,9 +40,10 @@ select
     spans.unit_m2 is not null as is_from_area,
     starts.cell_m2 / 1e6 as cell_km2
 from {{ land_use_step_plan() }} as steps
-inner join measured as starts on steps.scenario = starts.scenario and steps.start = starts.year
+inner join measured as starts on steps.scenario = starts.scenario and steps.start >= starts.year
 left join spans
     on
-        (spans.scenario, spans.zone_id, spans.class) = (steps.scenario, starts.zone_id, starts.class)
+        (spans.scenario, spans.zone_id) = (steps.scenario, starts.zone_id)
+        and starts.class = spans.class
         and steps.year > spans.from_year
         and steps.year <= spans.year

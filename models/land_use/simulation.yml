@@ -40,7 +40,7 @@ models:
       - {name: class, description: The class's number in the maps.}
       - {name: class_name, description: Its name.}
       - {name: start_cells, description: The cells that it had at the scenario's start.}
-      - {name: demanded_cells, description: The cells demanded of it.}
+      - {name: demanded_cells, description: "The cells demanded of it, or null if it was left blank."}
       - {name: cells, description: "The cells that it has, counted on the stored map."}
       - {name: cell_km2, description: The mean true area of a cell of the region.}
       - name: shadow_price

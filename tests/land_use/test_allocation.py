@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from benchmarks.land_use import linear_program
 from ecumene.land_use import allocation
-from ecumene.land_use.allocation import allocate
+from ecumene.land_use.allocation import BLANK, allocate
 
 BARRED = -np.inf
 
@@ -30,6 +30,13 @@ def test_a_cell_gives_up_its_best_class_to_one_that_would_lose_more():
 def test_a_forbidden_conversion_is_made_through_a_third_class():
     utility = np.array([[5, 0, BARRED], [BARRED, 5, 0]], np.float32)
     assert allocate(utility, np.array([0, 1, 1])).classes.tolist() == [1, 2]
+
+
+def test_blank_classes_share_the_rest_by_utility_and_have_one_price():
+    utility = np.array([[5, 3, 1], [1, 4, 2], [BARRED, BARRED, 0], [0, 9, 1]], np.float32)
+    found = allocate(utility, np.array([BLANK, 1, BLANK]))
+    assert found.classes.tolist() == [0, 2, 2, 1]
+    assert found.prices.tolist() == [0, -2, 0]
 
 
 def test_the_shortfall_is_the_least_that_any_allocation_leaves():

@@ -12,6 +12,7 @@ from numba import njit
 
 from ecumene.grid import Array
 
+BLANK = -1  # the demand of a class that takes whatever part of the rest suits it
 THINNING = 16  # prices start from those of a problem with this many times fewer cells
 SMALL = 2000  # cells, below which a warm start saves nothing
 
@@ -23,12 +24,34 @@ class Allocation(NamedTuple):
 
 
 def allocate(utility: Array, demand: Array) -> Allocation:
-    """`utility` is float32 [cell, class], with −inf where forbidden. `demand` sums to the cells."""
+    """`utility` is float32 [cell, class], with −inf for what is forbidden.
+
+    `demand` sums to the cells or, if it has any BLANK, to no more than them.
+    """
+    is_blank = demand == BLANK
+    if not is_blank.any():
+        return _exactly(utility, demand)
+    # Together the blank classes are one, which demands the rest and is worth the best of them.
+    stated, blank = np.flatnonzero(~is_blank), np.flatnonzero(is_blank)
+    pooled = _exactly(
+        np.column_stack([utility[:, stated], utility[:, blank].max(1)]),
+        np.append(demand[stated], len(utility) - demand[stated].sum()),
+    )
+    columns = np.append(stated, blank[0])
+    classes = columns[pooled.classes].astype(np.uint8)
+    rest = pooled.classes == len(stated)
+    classes[rest] = blank[utility[np.ix_(rest, blank)].argmax(1)]
+    prices, shortfall = np.full(len(demand), pooled.prices[-1]), np.zeros(len(demand), int)
+    prices[columns], shortfall[columns] = pooled.prices, pooled.shortfall
+    return Allocation(classes, prices, shortfall)
+
+
+def _exactly(utility: Array, demand: Array) -> Allocation:
     prices = np.zeros(len(demand))
     if len(utility) > SMALL:
         few = utility[::THINNING]
         ends = np.rint(np.cumsum(demand) * len(few) / len(utility))
-        prices = allocate(few, np.diff(ends, prepend=0)).prices
+        prices = _exactly(few, np.diff(ends, prepend=0)).prices
     utility, demand = np.ascontiguousarray(utility, np.float32), np.asarray(demand, np.int64)
     classes = (utility + prices).argmax(1).astype(np.uint8)
     counts = np.bincount(classes, minlength=len(demand))

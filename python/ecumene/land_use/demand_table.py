@@ -1,11 +1,14 @@
 """A scenario's table of demand: a row for each region and year, and a column for each class."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
 from ecumene.errors import InputError, listing
 from ecumene.land_use.settings import BASELINE, RESIDENTIAL, TABLE_COLUMNS, DemandTable, LandUse
 from ecumene.load.loader import Loader
+from ecumene.readers.columns import heading
 from ecumene.readers.tables import read_table
 from ecumene.study.references import suggestion
 
@@ -16,21 +19,23 @@ SQUARE_METRES = {"ha": 1e4, "km2": 1e6, "cells": None}
 def read_demand(source: DemandTable, settings: LandUse, loader: Loader) -> pd.DataFrame:
     """Rows of scenario, zone_id, year, class and amount, without those that are blank."""
     needed = ["region", "year", RESIDENTIAL] + ["people"] * bool(settings.population)
-    table = read_table(loader.path(source.file), source, needed)
-    file, names = table.path.name, list(settings.classes)
-    for column in map(str, table.frame):
-        if column not in (known := [*TABLE_COLUMNS, *names]):
+    file, names = Path(source.file).name, list(settings.classes)
+    known = [*TABLE_COLUMNS, *names]
+    table = read_table(loader.path(source.file), source, needed, known)
+    # A misspelt class would otherwise pass for one left blank.
+    for column in filter(None, table.names):
+        if heading(column) not in map(heading, known):
             raise InputError(f"`{column}` in {file} is not a class. {suggestion(column, known)}")
-        if column in settings.fixed:
-            raise InputError(f"`{column}` is fixed, so it keeps its area; remove it from {file}")
-    if "people" in table.frame and not settings.population:
+    if fixed := [name for name in settings.fixed if name in table]:
+        raise InputError(f"`{fixed[0]}` is fixed, so it keeps its area; remove it from {file}")
+    if "people" in table and not settings.population:
         raise InputError(f"{file} demands people; name their starting map in `population`")
 
     keys = pd.DataFrame(
         {"scenario": "", "zone_id": table.texts("region"), "year": table.numbers("year")},
         table.frame.index,
     )
-    if "scenario" in table.frame:
+    if "scenario" in table:
         keys["scenario"] = table.texts("scenario")
     keys["scenario"] = keys.scenario.replace("", BASELINE)
     _refuse(file, ~keys.year.isin(range(1, 10_000)), "need a whole `year`")
@@ -44,7 +49,7 @@ def read_demand(source: DemandTable, settings: LandUse, loader: Loader) -> pd.Da
 
     parts = []
     for number, column in enumerate(["people", *names], PEOPLE):
-        if column in table.frame:
+        if column in table:
             amounts = pd.Series(table.numbers(column), keys.index)
             _refuse(file, (amounts < 0) | (amounts > 1e12), f"need a `{column}` from 0 to 1e12")
             parts.append(keys.assign(**{"class": number, "amount": amounts})[~np.isnan(amounts)])

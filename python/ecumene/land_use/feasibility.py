@@ -7,12 +7,13 @@ import numpy as np
 
 from ecumene.errors import listing
 from ecumene.grid import Array
+from ecumene.land_use.allocation import BLANK
 
 
 class Demand(NamedTuple):
     """Of one region, at the end of one step."""
 
-    cells: Array  # by class
+    cells: Array  # by class, or BLANK
     people: float | None
     cell_km2: float
 
@@ -22,13 +23,14 @@ class Demand(NamedTuple):
 
 def misfit(demand: Demand, land: int) -> str | None:
     """Why the demand does not add up to the region's `land` cells, if it does not."""
-    gap = int(demand.cells.sum()) - land
+    is_stated = demand.cells != BLANK
+    gap = int(demand.cells[is_stated].sum()) - land
     if gap > 0:
         return (
             f"its classes demand {demand.area(gap)} more than its {demand.area(land)} of land. "
             "Lower the demand."
         )
-    if gap < 0:
+    if gap < 0 and is_stated.all():
         return (
             f"its classes leave {demand.area(-gap)} of its {demand.area(land)} without a use. "
             "Raise the demand, or leave a class blank to give it the rest."
@@ -37,7 +39,10 @@ def misfit(demand: Demand, land: int) -> str | None:
 
 
 def blocked(demand: Demand, shortfall: Array, names: Sequence[str]) -> str:
-    lacking = listing(f"`{names[kind]}`" for kind in np.flatnonzero(shortfall))
+    lacking = listing(
+        "the blank classes" if demand.cells[kind] == BLANK else f"`{names[kind]}`"
+        for kind in np.flatnonzero(shortfall)
+    )
     return (
         f"too few cells may convert, and {lacking} would fall {demand.area(int(shortfall.sum()))} "
         "short. Lower the demand, or relax `protected`, `forbidden` or `fixed`."

@@ -27,7 +27,10 @@ def plan(settings: LandUse, loader: Loader) -> None:
     first, last = _calibration_years(settings, layers)
     tables = _tables(settings, loader)
     own = tables.get(settings.demand)
-    names = [*([BASELINE] if own is None else own.scenario.unique()), *settings.scenarios]
+    names = (
+        [BASELINE] if own is None else sorted(own.scenario.unique(), key=lambda x: x != BASELINE)
+    )
+    names += settings.scenarios
 
     steps: list[Record] = []
     amounts: list[Record] = []
@@ -177,7 +180,7 @@ def _sources(
         for year in sorted(years):
             layer = layers.at(name, year)
             row = {"model": "observed", "part": part, "year": year, "layer_id": layer.id}
-            yield row | {"is_own_year": layer.year == year}
+            yield row | {"layer_year": layer.year}
 
     for model, rival in settings.rivals.items():
         for part, name in ("land", rival.map), ("people", rival.population):
@@ -191,7 +194,7 @@ def _sources(
                 )
             for year in sorted(years):
                 row = {"model": model, "part": part, "year": year}
-                yield row | {"layer_id": layers.at(name, year).id, "is_own_year": True}
+                yield row | {"layer_id": layers.at(name, year).id, "layer_year": year}
 
 
 def _radii(settings: LandUse, loader: Loader) -> list[float]:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from ecumene.database.session import TileReader
 from ecumene.grid import Array
+from ecumene.land_use import scatter
+from ecumene.land_use.allocation import BLANK
 from ecumene.land_use.economics import present_values
 from ecumene.land_use.feasibility import Demand
 from ecumene.land_use.people import shares
@@ -18,7 +19,7 @@ from ecumene.land_use.terms import Equation
 from ecumene.land_use.world import State, World
 
 DEMAND = """
-select year, zone_id, array_agg(cells order by class), max(people), max(cell_km2)
+select year, zone_id, array_agg(coalesce(cells, %s) order by class), max(people), max(cell_km2)
 from {} where scenario = %s group by year, zone_id
 """
 
@@ -33,9 +34,9 @@ def rows(world: World, relations: Relations) -> Iterator[Row]:
     steps = world.session.records("land_use.steps")
     scenarios = list(dict.fromkeys(step["scenario"] for step in steps))
     for scenario in scenarios:
-        _simulation(world, relations, "simulation", scenario).check()
+        new_simulation(world, relations, "simulation", scenario).check()
     for scenario in scenarios:
-        simulation = _simulation(world, relations, "simulation", scenario)
+        simulation = new_simulation(world, relations, "simulation", scenario)
         yield from _maps(world, "start", scenario, simulation.year, simulation.state)
         for year in simulation.settings.years:
             yield from simulation.step(year)
@@ -46,7 +47,7 @@ def rows(world: World, relations: Relations) -> Iterator[Row]:
         yield from _references(world, relations, scenarios[0], scored)
 
 
-def _simulation(world: World, relations: Relations, model: str, scenario: str) -> Simulation:
+def new_simulation(world: World, relations: Relations, model: str, scenario: str) -> Simulation:
     session, settings = world.session, world.settings.under(scenario)
     fitted: dict[tuple[str, str | None], Equation] = defaultdict(dict)
     query = f"select equation, class_name, term, coefficient, mean from {relations.coefficients}"
@@ -63,7 +64,8 @@ def _simulation(world: World, relations: Relations, model: str, scenario: str) -
         present_values(settings),
     )
     demands: dict[int, dict[str, Demand]] = defaultdict(dict)
-    for year, region, cells, *rest in session.rows(DEMAND.format(relations.demand), scenario):
+    query = DEMAND.format(relations.demand)
+    for year, region, cells, *rest in session.rows(query, BLANK, scenario):
         demands[year][region] = Demand(np.array(cells), *rest)
     return Simulation(world, model, scenario, rules, demands)
 
@@ -74,10 +76,10 @@ def _observations(
     """What was observed, what the rivals simulated, and the areas that scores are split by."""
     session, start = world.session, world.settings.under(scenario).start
     initial = world.land(start)
-    fringe = ndimage.maximum_filter(initial == world.form.residential, 3, mode="constant")
+    fringe = scatter.fringe(initial == world.form.residential)
     yield from _tiles(world, "start", scenario, start, "fringe", fringe)
     for (model, part, year), source in world.sources.items():
-        if year not in scored or not source["is_own_year"]:
+        if year not in scored or source["layer_year"] != year:
             continue
         if part == "land":
             # A gap in an observation is left unscored, but a gap in a rival means no change.
@@ -99,7 +101,7 @@ def _observations(
 def _references(
     world: World, relations: Relations, scenario: str, scored: list[int]
 ) -> Iterator[Row]:
-    edge = _simulation(world, relations, "edge", scenario)
+    edge = new_simulation(world, relations, "edge", scenario)
     years, start = [x for x in edge.settings.years if x <= scored[-1]], edge.state
     for year in years:
         yield from edge.step(year)
@@ -115,7 +117,7 @@ def _references(
             yield from _maps(world, "scaled", scenario, year, State(start.land, scaled))
 
     if start.people is not None:
-        given = _simulation(world, relations, "population_only", scenario)
+        given = new_simulation(world, relations, "population_only", scenario)
         for year in scored:
             if ("observed", "land", year) in world.sources:
                 yield from given.step(year, world.land(year))

@@ -72,7 +72,7 @@ class Scenario(Settings):
     forbidden: dict[Name, Names] | None = None
     economics: dict[Name, Economics] = Field(default_factory=dict)
     replace: dict[Name, Name] = Field(default_factory=dict)  # a driver, and the layer in its place
-    scatter: Annotated[float, Field(ge=0, le=10)] | None = None
+    scatter: Share | None = None
     movers: Share | None = None
 
 
@@ -93,7 +93,7 @@ class LandUse(Workflow):
     forbidden: dict[Name, Names] = Field(default_factory=dict)  # a class, and what it never becomes
     protected: Names = Field(default_factory=list)
     economics: dict[Name, Economics] = Field(default_factory=dict)
-    scatter: float = Field(0.5, ge=0, le=10)
+    scatter: Share = 1  # at 0, growth takes the best cells of the whole region
     movers: Share | None = None  # a year; fitted unless given
     scenarios: dict[Name, Scenario] = Field(default_factory=dict)
     rivals: dict[Name, Rival] = Field(default_factory=dict)

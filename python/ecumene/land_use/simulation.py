@@ -110,7 +110,7 @@ class Simulation:
                 demand.people,
                 protected[patch.inside],
                 None if observed is None else world.own(observed, region),
-                world.seed(region, "scatter"),
+                world.seed(region, f"step to {year}"),
             )
 
     def _refuse(self, year: int, problems: dict[str, str]) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from ecumene.grid import Array
-from ecumene.land_use import people
+from ecumene.land_use import people, scatter
 from ecumene.land_use.allocation import Allocation, allocate
 from ecumene.land_use.economics import Values
 from ecumene.land_use.people import Homes
@@ -83,11 +83,15 @@ def _suitability(
         pressure = people.pressure(rules.attractiveness, site, homes, yearly)
     terms = land_terms(patch, form, pressure)
     logits = evaluate(rules.suitability, terms, len(has_class))[:, has_class]
-    # What no map shows, such as an owner who wants to sell. Without it, all growth hugs the towns.
-    # The seed is the region's, so a cell has the same luck in every step and scenario.
-    random = np.random.default_rng(task.seed)
-    for kind, row in enumerate(logits):
-        row += rules.scatter * random.gumbel(-np.euler_gamma, size=len(held)) * (held != kind)
+    home = form.residential - 1
+    may_build = (held != home) & np.isfinite(rules.values.conversion[held, home])
+    may_build &= ~task.protected[has_class]
+    if rules.scatter and may_build.any():
+        on_fringe = patch.own(scatter.fringe(patch.land_around == form.residential))
+        group = scatter.groups(patch.inside, on_fringe, patch.halo)[has_class][may_build]
+        own = logits[home, may_build]
+        bids = scatter.bids(own, group, np.random.default_rng(task.seed))
+        logits[home, may_build] += rules.scatter * (bids - own)
     return expit(logits.T, order="C")
 
 
