@@ -1,10 +1,16 @@
+{# Without zones, a tile is one run. #}
+{% set runs = 'coalesce(runs.starts, array[0]), coalesce(runs.lengths, array[tiles.cells])' %}
+
 with plan as (
     select
         risk.layer_id,
         risk.level,
         layers.fill,
         -- Negated and upward, so that width_bucket puts a value equal to a threshold below it.
-        array(select -unnest(risk.thresholds) order by 1)::float8 [] as negated
+        array(
+            select -threshold::float8 from unnest(risk.thresholds) as threshold
+            order by threshold desc
+        ) as negated
     from {{ records('compare.risk', 'layer_id text, level text, thresholds real[]') }} as risk
     inner join {{ source('raw', 'layers') }} as layers on risk.layer_id = layers.layer_id
 ),
@@ -30,27 +36,23 @@ tiles as (
         st_width(people.rast) * st_height(people.rast) as cells
     from {{ ref('compare_people') }} as people
     left join risks on people.tile_x = risks.tile_x and people.tile_y = risks.tile_y
-    offset 0 -- so that a tile is serialised once for all its zones
+    -- So that a tile is serialised once for all its zones.
+    offset 0 -- noqa: AM09
 ),
 
 cells as (
     select
         tiles.map,
         runs.zone_id,
-        {% for name, column in [('people', 'people'), ('risk', 'risks')] %}
-            unnest(cell_values(gathered(
-                tiles.{{ column }},
-                coalesce(runs.starts, array[0]),
-                coalesce(runs.lengths, array[tiles.cells])
-            ))) as {{ name }}{{ ',' if not loop.last }}
-        {% endfor %}
+        unnest(cell_values(gathered(tiles.people, {{ runs }}))) as people,
+        unnest(cell_values(gathered(tiles.risks, {{ runs }}))) as risk
     from tiles
     left join lateral (
-        select * from {{ source('raw', 'zone_runs') }}
+        select stored.* from {{ source('raw', 'zone_runs') }} as stored
         where
-            (grid_id, level, tile_x, tile_y)
+            (stored.grid_id, stored.level, stored.tile_x, stored.tile_y)
             = ('study', (select plan.level from plan), tiles.tile_x, tiles.tile_y)
-        offset 0
+        offset 0 -- noqa: AM09
     ) as runs on true
 ),
 
@@ -69,11 +71,12 @@ bins as (
         map,
         zone_id,
         ceil(risk / (select steps.step from steps) - 1e-4) as bin,
+        width_bucket(-risk, (select plan.negated from plan)) as between_thresholds,
         min(risk) as lowest,
         sum(people) as people,
         sum(people * risk) as burden
     from inhabited
-    group by map, zone_id, bin, width_bucket(-risk, (select plan.negated from plan))
+    group by map, zone_id, bin, between_thresholds
 )
 
 select

@@ -13,9 +13,9 @@ with maps as (
 tiles as not materialized (
     select {{ columns }}, true as is_summed from {{ ref('compare_blocks') }}
     union all
-    select {{ columns }}, false from {{ ref('tiles_after_population') }}
+    select {{ columns }}, false as is_summed from {{ ref('tiles_after_population') }}
     union all
-    select {{ columns }}, false from {{ ref('composite_maps') }}
+    select {{ columns }}, false as is_summed from {{ ref('composite_maps') }}
 )
 
 select

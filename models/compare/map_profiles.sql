@@ -7,12 +7,13 @@ with sides as (
         each_side.high,
         sum(bins.cells) as cells
     from {{ ref('compare_bins') }} as bins
-    cross join lateral (
-        values
-        ('map', bins.high),
-        ('reference', bins.reference_high),
-        ('both', least(bins.high, bins.reference_high))
-    ) as each_side (side, high)
+    cross join
+        lateral (
+            values
+            ('map', bins.high),
+            ('reference', bins.reference_high),
+            ('both', least(bins.high, bins.reference_high))
+        ) as each_side (side, high)
     where bins.pairing = 'density'
     group by bins.map, bins.resolution, each_side.side, each_side.high
 ),

@@ -36,6 +36,7 @@ select
     totals.code / 10 as level1_code,
     totals.cells,
     totals.people,
-    100 * totals.people / nullif(sum(totals.people) over (partition by totals.year), 0) as people_pct
+    100 * totals.people / nullif(sum(totals.people) over (partition by totals.year), 0)
+        as people_pct
 from totals
 inner join names on totals.code = names.code

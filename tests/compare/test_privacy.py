@@ -1,8 +1,6 @@
 """No coordinate of a household reaches the database, a log, an error or an export."""
 
 import re
-import shutil
-import struct
 
 import duckdb
 import numpy as np
@@ -15,6 +13,8 @@ from ecumene.database.connect import connect, database_url
 from ecumene.database.schemas import Schemas
 from ecumene.demo.files import write_shapes
 from ecumene.errors import InputError
+from ecumene.export.command import export
+from ecumene.results import Results
 from support import LAEA, in_metres
 
 CELLS = np.random.default_rng(0).integers(0, 12, (40, 2))
@@ -71,31 +71,37 @@ def test_the_database_is_the_same_wherever_in_its_cell_a_home_is(new_project, ca
     assert after_loading(CELLS[:, ::-1], seed=1) != first  # a move to another cell does show
 
 
+def found_in(data, coordinates):
+    """The coordinates that `data` holds, as text to the centimetre or as doubles."""
+    dots = [match.start() for match in re.finditer(rb"\.\d\d", data)]
+    texts = {data[at - digits : at + 3] for at in dots for digits in (6, 7)}
+    found = {x for x in coordinates if f"{x:.2f}".encode() in texts}
+    # A double from 2^17 to 2^33 has 0x41 as its top byte.
+    padded = np.frombuffer(bytes(8) + data + bytes(8), np.uint8)
+    tops = np.flatnonzero(padded == 0x41)
+    for step in 1, -1:
+        doubles = padded[tops[:, None] + step * np.arange(8)].view(">f8")
+        found.update(np.intersect1d(doubles, list(coordinates)))
+    return found
+
+
 def test_no_log_or_export_of_a_whole_run_holds_a_coordinate(demo, database, tmp_path):
-    homes = pd.read_csv(demo.folder / "households.csv")
-    # To the centimetre, as text or as the bytes of a double. Chance could give a shorter number.
-    secrets = {f"{value:.2f}".encode() for value in [*homes.x, *homes.y] if value * 10 % 1 > 0.05}
-    doubles = {struct.pack(f"{end}d", float(x)).hex().encode() for x in secrets for end in "<>"}
-    assert len(secrets) > 1000
+    homes = pd.read_csv(demo.folder / "households.csv", float_precision="round_trip")
+    secrets = {x for x in [*homes.x, *homes.y] if x % 0.25}  # a round one could be there by chance
+    assert found_in((demo.folder / "households.csv").read_bytes(), secrets) == secrets
+    for order in 0, 1:
+        wkb = shapely.to_wkb(shapely.multipoints(homes[["x", "y"]]), byte_order=order)
+        assert found_in(wkb, secrets) == secrets
 
-    def leaked(data):
-        hexes = re.findall(rb"(?=(41[0-9a-f]{14}))|(?=([0-9a-f]{14}41))", data.lower())
-        numbers = re.findall(rb"(?<![\d.])\d{6,7}\.\d\d(?!\d)", data)
-        return secrets.intersection(numbers) | doubles.intersection(map(b"".join, hexes))
-
-    assert leaked((demo.folder / "households.csv").read_bytes()) == secrets
-    assert leaked(shapely.to_wkb(shapely.points(homes.x, homes.y)[:9], hex=True).sum().encode())
-
-    demo.command("export", demo.path, "all", "-o", tmp_path / "all.duckdb")
+    with Results(demo.path) as results:
+        export(results, "all", tmp_path / "all.duckdb", None, None, False)
     with duckdb.connect(tmp_path / "all.duckdb") as exported:
-        exported.execute(f"export database '{tmp_path}' (format csv)")
-    (tmp_path / "all.duckdb").unlink()
-    (tmp_path / "output.txt").write_text(demo.output)
-    for file in database.log, demo.folder / "report.html":
-        shutil.copy(file, tmp_path)
-    files = list(tmp_path.iterdir())
-    assert tmp_path / "map_accuracy.csv" in files
-    assert [file.name for file in files if leaked(file.read_bytes())] == []
+        exported.execute(f"export database '{tmp_path}' (format parquet, compression uncompressed)")
+    tables = list(tmp_path.glob("*.parquet"))
+    assert tmp_path / "map_accuracy.parquet" in tables
+    assert not found_in(demo.output.encode(), secrets)
+    for file in *tables, database.log, demo.folder / "report.html":
+        assert not found_in(file.read_bytes(), secrets), file.name
 
 
 @pytest.mark.parametrize(

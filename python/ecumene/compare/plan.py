@@ -113,6 +113,7 @@ def _plan_composite(
 ) -> int | None:
     """Record how the composite is made, and return the year that it stands for."""
     parts = {x.year for x in entries if x.map in (composite.urban, composite.elsewhere)}
+    year: int | None
     if composite.rescale_to:
         year = _nearest(loader.census_years(composite.rescale_to), settings.target_year)
     elif settings.growth_rate is not None:

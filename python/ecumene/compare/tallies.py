@@ -35,8 +35,8 @@ class Bins(NamedTuple):
         is_second = np.diff(edges, prepend=-1) == 0
         cuts = edges * np.where(is_second, 1 + TOLERANCE, 1 - TOLERANCE) + 1e-40 * is_second
         cuts = np.maximum.accumulate(cuts)
-        lowest = (np.arange(0x7F80, dtype=np.uint32) << 16).view(np.float32)
-        return cls(edges, cuts, np.searchsorted(cuts, lowest, "right") - 1)
+        lowest = (np.arange(0x7F81, dtype=np.uint32) << 16).view(np.float32)  # 0 to infinity
+        return cls(edges, cuts, np.searchsorted(cuts[:-1], lowest, "right") - 1)
 
     def holding(self, values: Array) -> Array:
         """The bin of each value. Nodata counts as 0."""
@@ -95,7 +95,7 @@ def _bins(values: Array, cuts: Array, starts: Array) -> Array:
     found, bits = np.zeros(len(values), np.int64), values.view(np.uint32)
     for cell, value in enumerate(values):
         if value > 0:
-            at = starts[min(np.int64(bits[cell]) >> 16, len(starts) - 1)]
+            at = starts[bits[cell] >> 16]
             while at + 2 < len(cuts) and cuts[at + 1] <= value:
                 at += 1
             found[cell] = at

@@ -61,10 +61,10 @@ def _cells(results: Results, section: Section, classes: pd.DataFrame, years: lis
         f"Over the whole grid{when}, {shares[3]:.1f}% of people live in urban centres, "
         f"{shares[2]:.1f}% in towns and suburbs, and {shares[1]:.1f}% in rural cells."
     )
-    shown = {str(year): year for year in years[:1] + years[-1:]} or {"": None}
+    shown: list[int | None] = [*sorted({*years[:1], *years[-1:]})] or [None]
     drawn = {
-        title: maps.overview(results.reader("urbanisation", year), classes=True)
-        for title, year in shown.items()
+        str(year or ""): maps.overview(results.reader("urbanisation", year), classes=True)
+        for year in shown
     }
     section.figure(maps.class_maps(drawn, CLASSES)[0], "The class of each 1 km cell.")
     titles = {"code": "Code", "class": "Class", "cells": "km²", "people": "People"}
