@@ -113,6 +113,10 @@ class Results:
 
     def reader(self, name: str, year: int | None = None, scenario: str | None = None) -> TileReader:
         """A reader of windows of a map, for those too large to hold whole."""
+        if ":" in name:
+            from ecumene.groups.maps import group_reader
+
+            return group_reader(self, name, year)
         found = self.connection.execute(
             "select distinct scenario, year, grid_id, fill from maps where map = %s order by 2",
             [name],

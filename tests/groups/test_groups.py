@@ -2,10 +2,13 @@
 
 import numpy as np
 import pytest
+import rasterio
 from shapely import box
 
-from ecumene.database import wkb
 from ecumene.errors import InputError
+from ecumene.export.command import export
+from ecumene.report.page import report
+from ecumene.results import Results
 
 ODD = "women's {{ 65+ }}"
 # West and east are 4 × 4 cells. `speck` lies in a cell of west, and `rock` in a cell of nobody.
@@ -49,14 +52,7 @@ def project(new_project):
 
 
 def group_map(project, method, year, group):
-    cells = np.zeros((4, 12))
-    query = (
-        "select tile_x, st_asbinary(rast) from group_maps "
-        "where (method, year, group_name) = (%s, %s, %s)"
-    )
-    for x, tile in project.rows(query, method, year, group):
-        cells[:, 4 * x : 4 * x + 4] = wkb.cells(tile)
-    return cells[:, :9]
+    return project.map(f"{method}:{group}", year)
 
 
 def test_a_group_follows_the_weights_and_a_point_keeps_its_own_mix(project):
@@ -106,6 +102,28 @@ def test_a_plain_sum_of_maps_counts_nobody_twice(project):
     query = "select sum((st_summarystats(rast)).sum) from maps where (map, year) = ('area', 2020)"
     assert project.value(query) == pytest.approx(239)
     assert project.value("select count(*) from maps where map = 'men'") == 0
+
+
+def test_a_group_is_exported_and_reported(project, tmp_path):
+    with Results(project.path) as results:
+        export(results, "weighted:men", tmp_path / "men.tif", None, None, False)
+        with pytest.raises(InputError, match="Did you mean `weighted:men`"):
+            results.reader("weighted:man")
+        page = report(results)
+    with rasterio.open(tmp_path / "men.tif") as file:
+        assert file.read().sum() == pytest.approx(142)
+    assert "%MAE on halves" in page and "women&#39;s {{ 65+ }}" in page
+
+
+def test_groups_sum_to_the_total_with_every_kind_of_method(demo):
+    query = """
+        select count(*), max(abs(groups - estimate) / (estimate + 1)) from (
+            select method, year, level, zone_id, sum(estimate) as groups
+            from zone_groups group by 1, 2, 3, 4
+        ) as sums join zone_population using (method, year, level, zone_id)
+    """
+    [(rows, gap)] = demo.rows(query)
+    assert rows == demo.value("select count(*) from zone_population") and gap < 1e-6
 
 
 def test_groups_that_miss_their_total_are_refused(files):

@@ -90,7 +90,7 @@ class Survey:
                 self._add_table(name, keys, year, path)
             else:
                 layers = [] if path.suffix.lower() in features.PARQUET else _layers(path)
-                for layer in layers if len(layers) > 1 else [None]:
+                for layer in layers if len(layers) > 1 else [""]:
                     where = keys | ({"layer": layer} if layer else {})
                     self.features.append(_features(layer or name, where, year, path))
         except InputError as error:

@@ -34,7 +34,7 @@ def styles(decimal: str | None, thousands: str | None) -> list[Style]:
     """The styles that the `decimal` and `thousands` settings leave open."""
     return [
         Style(mark, SPACERS + other * (thousands in (None, other)))
-        for mark, other in (".,", ",.")
+        for mark, other in ((".", ","), (",", "."))
         if decimal in (None, mark) and thousands != mark
     ]
 

@@ -204,7 +204,7 @@ def _spread(chunk: _Chunk, crs: CRS, grid: Grid, kind: str) -> tuple[Tile, Sums]
                 "`kind: intensive`; for a few of the classes, `kind: cover` and `classes`."
             )
         # Ties go by place. Going by class would shrink one class of a map half a cell off the grid.
-        row, col = np.indices(values.shape, sparse=True)
+        row, col = np.arange(len(values))[:, None], np.arange(values.shape[1])
         tilt = 1 + TILT * (kind == "categorical") * (row + chunk.row + 0.6 * (col + chunk.col))
         for value in classes:
             sums[float(value)] = overlay.integral((known & (values == value)) * tilt)
@@ -262,6 +262,10 @@ def _unwound(x: Array, turn: float, size: int) -> tuple[Array, list[float]]:
     return joined, shifts or [0.0]
 
 
+def _at_all_corners(holds: Array) -> Array:
+    return holds[1:, 1:] & holds[:-1, :-1] & holds[1:, :-1] & holds[:-1, 1:]
+
+
 class _Warped:
     """Source cells as any quadrilaterals: each side carries the step in density across it."""
 
@@ -279,21 +283,28 @@ class _Warped:
             - (y[1:, 1:] - y[:-1, :-1]) * (x[1:, :-1] - x[:-1, 1:])
         ) / 2
         # Drop cells off the projection, and those that its seam stretches across the world.
-        whole = ~(lost[1:, 1:] | lost[:-1, :-1] | lost[1:, :-1] | lost[:-1, 1:]) & (area != 0)
+        whole = _at_all_corners(~lost) & (area != 0)
         whole &= abs(area) < 100 * np.median(abs(area[whole])) if whole.any() else False
+        self.size = grid.tile_size
+        for beside in x + max(shifts) < 0, x + min(shifts) > self.size, y < 0, y > self.size:
+            whole &= ~_at_all_corners(beside)
         self.turn, self.area = np.sign(area) * whole, np.where(whole, abs(area), 1)
 
-        x0, y0 = (np.concatenate([z[:-1].ravel(), z[:, :-1].ravel()]) for z in (x, y))
-        x1, y1 = (np.concatenate([z[1:].ravel(), z[:, 1:].ravel()]) for z in (x, y))
-        self.size = grid.tile_size
+        kept = np.pad(whole, 1)
+        down, along = kept[1:-1, 1:] | kept[1:-1, :-1], kept[1:, 1:-1] | kept[:-1, 1:-1]
+        x0, y0 = (np.concatenate([z[:-1][down], z[:, :-1][along]]) for z in (x, y))
+        x1, y1 = (np.concatenate([z[1:][down], z[:, 1:][along]]) for z in (x, y))
         cuts = [scan.cut(x0 + by, y0, x1 + by, y1, self.size, self.size) for by in shifts]
         self.pieces = scan.Pieces(*map(np.concatenate, zip(*cuts, strict=True)))
         self.rise = (y1 - y0)[self.pieces.segment] * self.pieces.part
+        self.side = np.flatnonzero(np.append(down, along))[self.pieces.segment]
         self.slot = self.pieces.row * (self.size + 2) + self.pieces.col + 1
 
     def integral(self, density: Array) -> Array:
         # Running sums leave rounding where the true value is 0, and a mask would see it.
-        cells = np.where(self._summed(density != 0) > scan.DUST, self._summed(density), 0)
+        cells = self._summed(density)
+        filled = cells if density.dtype == bool else self._summed(density != 0)
+        cells = np.where(filled > scan.DUST, cells, 0)
         return np.maximum(cells, 0) if (density >= 0).all() else cells
 
     def _summed(self, density: Array) -> Array:
@@ -301,7 +312,7 @@ class _Warped:
         steps = np.concatenate(
             [np.diff(padded[1:-1], axis=1).ravel(), -np.diff(padded[:, 1:-1], axis=0).ravel()]
         )
-        rise = self.rise * steps[self.pieces.segment]
+        rise = self.rise * steps[self.side]
         through, before = (
             np.bincount(self.slot, weights, self.size * (self.size + 2)).reshape(self.size, -1)
             for weights in (rise, rise * self.pieces.middle)

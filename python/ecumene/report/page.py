@@ -20,6 +20,7 @@ def report(results: Results) -> str:
         warnings.filterwarnings("ignore", "Glyph .* missing")  # names in a script the font lacks
         # The main job leads, and the rest follow in the order that they run.
         names = sorted(results.study.workflows, key=lambda name: name != "population")
+        names[1:1] = ["groups"] if results.study.groups else []
         sections = [_section(results, name) for name in tracked(names, "Sections", len(names))]
         run = results.published_run()
         inputs = _inputs(results)

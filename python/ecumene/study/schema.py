@@ -80,6 +80,12 @@ class Study(Settings):
     def methods(self) -> list[str]:
         return list(self.population.methods) if self.population else []
 
+    @property
+    def groups(self) -> list[str]:
+        """The age and sex groups that are mapped."""
+        census = self.zones[self.population.source].census if self.population else None
+        return list(census.group_columns) if census else []
+
     def stage_of(self, layer: str) -> str:
         """The stage after which a layer or method exists."""
         if layer in self.layers:
