@@ -2,7 +2,7 @@
 {% macro group_counts() -%}
     (
         select level, zone_id, year, key as group_name, value::float8 as census
-        from {{ records('groups.counts', 'level text, zone_id text, year integer, counts jsonb') }} as zones,
+        from {{ records('groups.counts', 'level text, zone_id text, year integer, counts jsonb') }} as counted,
             jsonb_each_text(counts)
     )
 {%- endmacro %}
