@@ -16,3 +16,13 @@ on-run-end: "{{ adapter.end_run(results) if is_building() }}"
 models:
   ecumene:
     +materialized: table
+    # In a study without records whose names begin so, these models give no rows.
+    compare: {+meta: {needs: compare}}
+    groups: {+meta: {needs: groups}}
+    growth: {+meta: {needs: growth}}
+    imagery: {+meta: {needs: imagery}}
+    industrial: {+meta: {needs: industrial}}
+    land_use: {+meta: {needs: land_use}}
+    population:
+      learned: {+meta: {needs: population.learned}}
+    urbanisation: {+meta: {needs: urbanisation}}

@@ -19,6 +19,7 @@ from ecumene.database.runs import Run
 from ecumene.errors import EcumeneError
 from ecumene.home import home
 from ecumene.progress import Step
+from ecumene.stand_ins import StandIns
 
 
 def project_folder() -> Path:
@@ -76,8 +77,11 @@ def build(run: Run, full_refresh: bool = False) -> None:
     variables = environment(run.url, run.schemas.results)
     with Step("Starting dbt"), _collector_paused():
         manifest = _manifest(variables["PGDATABASE"], run.schemas.results)
-    models = sum(node.resource_type == "model" for node in manifest.nodes.values())
+    stand_ins = StandIns(run, manifest, _shared_target())
+    idle = stand_ins.create()
+    models = sum(node.resource_type == "model" for node in manifest.nodes.values()) - len(idle)
     arguments = ["build", "--exclude-resource-type=unit_test", "--no-populate-cache"]
+    arguments += {f"--exclude=config.meta.needs:{model.config.meta['needs']}" for model in idle}
     with Step("Building", models) as run.progress:
         outcome = _dbt(variables, arguments + ["--full-refresh"] * full_refresh, manifest)
     if run.errors:
@@ -86,6 +90,14 @@ def build(run: Run, full_refresh: bool = False) -> None:
         results = outcome.result.results
         failures = (f"{x.node.name}: {x.message}" for x in results if x.status in ("error", "fail"))
         raise EcumeneError("\n".join(["the build failed, and the last results stand.", *failures]))
+    stand_ins.note_columns()
+
+
+def _shared_target() -> Path:
+    """The folder for what this installation learns about its project, whatever the study."""
+    target = home() / "dbt" / f"_{hashlib.sha256(bytes(project_folder())).hexdigest()[:12]}"
+    target.mkdir(parents=True, exist_ok=True)
+    return target
 
 
 def _manifest(database: str, study: str) -> Any:
@@ -94,9 +106,7 @@ def _manifest(database: str, study: str) -> Any:
     dbt parses anew for every schema, which takes longer than building a small study. The graph is
     the same for all, so it is parsed for a nameless one, and all share that partial parse.
     """
-    project = str(project_folder())
-    target = home() / "dbt" / f"_{hashlib.sha256(project.encode()).hexdigest()[:12]}"
-    target.mkdir(parents=True, exist_ok=True)
+    project, target = str(project_folder()), _shared_target()
     nameless = dict.fromkeys(["PGHOST", "PGUSER", "PGDATABASE", "ECUMENE_STUDY"], "_")
     paths = {"DBT_PROJECT_DIR": project, "DBT_PROFILES_DIR": project}
     paths |= dict.fromkeys(["DBT_TARGET_PATH", "DBT_LOG_PATH"], str(target))

@@ -66,7 +66,7 @@ def _work(schemas: Schemas, result: Result) -> str:
 def _publish(connection: Connection, schemas: Schemas, result: Result, query: str | None) -> None:
     name = sql.Identifier(schemas.results, result.name)
     target, source = name.as_string(), _work(schemas, result)
-    wanted, present = _columns(connection, source), _columns(connection, target)
+    wanted, present = column_types(connection, source), column_types(connection, target)
     comment = scalar(connection, "select obj_description(to_regclass(%s), 'pg_class')", target)
     if present and not (comment or "").endswith(MARK):
         raise InputError(
@@ -93,9 +93,10 @@ def _publish(connection: Connection, schemas: Schemas, result: Result, query: st
     description = f"{result.description.strip()} {MARK}"
     if description != comment or wanted != present:
         comment_on(connection, "view" if result.is_view else "table", name, description)
-        for column, text in result.columns.items():
-            place = sql.Identifier(schemas.results, result.name, column)
-            comment_on(connection, "column", place, text.strip())
+        with connection.pipeline():
+            for column, text in result.columns.items():
+                place = sql.Identifier(schemas.results, result.name, column)
+                comment_on(connection, "column", place, text.strip())
 
 
 def _index(
@@ -108,7 +109,7 @@ def _index(
             connection.execute(f'create index on {table} using gist ("{column}")')
 
 
-def _columns(connection: Connection, relation: str) -> dict[str, str]:
+def column_types(connection: Connection, relation: str) -> dict[str, str]:
     rows = connection.execute(
         "select attname, format_type(atttypid, atttypmod) from pg_attribute "
         "where attrelid = to_regclass(%s) and attnum > 0 and not attisdropped order by attnum",
