@@ -46,6 +46,7 @@ def project(new_project):
             "methods": {
                 "area": {},
                 "weighted": {"weight": "weights"},
+                "both": {"blend": ["area", "weighted"]},
             },
         },
     ).run()

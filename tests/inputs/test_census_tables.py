@@ -82,6 +82,10 @@ def test_parquet(sample, level):
     assert counts(sample, level(None, "census.parquet")) == RIGHT
 
 
+def test_another_format_is_not_taken_for_another_encoding(sample, level):
+    assert "save it as .xlsx or .csv" in sample.refusal(zones=level(b"\x03\xff", "census.dbf"))
+
+
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 def test_an_encoding_is_a_setting(sample, level, encoding):
     content = CLEAN.encode(encoding)

@@ -149,6 +149,21 @@ def test_a_class_in_another_spelling_is_pointed_out(sample, capsys):
     assert "also holds `Home.`, which is left out" in capsys.readouterr().err
 
 
+def test_named_classes_are_pointed_to_a_cover(sample):
+    layer = points(sample, [(1, 1, "home")], kind="categorical")
+    assert "use `kind: cover` and `classes`" in sample.refusal(layers={"it": layer})
+
+
+@pytest.mark.parametrize("file", ["w.tif", "towns.gpkg"])
+def test_a_download_that_was_cut_short_is_refused(sample, file):
+    sample.raster("w.tif", COUNTS * 1.0)
+    sample.towns()
+    whole = (sample.folder / file).read_bytes()
+    (sample.folder / f"cut_{file}").write_bytes(whole[: len(whole) // 2])
+    layers = {"it": {"file": f"cut_{file}", "kind": "extensive"}}
+    assert f"cannot read cut_{file}" in sample.refusal(layers=layers)
+
+
 def test_a_class_absent_in_one_year_counts_zero(sample):
     for year, classes in (2000, [1, 1]), (2010, [1, 3]):
         sample.raster(f"use_{year}.tif", np.tile(np.repeat(classes, 2), (2, 1)).astype("uint8"))

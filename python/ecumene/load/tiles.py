@@ -176,7 +176,12 @@ def _values(table: Table, spec: FileLayer, is_amount: bool) -> Array:
         chosen = table.among(spec.value, spec.classes)
         _note_spellings(table, spec.value, spec.classes, chosen)
         return np.where(chosen, 1, np.nan)
-    values = table.numbers(spec.value)
+    try:
+        values = table.numbers(spec.value)
+    except InputError as error:
+        if spec.kind != "categorical":
+            raise
+        raise InputError(f"{error}. For named classes, use `kind: cover` and `classes`.") from None
     if spec.nodata is not None:
         values[is_nodata(values, spec.nodata)] = np.nan
     if blank := np.isnan(values).sum():

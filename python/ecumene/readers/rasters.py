@@ -35,6 +35,8 @@ class RasterFile:
         self.dataset, self.path = dataset, path
         if dataset.transform.is_identity:
             raise InputError(f"{path.name} is not georeferenced")
+        if any("complex" in dtype for dtype in dataset.dtypes):
+            raise InputError(f"{path.name} holds complex numbers; save their amplitude instead")
         self.crs = file_crs(path, dataset.crs and dataset.crs.to_wkt(), source.crs, dataset.bounds)
 
     @property
@@ -60,9 +62,8 @@ class RasterFile:
         """The layer's band, with the file's scale and offset applied."""
         dataset, count = self.dataset, self.dataset.count
         if (layer.band or 1) > count or (layer.band is None and count > 1):
-            raise InputError(
-                f"{self.path.name} has {count} bands; set `band` to one of 1 to {count}"
-            )
+            bands = f"{count} bands; set `band` to one of 1 to {count}"
+            raise InputError(f"{self.path.name} has {bands if count > 1 else 'only band 1'}")
         index = layer.band or 1
         scale, offset = dataset.scales[index - 1], dataset.offsets[index - 1]
         has_mask = MaskFlags.per_dataset in dataset.mask_flag_enums[index - 1]

@@ -24,6 +24,7 @@ __all__ = ["SUFFIXES", "Table", "read_parquet", "read_table"]
 
 WORKBOOKS, OLD_WORKBOOKS = (".xlsx", ".xlsm"), (".xls", ".ods")
 SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS, *OLD_WORKBOOKS)
+NO_TABLES = (".dbf", ".gpkg", ".shp", ".geojson", ".json", ".zip", ".gz", ".tif", ".pdf")
 DELIMITERS = ",;\t|"
 HEAD = 100  # the header is among so many rows
 
@@ -44,10 +45,8 @@ def read_table(
 ) -> Table:
     """Read a table that must hold `columns`. Those `hoped_for` also help to find its header."""
     suffix = path.suffix.lower()
-    if suffix in OLD_WORKBOOKS:
-        raise InputError(
-            f"{path.name} is in a format that cannot be read; save it as .xlsx or .csv"
-        )
+    if suffix in (*OLD_WORKBOOKS, *NO_TABLES):
+        raise InputError(f"{path.name} cannot be read as a table; save it as .xlsx or .csv")
     if form.sheet and suffix not in WORKBOOKS:
         raise InputError(f"{path.name} is not a workbook, so `sheet` does not apply")
     try:

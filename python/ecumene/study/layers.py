@@ -15,9 +15,9 @@ Band = Annotated[int, Field(ge=1)]
 class FileLayer(Source):
     kind: Kind
     value: str | None = None
-    classes: list[float | str] | None = Field(None, min_length=1)
+    classes: list[float | str] | None = Field(default=None, min_length=1)
     band: Band | None = None
-    bands: dict[Name, Band] | None = Field(None, min_length=1)
+    bands: dict[Name, Band] | None = Field(default=None, min_length=1)
     nodata: float | None = None
     scale: Positive | None = None
     buffer: Positive | None = None  # metres
