@@ -111,14 +111,13 @@ def _has_its_zones(loader: Loader, workflow: Workflow) -> bool:
 
 def _declare_derived(loader: Loader, name: str, spec: DerivedLayer) -> None:
     """Enter a derived layer in the catalogue. `dbt run` computes its tiles."""
-    years = loader.layers.shared_years(spec.sources)
+    years, population = loader.layers.shared_years(spec.sources), loader.study.population
     check_derived(spec, loader.layers, loader.grid)
     if isinstance(spec, DistanceTo) and spec.year:
         loader.layers.at(spec.distance_to, spec.year)
         years = [None]
-    elif years == [None] and loader.layers.at(spec.sources[0]).kind == "year_built":
+    elif population and years == [None] and loader.layers.at(spec.sources[0]).kind == "year_built":
         # Each census sees the land that was built by its year, and none that came later.
-        if population := loader.study.population:
-            years = [*sorted(set(population.years or loader.census_years(population.source)))]
+        years = [*sorted(set(population.years or loader.census_years(population.source)))]
     kind, fill = ("extensive", 0.0) if isinstance(spec, VolumeOf) else ("intensive", math.nan)
     loader.layers.extend(Layer(name, year, kind, fill, "derived") for year in years)
