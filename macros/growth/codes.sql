@@ -1,5 +1,5 @@
 {# The parts of an overlay's `code`, as growth/codes.py defines it. #}
-{% macro growth_at_start() -%} (code & 2 > 0) {%- endmacro %}
+{% macro growth_was_open() -%} (code & 2 = 0) {%- endmacro %}
 {% macro growth_in_reference() -%} (code & 4 > 0) {%- endmacro %}
 {% macro growth_probability_pct() -%} (code >> 17) {%- endmacro %}
 

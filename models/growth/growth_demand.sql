@@ -26,7 +26,8 @@ housed as (
         people.population,
         people.population_source,
         -- growth/history.py caps the ratio at 1e5, where everyone lives on built land.
-        people.population * case when ratio >= 1e5 then 1 else ratio / (1 + ratio) end as built_population,
+        people.population
+        * case when ratio >= 1e5 then 1 else ratio / (1 + ratio) end as built_population,
         forecasts.built_density,
         forecasts.gross_density,
         routes.model as route,

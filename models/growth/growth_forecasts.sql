@@ -10,4 +10,5 @@ select
 from {{ ref('growth_fits') }} as fits
 cross join {{ growth_plan() }} as plan
 cross join
-    unnest(fits.means, fits.lowers, fits.uppers) with ordinality as years (value, lower, upper, ahead)
+    unnest(fits.means, fits.lowers, fits.uppers)
+    with ordinality as years (value, lower, upper, ahead)

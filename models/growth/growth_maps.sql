@@ -1,14 +1,12 @@
 {{ config(materialized='view') }}
 
+{% set columns %}
+    scenario, year, 'study' as grid_id, 0::real as fill, tile_x, tile_y, rast
+{% endset %}
+
 select
     map,
-    scenario,
-    year,
-    'study' as grid_id,
-    0::real as fill,
-    tile_x,
-    tile_y,
-    rast
+    {{ columns }}
 from {{ ref('growth_tiles') }}
 where map not in ('edge', 'weights')
 
@@ -16,11 +14,5 @@ union all
 
 select
     'growth_population' as map,
-    scenario,
-    year,
-    'study' as grid_id,
-    0::real as fill,
-    tile_x,
-    tile_y,
-    rast
+    {{ columns }}
 from {{ ref('growth_population_tiles') }}

@@ -1,9 +1,5 @@
-with plan as (
+with training as (
     select * from {{ growth_plan() }}
-),
-
-cells as (
-    select * from {{ ref('growth_cells') }}
 ),
 
 on_built_land as (
@@ -12,9 +8,10 @@ on_built_land as (
         sums.zone_id,
         sum(sums.people::numeric)::float8 as people
     from {{ records('growth.maps', 'layer_id text, year integer') }} as maps
-    cross join plan
+    cross join training
     inner join {{ ref('tiles_after_population') }} as tiles on maps.layer_id = tiles.layer_id
-    cross join lateral (select st_asbinary(tiles.rast) as wkb offset 0) as tile
+    -- As a function in FROM, a tile is serialised once for all its zones and years.
+    cross join lateral st_asbinary(tiles.rast) as tile (wkb)
     cross join
         lateral (
             select
@@ -23,8 +20,7 @@ on_built_land as (
             from {{ ref('growth_cells') }} as built
             where
                 (built.tile_x, built.tile_y) = (tiles.tile_x, tiles.tile_y)
-                and built.year <= greatest(maps.year, plan.first_year)
-            offset 0
+                and built.year <= greatest(maps.year, training.first_year)
         ) as sums
     group by maps.year, sums.zone_id
 ),
@@ -33,12 +29,12 @@ on_built_land as (
 shares as (
     select
         census.zone_id,
-        greatest(maps.year, plan.first_year) as year,
+        greatest(maps.year, training.first_year) as year,
         least(coalesce(built.people / nullif(census.population, 0), 0), 1) as share
     from {{ records('growth.maps', 'year integer') }} as maps
-    cross join plan
+    cross join training
     inner join {{ source('raw', 'census') }} as census
-        on plan.level = census.level and maps.year = census.year
+        on training.level = census.level and maps.year = census.year
     left join on_built_land as built on maps.year = built.year and census.zone_id = built.zone_id
 ),
 
@@ -47,7 +43,7 @@ new_cells as (
         zone_id,
         year,
         sum(count) as cells
-    from cells
+    from {{ ref('growth_cells') }}
     group by zone_id, year
 ),
 
@@ -68,13 +64,13 @@ select
     people.population_source,
     people.population * shares.share as built_population,
     case
-        when year = any(plan.observed)
+        when year = any(training.observed)
             then sum(coalesce(new_cells.cells, 0)) over (partition by zone_id order by year)
     end as built_cells,
     coalesce(reverted.cells, 0) as reverted_cells
 from {{ growth_people() }} as people
-cross join plan
+cross join training
 left join shares using (zone_id, year)
 left join new_cells using (zone_id, year)
 left join reverted using (zone_id, year)
-where people.scenario = 'baseline' and year <= plan.last_year
+where people.scenario = 'baseline' and year <= training.last_year

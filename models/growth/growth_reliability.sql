@@ -5,7 +5,7 @@ with open_cells as (
         {{ growth_probability_pct() }} as pct,
         {{ growth_in_reference() }}::integer as seen
     from {{ ref('growth_counts') }}
-    where reference = 'observed' and not {{ growth_at_start() }}
+    where reference = 'observed' and {{ growth_was_open() }}
 )
 
 select

@@ -16,7 +16,7 @@ outcomes as (
         cells,
         code & bit > 0 as predicted,
         {{ growth_in_reference() }} as seen,
-        not {{ growth_at_start() }} as was_open
+        {{ growth_was_open() }} as was_open
     from {{ ref('growth_counts') }}
     inner join models using (reference, year)
 ),

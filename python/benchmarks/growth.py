@@ -89,7 +89,7 @@ def write_study(folder: Path, grid: Grid, zones: int) -> Path:
     appeal = smooth_noise(random, (shape[0] // 4, shape[1] // 4), 4).astype(np.float32)
     appeal = ndimage.zoom(appeal, 4, order=1) + 0.05 * random.standard_normal(shape, np.float32)
     limits = np.quantile(appeal[::4, ::4], 1 - 0.03 * 1.03 ** np.arange(YEARS))
-    years = np.int16([0, *range(2010, 1999, -1)])[np.searchsorted(limits[::-1], appeal)]
+    years = np.array([0, *range(2010, 1999, -1)], np.int16)[np.searchsorted(limits[::-1], appeal)]
     write_raster(folder / "built.tif", grid, years)
     write_raster(folder / "slope.tif", grid, random.random(shape, np.float32) - appeal)
 

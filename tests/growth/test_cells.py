@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ecumene.growth import ensemble, pools
+from ecumene.growth import ensemble, pools, transitions
 from ecumene.growth.extents import from_maps, from_years
 from ecumene.growth.features import EDGE, HALO, Covariate, Scene, features, names
 
@@ -60,3 +60,15 @@ def test_the_ensemble_builds_about_the_demand_and_favours_high_scores():
     assert (sooner.sum(), later.sum()) == pytest.approx((20, 40), abs=0.5)
     assert (sooner <= later).all()
     assert later[:20].mean() > 10 * later[-50:].mean()
+
+
+@pytest.mark.parametrize(("recipe", "sees_recent"), [("stepwise", True), ("paper", False)])
+def test_a_forest_keeps_the_covariates_that_tell(recipe, sees_recent):
+    rows = np.random.default_rng(0).random((400, 3), np.float32)
+    rows[:, 2] = 1
+    converted = (rows[:, 0] < 0.5) & (rows[:, 1] > 0.3)
+    columns = [EDGE, "recent growth within 1", "flat"]
+    forest = transitions.grow(rows, converted, columns, transitions.RECIPES[recipe], 10, seed=1)
+    assert forest.metadata["covariates"] == columns[: 1 + sees_recent]
+    near, far = transitions.scores(forest, np.array([[0.1, 0.9, 1], [0.9, 0.9, 1]])).mean(axis=1)
+    assert near > far + 0.3

@@ -58,7 +58,7 @@ def tile_pools(task: Task, scoring: Scoring) -> tuple[Pools, dict[int, Pools]]:
 
 
 def trimmed(pool: Array, quota: Quota) -> Array:
-    return pool[np.unique(np.concatenate([*roles(pool, quota).values()]))]
+    return pool.take(np.unique(np.concatenate([*roles(pool, quota).values()])))
 
 
 def roles(pool: Array, quota: Quota) -> dict[str, Array]:
@@ -111,4 +111,5 @@ def _pools(task: Task, scoring: Scoring, rows: Array, cells: Array, lights: Arra
     pool["tile_x"], pool["tile_y"], pool["cell"] = *task.tile, cells
     pool["score"], pool["groups"], pool["distance"] = by_group.mean(axis=1), by_group, rows[:, 0]
     pool["draw"], pool["lights"] = (place + scoring.seed) * STRIDE % DRAWS, lights[cells]
-    return {zone: pool[at] for zone, at in grouped(task.zones[cells], np.arange(len(cells)))}
+    members = grouped(task.zones[cells], np.arange(len(cells)))
+    return {zone: pool.take(at) for zone, at in members}  # indexing copies field by field

@@ -13,6 +13,7 @@ from ecumene.growth.extents import built_by, open_in
 from ecumene.growth.features import RECENT, Covariate, Scene, features, inner
 
 TUNING_ROWS, TUNING_TREES = 10_000, 25
+TREE_ROWS = 20_000  # that each tree draws; together they still see every row
 GROUPS = 10  # of trees, among which the ensemble's members choose
 
 
@@ -79,7 +80,10 @@ def grow(
         rows[part][:, offered], converted[part], seed, classify=True, trees=TUNING_TREES, leaf=leaf
     )
     kept = [offered[column] for column in tuned.kept]
-    forest = Bagged(rows[:, kept], converted, seed, True, trees, leaf, tuned.candidates).forest
+    most = min(len(rows), TREE_ROWS)
+    forest = Bagged(
+        rows[:, kept], converted, seed, True, trees, leaf, tuned.candidates, max_samples=most
+    ).forest
     forest.metadata.update(
         columns=kept,
         covariates=[names[column] for column in kept],
