@@ -7,9 +7,11 @@ from shapely import box
 
 from ecumene.compare.blocks import block_sums
 from ecumene.compare.grids import around_study
+from ecumene.compare.report import write
 from ecumene.errors import InputError
 from ecumene.grid import Grid
 from ecumene.report.page import report
+from ecumene.report.section import Section
 from ecumene.results import Results
 from support import grid_of
 
@@ -24,7 +26,12 @@ def test_ghs_pop_in_belgium(real_study):
 
 
 def test_gpw_in_sao_miguel(real_study):
-    assert real_study("sao_miguel/study.yml").value(GOFR, "gpw") == pytest.approx(0.66, abs=0.02)
+    island = real_study("sao_miguel/study.yml")
+    assert island.value(GOFR, "gpw") == pytest.approx(0.66, abs=0.02)
+    section = Section("Compare")
+    with Results(island.path) as results:
+        write(results, section)
+    assert "not quite even" in section.answers[1]  # 30″ cells against blocks of 12 × 3″
 
 
 def test_unsettled_land_stored_as_nodata_is_empty_but_not_scored(new_project):

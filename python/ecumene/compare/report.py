@@ -82,6 +82,13 @@ def _answer(section: Section, compared: pd.DataFrame) -> None:
         f"goodness-of-fit ratio (GOFR) of {best.gofr:.3f}{next_best}. A perfect map scores 0, "
         "and a flat one 1."
     )
+    sides = compared.block_m
+    if sides.max() > 1.1 * sides.min():
+        section.answer(
+            f"The test is not quite even: those cells run from {sides.min():,.0f} m for "
+            f"{sides.idxmin()} to {sides.max():,.0f} m for {sides.idxmax()}, and larger ones are "
+            "easier. The degree of correspondence compares them window for window."
+        )
 
 
 def _maps(results: Results, section: Section, names: list[str]) -> None:
@@ -202,9 +209,4 @@ def _limits(section: Section, settings: Compare, compared: pd.DataFrame) -> None
             section.limit(
                 f"{row.Index} is of {row.year:.0f}, not {settings.target_year}, and was not "
                 "rescaled. The normalised GOFR allows for even growth."
-            )
-        if row.block_m > 1500:
-            section.limit(
-                f"{row.Index} has cells of {row.block_m:,.0f} m, which makes its scores at "
-                "1 km better than a like-for-like test would."
             )
