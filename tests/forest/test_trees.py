@@ -3,10 +3,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.ensemble import ExtraTreesRegressor, RandomForestClassifier, RandomForestRegressor
 
 from ecumene.errors import InputError
 from ecumene.forest import Forest
+from ecumene.forest.distinct import distinct_rows
 from ecumene.forest.tuning import Bagged, tune
 
 
@@ -95,3 +96,19 @@ def test_tuning_ranks_covariates_and_drops_one_that_says_nothing(classify):
     assert tuned.forest.width == len(tuned.kept)
     last = [trial for trial in tuned.trials if trial.round == tuned.trials[-1].round]
     assert tuned.candidates == min(last, key=lambda trial: trial.error).candidates
+
+
+def test_random_splits_are_scored_like_scikit_learns_and_tuned_from_all_covariates():
+    rows, response = sample(100, missing=0.1)
+    model = ExtraTreesRegressor(40, bootstrap=True, oob_score=True, random_state=7)
+    ours = Bagged(rows, response, 7, False, 40, 1, 4, random_splits=True)
+    assert ours.out_of_bag == pytest.approx(model.fit(rows, response).oob_prediction_)
+    tuned = tune(rows, response, 0, trees=20, select=False, random_splits=True)
+    assert [trial.candidates for trial in tuned.trials] == [2, 4]
+
+
+def test_repeated_rows_and_rows_beyond_every_threshold_are_found_and_scored_alike(model):
+    rows = np.tile(np.vstack([sample(20, 1, 0.2)[0], [[50] * 4, [60] * 4]]), (100, 1))
+    rows, forest = rows.astype(np.float32), Forest.from_sklearn(model)
+    assert len(distinct_rows(rows, *forest._range)[0]) == 21
+    assert np.array_equal(forest.predict(rows), model.predict(rows))

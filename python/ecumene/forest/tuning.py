@@ -3,12 +3,11 @@
 Error is the mean squared error; for classes, that of their probabilities (the Brier score).
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn import ensemble
 
 from ecumene.executor import cores
 from ecumene.forest.trees import Forest
@@ -16,6 +15,12 @@ from ecumene.grid import Array
 
 TRIAL_TREES = 100
 PERMUTED_ROWS = 2000  # for each tree: over a forest, more adds time and no precision
+MODELS = {  # by whether they classify, and whether they split at random
+    (False, False): ensemble.RandomForestRegressor,
+    (True, False): ensemble.RandomForestClassifier,
+    (False, True): ensemble.ExtraTreesRegressor,
+    (True, True): ensemble.ExtraTreesClassifier,
+}
 
 
 class Trial(NamedTuple):
@@ -45,25 +50,31 @@ def tune(
     trees: int = 500,
     leaf: int = 1,
     select: bool = True,
+    random_splits: bool = False,
 ) -> Tuned:
     """Choose the candidates per split, drop covariates of no importance, and refit until none goes.
 
-    `rows` may hold NaN. `leaf` is the fewest rows in a leaf.
+    `rows` may hold NaN. `leaf` is the fewest rows in a leaf. With `random_splits`, each candidate
+    is cut at a random value (Geurts et al. 2006), which makes the forest's response smoother.
     """
     rows = np.asarray(rows, np.float32)
     kept, importances = np.arange(rows.shape[1]), np.zeros(rows.shape[1])
     trials: list[Trial] = []
+
+    def grown(count: int, candidates: int) -> Bagged:
+        return Bagged(
+            rows[:, kept], response, seed, classify, count, leaf, candidates,
+            random_splits=random_splits,
+        )  # fmt: skip
+
     while True:
         number = trials[-1].round + 1 if trials else 1
-        errors = {
-            candidates: Bagged(
-                rows[:, kept], response, seed, classify, min(trees, TRIAL_TREES), leaf, candidates
-            ).error()
-            for candidates in _candidates(len(kept), classify)
-        }
+        usual = usual_candidates(len(kept), classify, random_splits)
+        tried = {int(np.clip(round(usual * factor), 1, len(kept))) for factor in (0.5, 1, 2)}
+        errors = {x: grown(min(trees, TRIAL_TREES), x).error() for x in sorted(tried)}
         trials += [Trial(number, len(kept), *trial) for trial in errors.items()]
         best = min(errors, key=errors.__getitem__)
-        bagged = Bagged(rows[:, kept], response, seed, classify, trees, leaf, best)
+        bagged = grown(trees, best)
         importances[kept] = bagged.importances(np.random.default_rng(seed))
         useful = kept[importances[kept] > 0]
         if not select or len(useful) in (0, len(kept)):
@@ -72,10 +83,9 @@ def tune(
         kept = useful
 
 
-def _candidates(width: int, classify: bool) -> list[int]:
-    """Breiman's usual number, its half and its double."""
-    usual = np.sqrt(width) if classify else width / 3
-    return sorted({int(np.clip(round(usual * factor), 1, width)) for factor in (0.5, 1, 2)})
+def usual_candidates(width: int, classify: bool, random_splits: bool) -> float:
+    """The covariates to try at a split, as each kind of forest's authors advise."""
+    return width**0.5 if classify else width if random_splits else width / 3
 
 
 class Bagged:
@@ -90,10 +100,13 @@ class Bagged:
         trees: int,
         leaf: int,
         candidates: int,
-        **limits: int | None,
+        *,
+        random_splits: bool = False,
+        **limits: Any,
     ) -> None:
-        model = (RandomForestClassifier if classify else RandomForestRegressor)(
+        model = MODELS[classify, random_splits](
             trees,
+            bootstrap=True,
             min_samples_leaf=leaf,
             max_features=candidates,
             random_state=seed,
@@ -106,16 +119,17 @@ class Bagged:
         self._unseen = np.array(
             [np.bincount(drawn, minlength=len(rows)) == 0 for drawn in model.estimators_samples_]
         )
-        totals, counts = np.zeros(self._truth.shape), np.zeros(self._truth.shape)
-        for tree, unseen in self._trees():
-            totals[unseen] += tree.predict(rows[unseen])
-            counts[unseen] += 1
-        # A row that every tree saw gets the plain mean.
-        self.out_of_bag = np.where(counts, totals / np.maximum(counts, 1), self._truth.mean(axis=0))
+        self.out_of_bag = self.predict_unseen(rows, np.arange(len(rows)))
 
-    def without(self, row: int) -> Forest:
-        """The trees that did not see a row."""
-        return self.forest.subset(self._unseen[:, row])
+    def predict_unseen(self, rows: Array, owners: Array) -> Array:
+        """Predict each of `rows` by the trees that left out its owner, a row of the training."""
+        totals, counts = np.zeros((2, len(rows), *self._truth.shape[1:]))
+        for number, unseen in enumerate(self._unseen):
+            chosen = np.flatnonzero(unseen[owners])
+            totals[chosen] += self.forest.subset([number]).predict(rows[chosen])
+            counts[chosen] += 1
+        # A row that every tree saw gets the plain mean.
+        return np.where(counts, totals / np.maximum(counts, 1), self._truth.mean(axis=0))
 
     def error(self) -> float:
         return float(np.mean((self.out_of_bag - self._truth) ** 2))
@@ -124,8 +138,9 @@ class Bagged:
         """The mean rise in a tree's error when each covariate is shuffled among its unseen rows."""
         width = self.forest.width
         rises = np.zeros(width)
-        for tree, unseen in self._trees():
-            chosen = random.permutation(unseen)[:PERMUTED_ROWS]
+        for number in np.flatnonzero(self._unseen.any(axis=1)):
+            tree = self.forest.subset([number])
+            chosen = random.permutation(np.flatnonzero(self._unseen[number]))[:PERMUTED_ROWS]
             copies = np.tile(self._rows[chosen], (width + 1, 1, 1))
             for column in range(width):
                 copies[column + 1, :, column] = random.permutation(copies[0, :, column])
@@ -134,8 +149,3 @@ class Bagged:
             errors = ((predicted - truth) ** 2).reshape(width + 1, -1).mean(axis=1)
             rises += errors[1:] - errors[0]
         return rises / len(self.forest)
-
-    def _trees(self) -> Iterator[tuple[Forest, Array]]:
-        for number, unseen in enumerate(self._unseen):
-            if unseen.any():
-                yield self.forest.subset([number]), np.flatnonzero(unseen)
