@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from pyproj import CRS, Geod
 from scipy import ndimage
 
 from ecumene.derived.filters import disc_mean, distance
-from ecumene.derived.metres import cell_sides, halo_for
+from ecumene.derived.metres import cell_sides, halo_for, row_hectares
 from ecumene.grid import Grid
 
 DEGREES = Grid(CRS.from_epsg(4326).to_wkt(), 10, 61, 0.01, 0.01, 40, 48, tile_size=16)
@@ -49,6 +51,14 @@ def test_distances_in_degrees_are_geodesic_metres():
 def test_a_projection_keeps_its_metres_only_if_they_are_true(epsg, north, metres):
     grid = Grid(CRS.from_epsg(epsg).to_wkt(), 5e5, north, 100, 100, 10, 10)
     assert cell_sides(grid, grid.extent) == pytest.approx(metres, abs=0.1 * (epsg == 3857))
+
+
+def test_hectares_follow_the_latitude_in_degrees_and_are_even_in_a_true_projection():
+    true = DEGREES.cell_areas(DEGREES.extent)[:, :1] / 10_000
+    tall = replace(DEGREES, height=480)
+    assert row_hectares(tall, DEGREES.extent) == pytest.approx(true)
+    utm = Grid(CRS.from_epsg(32631).to_wkt(), 6e5, 6.6e6, 50, 50, 10, 4000)
+    assert np.unique(row_hectares(utm, utm.extent)) == pytest.approx([0.25], rel=1e-3)
 
 
 @pytest.mark.parametrize("function", [distance, disc_mean])

@@ -12,6 +12,7 @@ rehearsed as (
     select
         method,
         year,
+        splits,
         by_weight,
         rehearsal_mae_pct
     from {{ ref('population_tuning') }}
@@ -25,10 +26,12 @@ select
     (fits.findings ->> 'zones')::integer as zones,
     fits.trees,
     (fits.findings ->> 'leaf')::integer as leaf,
+    rehearsed.splits,
     (fits.findings ->> 'candidates')::integer as candidates,
     fits.scales,
     rehearsed.by_weight,
     fits.strength,
+    fits.scatter,
     out_of_bag.out_of_bag_rmse,
     out_of_bag.out_of_bag_r2,
     case when fits.applied_from is null then rehearsed.rehearsal_mae_pct end as rehearsal_mae_pct,

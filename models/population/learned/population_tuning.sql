@@ -4,6 +4,7 @@ select
     fits.method,
     fits.year,
     stages.stage,
+    tried.splits,
     tried.has_scales,
     tried.by_weight,
     tried.strength,
@@ -17,6 +18,7 @@ from {{ ref('learned_fits') }} as fits
 cross join (values ('rehearsal', 'rehearsals'), ('forest', 'trials')) as stages (stage, key)
 cross join
     jsonb_to_recordset(fits.findings -> stages.key) as tried (
+        splits text,
         has_scales boolean,
         by_weight boolean,
         strength float8,

@@ -8,6 +8,7 @@ models:
       - {name: zones, description: The number of source zones that it learned from.}
       - {name: trees, description: The number of trees.}
       - {name: leaf, description: The fewest zones in a leaf.}
+      - &splits {name: splits, description: Whether trees cut at the `best` values or at `random`.}
       - &candidates {name: candidates, description: The covariates tried at each split.}
       - {name: scales, description: "The radii at which covariates were also averaged, in metres."}
       - &by_weight
@@ -16,6 +17,10 @@ models:
       - &strength
         name: strength
         description: How far the forest is heeded, from 0 (the plain weight) to 1 (in full).
+      - name: scatter
+        description: >
+          The variance of ln(estimate / census) in the rehearsal, for each factor of e by which a
+          count was divided. It widens the intervals.
       - &out_of_bag_rmse
         name: out_of_bag_rmse
         description: The error of the response, each zone predicted by trees that did not see it.
@@ -62,7 +67,8 @@ models:
       - *method
       - *year
       - name: stage
-        description: "`rehearsal` chooses scales, means and strength; `forest` tunes the trees."
+        description: "`rehearsal` chooses splits, scales, means and strength; `forest` tunes the rest."
+      - *splits
       - {name: has_scales, description: Whether covariates were also averaged at wider scales.}
       - *by_weight
       - *strength
@@ -75,8 +81,9 @@ models:
 
   - name: population_intervals
     description: >
-      A zone of any level, with a nominal 90% interval around a learned method's estimate. It shows
-      how far the trees disagree, not all that the covariates miss: read `coverage_pct` beside it.
+      A zone of any level, with a nominal 90% interval around a learned method's estimate. It joins
+      the spread of the trees to the scatter among source zones. Neither sees what happens only in
+      smaller zones, so read `coverage_pct` beside it.
     data_tests:
       - one_row_per: {arguments: {key: [method, year, level, zone_id]}}
     columns:
@@ -86,8 +93,10 @@ models:
       - *zone_id
       - *census
       - {name: estimate, description: The map's people in the zone.}
-      - {name: lower, description: "The 5th percentile of the trees' estimates, at most `estimate`."}
-      - {name: upper, description: "The 95th percentile, at least `estimate`."}
+      - {name: lower, description: "The interval's lower bound, in whole people or else `estimate`."}
+      - {name: upper, description: "Its upper bound, at most the people of its source zones."}
+      - {name: trees_lower, description: The 5th percentile of the trees' own estimates.}
+      - {name: trees_upper, description: Their 95th percentile.}
       - &coverage_pct
         name: coverage_pct
         description: >
@@ -103,6 +112,8 @@ models:
       - {name: zones, description: The number of zones tested.}
       - *coverage_pct
       - {name: width_pct, description: The mean width of the intervals over the mean census.}
+      - name: trees_coverage_pct
+        description: The coverage of the trees' own percentiles, without the scatter.
 
 unit_tests:
   - name: a_zone_in_two_tiles_with_a_covariate_missing_in_part
@@ -128,24 +139,48 @@ unit_tests:
       rows: |
         select 'a' as zone_id, 3::float8 as x, 0::float8 as response, '{5,7}'::float8[] as means
 
-  - name: each_tree_shares_out_the_same_people
+  - name: each_tree_shares_out_the_same_people_and_scatter_widens_their_spread
     model: learned_bounds
     given:
       - input: ref('learned_spread')
         format: sql
         rows: |
           select 'm' as method, 2020 as year, 'wards' as level, 's' as source_id, * from (values
-              (null, 100::float8, '{10,20,50}'::float8[]), ('a', 40, '{2,8,30}')
+              (null, 100::float8, '{10,20,50}'::float8[]),
+              ('a', 40, '{2,8,30}'),
+              ('whole', 100, '{10,20,50}'),
+              ('most', 90, '{9,18,45}')
           ) as pieces (zone_id, people, weights)
       - input: ref('zone_estimates')
         rows:
           - {method: m, year: 2020, level: wards, zone_id: a, estimate: 40}
+          - {method: m, year: 2020, level: wards, zone_id: whole, estimate: 100}
+          - {method: m, year: 2020, level: wards, zone_id: most, estimate: 90}
           - {method: m, year: 2020, level: wards, zone_id: empty, estimate: 0}
           - {method: plain, year: 2020, level: wards, zone_id: a, estimate: 50}
       - input: ref('learned_fits')
-        rows: [{method: m, year: 2020}]
+        rows: [{method: m, year: 2020, scatter: 0.1}]
     expect:
-      # The trees give `a` 20, 40 and 60 people.
+      # The trees give `a` 20, 40 and 60 people. Its margin is 1.645² × 0.1 × ln 2.5 = 0.248, so its
+      # bounds are 40 / exp √(ln²(40 / 22) + 0.248) and 40 × exp √(ln²(58 / 40) + 0.248).
       rows:
-        - {zone_id: a, lower: 22, upper: 58}
-        - {zone_id: empty, lower: 0, upper: 0}
+        - {zone_id: a, trees_lower: 22, trees_upper: 58, lower: 18, upper: 74}
+        - {zone_id: whole, trees_lower: 100, trees_upper: 100, lower: 100, upper: 100}
+        - {zone_id: most, trees_lower: 90, trees_upper: 90, lower: 76, upper: 100}
+        - {zone_id: empty, trees_lower: 0, trees_upper: 0, lower: 0, upper: 0}
+
+  - name: only_counted_validation_zones_test_the_intervals
+    model: population_interval_coverage
+    given:
+      - input: ref('learned_bounds')
+        rows:
+          - {level: wards, census: 0, lower: 0, upper: 4, trees_lower: 1, trees_upper: 2}
+          - {level: wards, census: 10, lower: 8, upper: 12, trees_lower: 9, trees_upper: 11}
+          - {level: wards, census: 10, lower: 5, upper: 9, trees_lower: 6, trees_upper: 8}
+          - {level: wards, census: 20, lower: 13, upper: 21, trees_lower: 15, trees_upper: 17}
+          - {level: wards, lower: 1, upper: 2}
+          - {level: districts, census: 40, lower: 40, upper: 40}
+      - input: source('raw', 'records')
+        rows: [{name: population.validation, position: 0, record: '{"level": "wards"}'}]
+    expect:
+      rows: [{level: wards, zones: 4, coverage_pct: 75, width_pct: 50, trees_coverage_pct: 25}]

@@ -27,6 +27,7 @@ models:
       - {name: trees, data_type: integer}
       - {name: scales, data_type: "float8[]"}
       - {name: strength, data_type: float8}
+      - {name: scatter, data_type: float8}
       - {name: findings, data_type: jsonb, description: "Trials, importances and predictions."}
 
   - name: learned_weights
@@ -55,4 +56,4 @@ models:
       - {name: weights, data_type: "float8[]", description: Its weight by each tree alone.}
 
   - name: learned_bounds
-    description: A zone of any level, with the 5th and 95th percentiles of the trees' estimates.
+    description: A zone of any level, with its interval.

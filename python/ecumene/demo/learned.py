@@ -1,10 +1,22 @@
-"""Adds nothing to the demo yet."""
+"""The demo's learned population methods, and a derived layer for them."""
 
 from pathlib import Path
 from typing import Any
 
 from ecumene.demo.country import Country
 
+TREES = 100  # a fifth of the default, which keeps the demo quick
+
 
 def write(country: Country, folder: Path) -> dict[str, Any]:
-    return {}
+    covariates = ["fraction", "height", "to_buildings"]
+    return {
+        "layers": {"to_buildings": {"distance_to": "fraction", "max_distance": 2000}},
+        "population": {
+            "methods": {
+                "forest": {"covariates": covariates, "trees": TREES},
+                "occupancy": {"covariates": covariates[:2], "weight": "fraction", "trees": TREES},
+                "blend": {"blend": ["forest", "occupancy"]},
+            }
+        },
+    }

@@ -23,6 +23,12 @@ def cell_sides(grid: Grid, window: Window | Tile) -> Array:
     return _row_sides(grid)[np.clip(rows, 0, grid.height - 1)]
 
 
+def row_hectares(grid: Grid, window: Window) -> Array:
+    """The area of the cells in each row of a window, as [row, 1]."""
+    rows = np.arange(window.row, window.row + window.height)
+    return _row_hectares(grid)[np.clip(rows, 0, grid.height - 1)]
+
+
 def halo_for(grid: Grid, metres: float) -> int:
     """How many cells around any window hold everything within `metres` of it."""
     return min(math.ceil(metres / _row_sides(grid).min()), max(grid.width, grid.height))
@@ -31,6 +37,14 @@ def halo_for(grid: Grid, metres: float) -> int:
 def usual_cell(grid: Grid) -> float:
     """The shorter side of a typical cell, in metres."""
     return float(np.median(_row_sides(grid).min(axis=1)))
+
+
+@lru_cache(maxsize=16)
+def _row_hectares(grid: Grid) -> Array:
+    hectares = grid.cell_areas(Window(0, grid.width // 2, grid.height, 1)) / 10_000
+    if np.allclose(hectares, hectares.mean(), rtol=TRUE_ENOUGH, atol=0):
+        hectares[:] = hectares.mean()  # so that equal counts stay equal, and are scored once
+    return hectares
 
 
 @lru_cache(maxsize=16)

@@ -26,6 +26,12 @@ from population_accuracy
 where (level, year) = (%s, %s)
 order by rank, method
 """
+COVERAGE = """
+select method, level, year::text, coverage_pct as "zones within, %", width_pct as "width, %"
+from population_interval_coverage as tested
+where year = (select max(year) from population_interval_coverage where level = tested.level)
+order by level, method
+"""
 
 
 def headline(results: Results) -> Iterator[RenderableType]:
@@ -34,6 +40,8 @@ def headline(results: Results) -> Iterator[RenderableType]:
     for level, year in scored.itertuples(index=False):
         ranking = results.query(RANKING, level, year)
         yield table(f"Ranking on {level}, {year}", ranking, {"R²": 3})
+    if len(coverage := results.query(COVERAGE)):
+        yield table("Nominal 90% intervals, as tested", coverage)
     best = results.query("select method from population_methods where is_default").method[0]
     why = "" if len(scored) else " (the last listed, as there is no `validate_on`)"
     yield f"Default method: {best}{why}"

@@ -6,6 +6,7 @@ from matplotlib import colormaps
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import BoundaryNorm, ListedColormap
 
+from ecumene.population.learned import report as learned
 from ecumene.population.settings import Population
 from ecumene.report import maps
 from ecumene.report.figures import COLOURS, GREY, log_scale, panels
@@ -66,6 +67,7 @@ def write(results: Results, section: Section) -> None:
         _validation(results, section, level_scores, ranked[:MOST_PANELS])
     if not levels:
         _zone_table(results, section, best, settings.source, year)
+    learned.write(results, section, ranked, year)
     section.limit(
         "The maps share out a census: they cannot correct it, and errors in single cells are "
         "larger than those measured on zones."

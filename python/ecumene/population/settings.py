@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ecumene.load.loader import Loader
     from ecumene.results import Results
 
-FITTING_KEYS = ("trees", "leaf", "scales", "strength")
+FITTING_KEYS = ("trees", "leaf", "splits", "scales", "strength")
 
 
 class Method(Settings):
@@ -26,6 +26,7 @@ class Method(Settings):
     model: str | None = Field(None, min_length=1)  # a file, to apply instead of fitting
     trees: int | None = Field(None, ge=20, le=5000)
     leaf: int | None = Field(None, ge=1)
+    splits: Literal["best", "random"] | None = None
     scales: list[Positive] | None = None  # metres
     strength: float | None = Field(None, ge=0, le=1)
     blend: list[Name] | None = Field(None, min_length=2)

@@ -88,7 +88,10 @@ def multipliers(
 
 
 def tree_sums(
-    task: tuple[Surroundings, Array, sparse.csr_array], forest: Forest, features: list[Feature]
+    task: tuple[Surroundings, Array, sparse.csr_array],
+    forest: Forest,
+    features: list[Feature],
+    strength: float,
 ) -> Array:
     """The people in pieces of a tile, as [piece, 1 + tree]: on the map, then by each tree alone.
 
@@ -99,7 +102,8 @@ def tree_sums(
     cells = _numbers(people > 0)
     held = shares[:, cells] * people.take(cells)
     each = forest.predict_trees(around.rows(features, cells)).astype(np.float32)
-    return np.column_stack([held.sum(axis=1), held @ np.exp(each - each.mean(axis=0)).T])
+    departures = np.exp(strength * (each - each.mean(axis=0)))
+    return np.column_stack([held.sum(axis=1), held @ departures.T])
 
 
 def _numbers(chosen: Array) -> Array:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from ecumene.forest.tuning import Bagged, Tuned, tune
+from ecumene.forest.tuning import Bagged, Tuned, tune, usual_candidates
 from ecumene.grid import Array
 
 NEIGHBOURS = 3
@@ -33,11 +33,13 @@ class Zones(NamedTuple):
 
 
 class Design(NamedTuple):
-    """One way to describe the zones to the forest."""
+    """One way to describe the zones to a forest, and to grow its trees."""
 
     has_scales: bool
     by_weight: bool
     columns: list[int]
+    random_splits: bool
+    leaf: int
 
     def rows(self, zones: Zones) -> Array:
         return zones.means[:, int(self.by_weight), self.columns]
@@ -47,6 +49,8 @@ class Rehearsal(NamedTuple):
     design: Design
     strength: float
     errors: Array  # each zone's absolute error, in people
+    # The variance of ln(estimate / census) for each factor of e by which a count is divided.
+    scatter: float
 
 
 @dataclass(frozen=True)
@@ -56,44 +60,58 @@ class Fit:
     chosen: Rehearsal
 
 
-def fit(
-    zones: Zones, designs: list[Design], strength: float | None, trees: int, leaf: int, seed: int
-) -> Fit:
+def fit(zones: Zones, designs: list[Design], strength: float | None, trees: int, seed: int) -> Fit:
     """Choose a design and, unless it is given, the strength. Then tune the forest."""
+    merged = KDTree(zones.places).query(zones.places, NEIGHBOURS + 1)[1]
     rehearsals = []
     for design in designs:
         # Covariates are selected only afterwards: that sees every zone, and finds sense in noise.
-        predicted = _unseen_cells(zones, design, min(trees, REHEARSAL_TREES), leaf, seed)
+        predicted = _unseen_cells(zones, design, min(trees, REHEARSAL_TREES), seed)
         for tried in STRENGTHS if strength is None else [strength]:
-            rehearsals.append(Rehearsal(design, tried, _errors(zones, np.exp(tried * predicted))))
-    best = min(rehearsals, key=lambda rehearsal: rehearsal.errors.sum())
-    weakest = next(x for x in rehearsals if x.design == best.design and _as_good(x, best))
-    tuned = tune(best.design.rows(zones), zones.response, seed, trees=trees, leaf=leaf)
-    return Fit(tuned, rehearsals, weakest)
+            outcome = _share_out(zones, merged, np.exp(tried * predicted))
+            rehearsals.append(Rehearsal(design, tried, *outcome))
+    chosen = choose(rehearsals)
+    design = chosen.design
+    tuned = tune(
+        design.rows(zones),
+        zones.response,
+        seed,
+        trees=trees,
+        leaf=design.leaf,
+        random_splits=design.random_splits,
+    )
+    return Fit(tuned, rehearsals, chosen)
 
 
-def _as_good(weaker: Rehearsal, best: Rehearsal) -> bool:
+def choose(rehearsals: list[Rehearsal]) -> Rehearsal:
+    """The best, but random splits and each step of strength must win by more than chance."""
+    ranked = sorted(rehearsals, key=lambda rehearsal: rehearsal.errors.sum())
+    usual = next((x for x in ranked if not x.design.random_splits), ranked[0])
+    best = usual if _as_good(usual, ranked[0]) else ranked[0]
+    as_good = (x for x in rehearsals if x.design == best.design and _as_good(x, best))
+    return min(as_good, key=lambda rehearsal: rehearsal.strength)
+
+
+def _as_good(other: Rehearsal, best: Rehearsal) -> bool:
     """Whether it is within one standard error of the best, comparing zone by zone."""
-    losses = weaker.errors - best.errors
+    losses = other.errors - best.errors
     return bool(losses.mean() <= losses.std() / np.sqrt(len(losses)))
 
 
-def _unseen_cells(zones: Zones, design: Design, trees: int, leaf: int, seed: int) -> Array:
+def _unseen_cells(zones: Zones, design: Design, trees: int, seed: int) -> Array:
     """Each sampled cell's prediction by the trees that did not see its zone."""
-    candidates = max(round(len(design.columns) / 3), 1)
-    bagged = Bagged(design.rows(zones), zones.response, seed, False, trees, leaf, candidates)
-    ends = np.flatnonzero(np.diff(zones.cell_zones)) + 1
-    predicted = []
-    for zone, cells in enumerate(np.split(zones.cells[:, design.columns], ends)):
-        unseen = bagged.without(zone)
-        predicted.append(
-            unseen.predict(cells) if len(unseen) else np.full(len(cells), zones.response.mean())
-        )
-    return np.concatenate(predicted)
+    rows, at_random = design.rows(zones), design.random_splits
+    candidates = max(round(usual_candidates(rows.shape[1], False, at_random)), 1)
+    bagged = Bagged(
+        rows, zones.response, seed, False, trees, design.leaf, candidates, random_splits=at_random
+    )
+    return bagged.predict_unseen(zones.cells.take(design.columns, axis=1), zones.cell_zones)
 
 
-def _errors(zones: Zones, multipliers: Array) -> Array:
-    merged = KDTree(zones.places).query(zones.places, NEIGHBOURS + 1)[1]
+def _share_out(zones: Zones, merged: Array, multipliers: Array) -> tuple[Array, float]:
+    """The errors and the scatter, when each zone gets its share of the zones merged with it."""
     weights = np.bincount(zones.cell_zones, zones.cell_weights * multipliers)
-    estimates = zones.people[merged].sum(axis=1) * weights / weights[merged].sum(axis=1)
-    return np.abs(estimates - zones.people)
+    shares = weights / weights[merged].sum(axis=1)
+    estimates = shares * zones.people[merged].sum(axis=1)
+    scatter = np.sum(np.log(estimates / zones.people) ** 2) / -np.log(shares).sum()
+    return np.abs(estimates - zones.people), float(scatter)

@@ -8,10 +8,10 @@ import numpy as np
 from ecumene.database import wkb
 from ecumene.database.rows import stream_rows
 from ecumene.database.session import Session
-from ecumene.derived.metres import cell_sides, halo_for, usual_cell
+from ecumene.derived.metres import cell_sides, halo_for, row_hectares, usual_cell
 from ecumene.errors import InputError
 from ecumene.forest import Forest
-from ecumene.grid import Array, Tile, Window
+from ecumene.grid import Array, Tile
 from ecumene.population.learned.cells import Surroundings
 from ecumene.population.learned.recipe import Feature, Job, Recipe
 
@@ -27,9 +27,7 @@ class Inputs:
         self.level, self.method = population.source, population.methods[job.method]
         layers = {layer.id: layer for layer in session.layers}
         self._readers = {x.name: session.reader(tiles, layers[x.layer_id]) for x in job.covariates}
-        middle = Window(session.grid.height // 2, session.grid.width // 2, 1, 1)
-        hectares = session.grid.cell_areas(middle).item() / 10_000
-        self._units = {x.name: hectares if x.measure == "amount" else 1 for x in job.covariates}
+        self._amounts = {x.name for x in job.covariates if x.measure == "amount"}
 
     @cached_property
     def scales(self) -> list[float]:
@@ -61,7 +59,11 @@ class Inputs:
         grid = self.session.grid
         halo = halo_for(grid, max(feature.radius for feature in features))
         names = {feature.covariate for feature in features}
-        covariates = {x: self._readers[x].tile(tile, halo) / self._units[x] for x in names}
+        hectares = row_hectares(grid, grid.window(tile).grown(halo))
+        covariates = {
+            name: self._readers[name].tile(tile, halo) / (hectares if name in self._amounts else 1)
+            for name in names
+        }
         return Surroundings(covariates, cell_sides(grid, tile), halo)
 
     def weights(self, priors: str) -> Iterator[tuple[Tile, Array | None, Array | None]]:

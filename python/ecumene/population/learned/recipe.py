@@ -53,6 +53,7 @@ class Recipe(BaseModel):
     features: list[Feature]
     scales: list[Positive]
     strength: float = Field(ge=0, le=1)
+    scatter: float = Field(ge=0, allow_inf_nan=False)  # see `fitting.Rehearsal`
     settings: dict[str, Any]
     training_sha256: str
     findings: dict[str, Any]  # for the result tables

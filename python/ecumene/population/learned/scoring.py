@@ -66,7 +66,7 @@ def spread_rows(inputs: Inputs, maps: str) -> Iterator[Row]:
             yield inputs.around(tile, recipe.features), people, shares
 
     trees = forest.subset(slice(SPREAD_TREES))
-    summed = run_tasks(cells.tree_sums, tasks(), trees, recipe.features)
+    summed = run_tasks(cells.tree_sums, tasks(), trees, recipe.features, recipe.strength)
     for sums in tracked(summed, f"Intervals of {job.step}"):
         for piece, people in zip(pending.pop(0), sums, strict=True):
             if people[0] > 0:

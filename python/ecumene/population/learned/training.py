@@ -16,7 +16,8 @@ from ecumene.executor import run_tasks
 from ecumene.population.learned import cells
 from ecumene.population.learned.fitting import Design, Fit, Zones, fit
 from ecumene.population.learned.reading import Inputs
-from ecumene.population.learned.recipe import MIN_ZONES, Recipe, too_few_zones
+from ecumene.population.learned.recipe import MIN_ZONES, Feature, Recipe, too_few_zones
+from ecumene.population.settings import Method
 from ecumene.progress import Step, tracked
 
 Row = tuple[Any, ...]
@@ -70,11 +71,12 @@ def fit_rows(inputs: Inputs, sums: str, means: str) -> Iterator[Row]:
     else:
         ids, zones = _zones(inputs, sums, means)
         settings["features"] = list(map(str, inputs.features))
+        settings["designs"] = _designs(method, inputs.features, len(ids))
         arrays = [np.array(ids), *zones]
         session.fitted(job.step, settings, arrays, lambda: _model(inputs, ids, zones, settings))
     forest, recipe = inputs.fitted()
     digest = scalar(session.connection, "select fingerprint from fits where step = %s", job.step)
-    about = method.model, len(forest), recipe.scales, recipe.strength
+    about = method.model, len(forest), recipe.scales, recipe.strength, recipe.scatter
     yield job.method, job.year, digest, *about, recipe.findings
 
 
@@ -105,20 +107,27 @@ def _zones(inputs: Inputs, sums: str, means: str) -> tuple[list[str], Zones]:
     return list(ids), Zones(people, response, zone_means, places, sample, cell_zones, cell_weights)
 
 
+def _designs(method: Method, features: list[Feature], zones: int) -> list[Design]:
+    """Every way of fitting that the method's settings leave open."""
+    local = [column for column, feature in enumerate(features) if not feature.radius]
+    scales = [False, True] if method.scales is None else [bool(method.scales)]
+    means = [False, True] if method.weight or method.mask or method.exclude else [False]
+    splits = [method.splits] if method.splits else ["best", "random"] if method.weight else ["best"]
+    designs = []
+    for split, has_scales, by_weight in itertools.product(splits, scales, means):
+        # Larger leaves steady an occupancy, as random splits do, and keep a big forest small.
+        leaf = method.leaf or max(3 if method.weight and split == "best" else 1, zones // 1000)
+        columns = list(range(len(features))) if has_scales else local
+        designs.append(Design(has_scales, by_weight, columns, split == "random", leaf))
+    return designs
+
+
 def _model(inputs: Inputs, ids: list[str], zones: Zones, settings: dict[str, Any]) -> bytes:
     method, features = inputs.method, inputs.features
-    local = [column for column, feature in enumerate(features) if not feature.radius]
-    has_weights = method.weight or method.mask or method.exclude
-    designs = [
-        Design(has_scales, by_weight, list(range(len(features))) if has_scales else local)
-        for has_scales in ([False, True] if method.scales is None else [bool(method.scales)])
-        for by_weight in ([False, True] if has_weights else [False])
-    ]
-    # Larger leaves steady an occupancy, and keep a forest of very many zones small.
-    leaf = method.leaf or max(3 if method.weight else 1, len(ids) // 1000)
+    designs = settings["designs"]
     strength = 1.0 if method.strength is None and not method.weight else method.strength
     with Step(f"Fitting {inputs.job.step}"):
-        found = fit(zones, designs, strength, method.trees or TREES, leaf, settings["seed"])
+        found = fit(zones, designs, strength, method.trees or TREES, settings["seed"])
     recipe = Recipe(
         workflow="population",
         weight=method.weight,
@@ -126,9 +135,10 @@ def _model(inputs: Inputs, ids: list[str], zones: Zones, settings: dict[str, Any
         features=[features[found.chosen.design.columns[x]] for x in found.tuned.kept],
         scales=inputs.scales if found.chosen.design.has_scales else [],
         strength=found.chosen.strength,
+        scatter=found.chosen.scatter,
         settings=settings,
         training_sha256=hashlib.sha256(b"".join(x.tobytes() for x in zones)).hexdigest(),
-        findings={"leaf": leaf, "zones": len(ids), **_findings(found, inputs, ids, zones)},
+        findings=_findings(found, inputs, ids, zones),
     )
     return found.tuned.forest.to_bytes(recipe.model_dump(mode="json"))
 
@@ -138,6 +148,8 @@ def _findings(found: Fit, inputs: Inputs, ids: list[str], zones: Zones) -> dict[
     offered = [inputs.features[column] for column in found.chosen.design.columns]
     last_round = tuned.trials[-1].round
     return {
+        "zones": len(ids),
+        "leaf": found.chosen.design.leaf,
         "candidates": tuned.candidates,
         "out_of_bag": dict(zip(ids, tuned.out_of_bag.tolist(), strict=True)),
         "importances": [
@@ -154,6 +166,7 @@ def _findings(found: Fit, inputs: Inputs, ids: list[str], zones: Zones) -> dict[
         ],
         "rehearsals": [
             {
+                "splits": "random" if tried.design.random_splits else "best",
                 "has_scales": tried.design.has_scales,
                 "by_weight": tried.design.by_weight,
                 "strength": tried.strength,
