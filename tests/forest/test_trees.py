@@ -40,6 +40,18 @@ def test_smooth_rows_and_rows_on_a_threshold_equal_scikit_learn(model):
     assert np.array_equal(Forest.from_sklearn(model).predict(rows), model.predict(rows))
 
 
+@pytest.mark.parametrize("count", [31, 2048, 4099])
+def test_rows_that_keep_together_equal_scikit_learn_in_every_class_and_group(count):
+    rows, response = sample(300, missing=0.1)
+    model = RandomForestClassifier(6, random_state=0).fit(rows, np.digitize(response, [0, 2]))
+    rows = np.sin(np.arange(count)[:, None] / [300, 500, 700, 1100]).astype(np.float32)
+    rows[20:90, 1] = np.nan
+    forest = Forest.from_sklearn(model)
+    assert np.array_equal(forest.predict(rows), model.predict_proba(rows))
+    each = [tree.predict_proba(rows) for tree in model.estimators_]
+    assert np.array_equal(forest.predict_trees(rows), each)
+
+
 def test_class_probabilities_equal_scikit_learn():
     rows, response = sample(300)
     model = RandomForestClassifier(12, min_samples_leaf=3, random_state=0)

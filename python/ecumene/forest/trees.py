@@ -11,7 +11,7 @@ import safetensors.numpy
 
 from ecumene.errors import InputError
 from ecumene.forest.distinct import distinct_rows
-from ecumene.forest.walk import add_leaves
+from ecumene.forest.walk import leaf_sums
 from ecumene.grid import Array
 
 FORMAT = "ecumene-forest-1"
@@ -78,9 +78,8 @@ class Forest:
         copies: Array | slice = slice(None)
         if len(self) >= 10 and len(self) * len(rows) >= WORTH_A_SEARCH:
             rows, copies = distinct_rows(rows, *self._range)
-        totals = np.zeros((groups, len(self.values), len(rows)))
-        nodes = self.roots, self.columns, self.thresholds, self.children, self.values
-        add_leaves(rows, *nodes, totals)
+        nodes = self.columns, self.thresholds, self.children
+        totals = leaf_sums(rows, self.roots, nodes, self.values, groups)
         totals /= np.bincount(np.arange(len(self)) % groups)[:, None, None]
         totals = totals[:, :, copies]
         return totals[:, 0] if self.classes is None else totals.transpose(0, 2, 1)
