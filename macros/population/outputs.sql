@@ -20,6 +20,6 @@
         'metrics': ['population_metrics'],
         'ledgers': ['population_ledger'],
         'layers': ['population_layers'],
-        'functions': [blending_functions],
+        'functions': [mask_functions, blending_functions],
     }) }}
 {% endmacro %}

@@ -16,8 +16,8 @@ with weighed as (
                 else weights.rast
             end,
             maps.mask_id is not null,
-            masks.rast,
-            excludes.rast
+            {{ as_known('mask') }},
+            {{ as_known('exclude') }}
         ) as kept
     from {{ source('raw', 'cell_areas') }} as areas
     cross join {{ ref('population_plan') }} as maps

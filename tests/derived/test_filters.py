@@ -5,7 +5,7 @@ import pytest
 from pyproj import CRS, Geod
 from scipy import ndimage
 
-from ecumene.derived.filters import disc_mean, distance
+from ecumene.derived.filters import built_by, disc_mean, distance
 from ecumene.derived.metres import cell_sides, halo_for, row_hectares
 from ecumene.grid import Grid
 
@@ -36,6 +36,12 @@ def test_a_disc_holds_the_centres_on_its_rim_and_leaves_out_nodata():
     assert means[1].tolist() == pytest.approx([17 / 4, 19 / 4, 17 / 3])
     assert disc_mean(cells, (10, 10), 1e6) == pytest.approx(np.full((3, 3), 39 / 8))
     assert np.array_equal(disc_mean(cells, (10, 10), 1), cells, equal_nan=True)
+
+
+def test_years_become_the_land_built_by_a_year():
+    years = np.array([0, 1990, 2000, 2001, np.nan], np.float32)
+    assert np.array_equal(built_by(years, 2000), [0, 1, 1, 0, np.nan], equal_nan=True)
+    assert built_by(years, None)[:4].tolist() == [0, 1, 1, 1]
 
 
 def test_distances_in_degrees_are_geodesic_metres():

@@ -31,12 +31,14 @@ FLOORS = RANDOM.integers(0, 5, SHAPE).astype(float)
 PEOPLE = {year: np.rint(20 * FLOORS * np.exp(-0.5 * x)) for year, x in WEALTH.items()}
 CLOUD, PARK = np.s_[20:23, 9:31], np.s_[:8, :12]  # the park holds all of the first district
 PEOPLE[2020][40:, 40:] = 0
+YEAR_BUILT = RANDOM.choice([0, 2000, 2015], SHAPE)
 FEW = {"trees": 30}
 METHODS = {
     "floors": {"weight": "floors"},
     "forest": {"covariates": ["wealth", "floors", "use"], "mask": "floors", "scales": [], **FEW},
     "occupancy": {"covariates": ["wealth", "noise"], "weight": "floors", "exclude": "park", **FEW},
-    "idle": {"covariates": ["noise", "flat"], "weight": "floors", "scales": [], **FEW},
+    "idle": {"covariates": ["noise", "flat", "built"], "weight": "floors", "scales": [], **FEW},
+    "standing": {"mask": "built"},
     "both": {"blend": ["forest", "occupancy"]},
     "nested": {"blend": ["both", "floors"]},
 }
@@ -78,6 +80,7 @@ def write(project, methods=METHODS, side=8, wards=PEOPLE, wealth="wealth", **pop
             "noise": project.raster("noise.tif", NOISE, "intensive"),
             "flat": project.raster("flat.tif", np.full(SHAPE, 7.0), "intensive"),
             "use": project.raster("use.tif", np.digitize(NOISE, [-0.5, 0.5]), "categorical"),
+            "built": project.raster("built.tif", YEAR_BUILT, "year_built"),
             "park": project.raster("park.tif", park, "cover"),
         },
         population={"from": "districts", "validate_on": "wards", "methods": methods, **population},
@@ -137,6 +140,14 @@ def test_a_cell_without_a_covariate_gets_people_and_a_masked_one_none(town):
         people = town.map(method, 2010)
         assert np.array_equal(people[CLOUD] > 0, FLOORS[CLOUD] > 0)
         assert block_sums(people, 8) == pytest.approx(block_sums(PEOPLE[2010], 8))
+
+
+def test_a_mask_or_covariate_of_years_shows_only_what_was_built_by_then(town):
+    for year in PEOPLE:
+        built = (YEAR_BUILT > 0) & (year >= YEAR_BUILT)
+        assert np.array_equal(town.map("standing", year)[:40] > 0, built[:40])
+        query = "select means[3] from learned_means where (method, year, zone_id) = (%s, %s, %s)"
+        assert town.value(query, "idle", year, "08-08") == pytest.approx(built[8:16, 8:16].mean())
 
 
 def test_an_excluded_zone_falls_back_to_its_learned_weights(town):

@@ -110,7 +110,7 @@ class Forest:
     def from_bytes(cls, data: bytes) -> Self:
         """Read what `to_bytes` wrote, with its `metadata`. No code in the file is run."""
         try:
-            arrays = safetensors.numpy.load(data)
+            arrays: dict[str, Any] = safetensors.numpy.load(data)
             header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
             about = json.loads(header["__metadata__"]["ecumene"])
             if about.pop("format") == FORMAT and (forest := cls(**arrays, **about))._is_sound():

@@ -7,10 +7,12 @@ vectors, which it fits to any processor. Both take a contiguous array, and check
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
+from numba import extending, types
 
 BLOCK = 32  # numbers, one for each bit of a mask
+
+# Callers leave out an intrinsic's first parameter, which Numba's type hints do not know.
+intrinsic: Any = extending.intrinsic
 
 
 @intrinsic

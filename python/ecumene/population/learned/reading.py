@@ -8,6 +8,7 @@ import numpy as np
 from ecumene.database import wkb
 from ecumene.database.rows import stream_rows
 from ecumene.database.session import Session
+from ecumene.derived.filters import built_by
 from ecumene.derived.metres import cell_sides, halo_for, row_hectares, usual_cell
 from ecumene.errors import InputError
 from ecumene.forest import Forest
@@ -28,6 +29,7 @@ class Inputs:
         layers = {layer.id: layer for layer in session.layers}
         self._readers = {x.name: session.reader(tiles, layers[x.layer_id]) for x in job.covariates}
         self._amounts = {x.name for x in job.covariates if x.measure == "amount"}
+        self._dated = {x.name for x in job.covariates if layers[x.layer_id].kind == "year_built"}
 
     @cached_property
     def scales(self) -> list[float]:
@@ -60,10 +62,11 @@ class Inputs:
         halo = halo_for(grid, max(feature.radius for feature in features))
         names = {feature.covariate for feature in features}
         hectares = row_hectares(grid, grid.window(tile).grown(halo))
-        covariates = {
-            name: self._readers[name].tile(tile, halo) / (hectares if name in self._amounts else 1)
-            for name in names
-        }
+        covariates = {name: self._readers[name].tile(tile, halo) for name in names}
+        for name in names & self._amounts:
+            covariates[name] /= hectares
+        for name in names & self._dated:
+            covariates[name] = built_by(covariates[name], self.job.year)
         return Surroundings(covariates, cell_sides(grid, tile), halo)
 
     def weights(self, priors: str) -> Iterator[tuple[Tile, Array | None, Array | None]]:

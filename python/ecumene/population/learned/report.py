@@ -82,9 +82,13 @@ def _out_of_bag(results: Results, section: Section, methods: list[str], year: in
         return
     figure, axes = panels(len(fitted))
     for panel, method in zip(axes, fitted, strict=True):
-        pairs = zones.loc[zones.method == method, ["response", "out_of_bag"]].to_numpy()
-        panel.axline([pairs.mean()] * 2, slope=1, color=GREY, linewidth=0.8)
-        panel.scatter(*pairs.T, s=12, color=COLOURS[0], alpha=0.6, linewidths=0)
+        rows = zones[zones.method == method]
+        panel.axline(
+            (rows.response.mean(), rows.response.mean()), slope=1, color=GREY, linewidth=0.8
+        )
+        panel.scatter(
+            rows.response, rows.out_of_bag, s=12, color=COLOURS[0], alpha=0.6, linewidths=0
+        )
         panel.set(title=method, xlabel="counted", ylabel="predicted")
     section.figure(
         figure,
@@ -174,9 +178,11 @@ def _some_intervals(section: Section, zones: pd.DataFrame) -> None:
     people, places = shown.select_dtypes("number").clip(lower=1), np.arange(count)
     figure, [panel] = panels(1, height=3.6)
     figure.set_figwidth(10)
-    bars = {"linewidth": 5, "color": COLOURS[4]}
-    panel.vlines(places, people.lower, people.upper, alpha=0.35, label="interval", **bars)
-    panel.vlines(places, people.trees_lower, people.trees_upper, label="the trees alone", **bars)
+    for lower, upper, alpha, label in (
+        (people.lower, people.upper, 0.35, "interval"),
+        (people.trees_lower, people.trees_upper, 1, "the trees alone"),
+    ):
+        panel.vlines(places, lower, upper, COLOURS[4], linewidth=5, alpha=alpha, label=label)
     for chosen, mark, colour, label in (
         (~missed, "o", "black", "count within"),
         (missed, "x", COLOURS[5], "count outside"),
