@@ -116,7 +116,7 @@ models:
         description: The coverage of the trees' own percentiles, without the scatter.
 
 unit_tests:
-  - name: a_zone_in_two_tiles_with_a_covariate_missing_in_part
+  - name: a_zone_in_two_tiles_with_missing_values
     model: learned_means
     given:
       - input: ref('learned_sums')
@@ -135,11 +135,9 @@ unit_tests:
           - {level: wards, year: 2020, zone_id: empty, population: 0}
     expect:
       # Four people on four hectares.
-      format: sql
-      rows: |
-        select 'a' as zone_id, 3::float8 as x, 0::float8 as response, '{5,7}'::float8[] as means
+      rows: [{zone_id: a, weight: 40000, x: 3, response: 0, means: '{5,7}'}]
 
-  - name: each_tree_shares_out_the_same_people_and_scatter_widens_their_spread
+  - name: scatter_widens_the_spread_of_trees
     model: learned_bounds
     given:
       - input: ref('learned_spread')

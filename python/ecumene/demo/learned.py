@@ -9,13 +9,17 @@ TREES = 100  # a fifth of the default, which keeps the demo quick
 
 
 def write(country: Country, folder: Path) -> dict[str, Any]:
-    covariates = ["fraction", "height", "to_buildings"]
     return {
         "layers": {"to_buildings": {"distance_to": "fraction", "max_distance": 2000}},
         "population": {
             "methods": {
-                "forest": {"covariates": covariates, "trees": TREES},
-                "occupancy": {"covariates": covariates[:2], "weight": "fraction", "trees": TREES},
+                "forest": {"covariates": ["fraction", "height", "to_buildings"], "trees": TREES},
+                "occupancy": {
+                    "covariates": ["fraction", "height"],
+                    "weight": "fraction",
+                    "exclude": "industrial",
+                    "trees": TREES,
+                },
                 "blend": {"blend": ["forest", "occupancy"]},
             }
         },
