@@ -135,17 +135,19 @@ def _by_year(results: Results, section: Section) -> None:
     )
     titles = {"figure_of_merit": "Figure of merit", "f1": "F1", "recall": "Recall"}
     titles["precision"] = "Precision"
+    has_bands = scores.zone_id.nunique() >= 8  # fewer have no quartiles worth the name
     figure, axes = panels(len(titles), 4, 2.9)
     for panel, (metric, title) in zip(axes, titles.items(), strict=True):
         for model, rows in scores.astype({metric: float}).groupby("model", sort=False):
             whole, zones = rows[rows.zone_id.isna()], rows.dropna(subset="zone_id")
             [line] = panel.plot(whole.year, whole[metric], marker="o", markersize=3, label=model)
-            low, high = (zones.groupby("year")[metric].quantile(x) for x in (0.25, 0.75))
-            panel.fill_between(low.index, low, high, color=line.get_color(), alpha=0.13, lw=0)
+            if has_bands:
+                low, high = (zones.groupby("year")[metric].quantile(x) for x in (0.25, 0.75))
+                panel.fill_between(low.index, low, high, color=line.get_color(), alpha=0.13, lw=0)
         _over_years(panel, title=title)
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=7)
     section.figure(
-        figure, "Lines score all zones together. Bands hold the middle half of the zones."
+        figure, "All zones together." + " Bands hold the middle half of the zones." * has_bands
     )
 
 
@@ -157,7 +159,7 @@ def _reliability(results: Results, section: Section, year: int) -> None:
     panel.plot(bands.forecast_pct, bands.observed_pct, marker="o", color=COLOURS[0], clip_on=False)
     for band in bands.itertuples():
         place = band.forecast_pct, band.observed_pct
-        shift = 6, -9 if band.up_to_pct == 0 else -4
+        shift = 4, -10
         panel.annotate(f"{band.cells:,}", place, shift, textcoords="offset points", fontsize=8)
     panel.set(xlabel="forecast probability, %", ylabel="cells that were built, %")
     section.figure(
