@@ -32,6 +32,13 @@ def test_the_rehearsal_finds_the_telling_covariate_and_heeds_it():
     assert found.tuned.importances.argmax() == 0
 
 
+def test_a_covariate_or_a_zone_without_any_value_is_no_obstacle():
+    zones = zones_of(0)
+    zones.means[:, :, 1] = zones.cells[:, 1] = zones.means[3] = np.nan
+    kept = fit(zones, [USEFUL], None, 20, 0).tuned.kept
+    assert 0 in kept and 1 not in kept
+
+
 def test_covariates_that_say_nothing_are_seldom_heeded():
     strengths = [fit(zones_of(x), [USELESS], None, 30, 0).chosen.strength for x in range(8)]
     assert np.median(strengths) == 0 and np.mean(strengths) < 0.2

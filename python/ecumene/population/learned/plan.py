@@ -27,7 +27,7 @@ def plan_learned(population: Population, loader: Loader, years: list[int]) -> No
         with loader.problems.at(f"population.methods.{name}"):
             bands = [x for y in method.covariates or () for x in loader.layers.bands(y) or [y]]
             if method.model:
-                data = loader.path(method.model).read_bytes()
+                data = _read(loader, method.model)
                 layers = _matched(_recipe(data, method.model), method, bands, loader)
                 models.append({"method": name, "model": base64.b64encode(data).decode()})
             else:
@@ -60,6 +60,13 @@ def _measure(loader: Loader, name: str) -> Measure:
         return _measure(loader, spec.mean_of)
     measures: dict[str, Measure] = {"extensive": "amount", "categorical": "classes"}
     return measures.get(loader.layers.at(name).kind, "level")
+
+
+def _read(loader: Loader, file: str) -> bytes:
+    try:
+        return loader.path(file).read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {file} as a model: {error.strerror}") from None
 
 
 def _recipe(data: bytes, file: str) -> Recipe:
