@@ -68,7 +68,8 @@ class StandIns:
         kind = "table" if scalar(self.connection, query, name) == "r" else "view"
         nulls = ", ".join(f'null::{type_} as "{column}"' for column, type_ in columns.items())
         self.connection.execute(
-            f"drop {kind} if exists {name} cascade; create view {name} as select {nulls} where false"
+            f"drop {kind} if exists {name} cascade; "
+            f"create view {name} as select {nulls} where false"
         )
 
     def _name(self, model: str) -> str:
