@@ -9,8 +9,8 @@ from benchmarks.kit import STUDIES, Bench, seconds, show
 from ecumene.grid import Array, Grid
 from ecumene.industrial.features import Patch, Recipe, features
 from ecumene.industrial.plan import recipe_for
-from ecumene.load.layers import file_tiles
 from ecumene.load.study import check
+from ecumene.load.tiles import file_tiles
 from ecumene.study.layers import FileLayer
 from ecumene.study.read import read_study
 

@@ -11,8 +11,8 @@ from ecumene.errors import InputError, listing
 from ecumene.grid import Array, Grid, transformer
 from ecumene.industrial.samples import Stratum
 from ecumene.industrial.settings import Labels
-from ecumene.load.layers import shapes_on
 from ecumene.load.loader import Tiles
+from ecumene.load.placing import shapes_on
 from ecumene.progress import say
 from ecumene.readers.features import Features, read_features
 from ecumene.regrid.shapes import shape_tiles
