@@ -81,7 +81,7 @@ def towns(project, future=None):
         },
         "trees": 20,
     }
-    forest = {"covariates": ["first_edge", "edge_now"], "trees": 20}
+    forest = {"covariates": ["first_edge", "edge_now", "years"], "trees": 20}
     zones = project.zones("zones.gpkg", ZONES) | {"census": {"file": "census.csv", **table}}
     return project.write(
         grid={"like": "built", "tile": 32},
@@ -235,7 +235,6 @@ def test_lights_steer_growth_where_there_is_too_little_to_learn(new_project):
         ({"until": 2008}, "`until` must be 1 to 100 years after"),
         ({"built": "lake"}, "`lake` is a single map"),
         ({"population": "built"}, "no .*method named `built`"),
-        ({"population": "masked"}, "reads all years of `years` at once"),
         ({"covariates": ["late"]}, "`late` is of 2010, after `train`"),
         ({"scenarios": {"baseline": {"growth_pct": 1}}}, "is the census itself"),
         ({"scenarios": {"vague": {}}}, "either `census` or `growth_pct`"),
@@ -246,7 +245,6 @@ def test_lights_steer_growth_where_there_is_too_little_to_learn(new_project):
 def test_bad_settings_are_refused(files, change, message):
     study = yaml.safe_load(towns(files).path.read_text())
     study["layers"]["late"] = {"distance_to": "built", "year": 2010}
-    study["population"]["methods"]["masked"] = {"mask": "years"}
     study["growth"] |= change
     with pytest.raises(InputError, match=message):
         files.write(**study).check()

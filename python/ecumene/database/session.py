@@ -125,7 +125,8 @@ class Session:
     ) -> bytes:
         """What `fit` gives, unless it is stored already for the same settings and inputs.
 
-        A step named `name` or `name@year` is what `ecumene export` writes to .safetensors.
+        A step is `method@year`, or starts with the name of a workflow or its layer; a load
+        deletes those of what has left the study. `ecumene export` writes one to .safetensors.
         """
         digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
         for values in inputs:

@@ -97,31 +97,24 @@ def _check_later_layers(growth: Growth, loader: Loader, last: int) -> None:
 def _leaks(growth: Growth, study: Study, last: int) -> Iterator[str]:
     """Each way in which a layer would tell the forecast of years after `last`."""
 
-    def through_layer(name: str, is_cut: bool) -> Iterator[str]:
-        """Growth and derived layers cut first-built years at the year in hand. Methods do not."""
+    def through_layer(name: str) -> Iterator[str]:
         spec = study.layers.get(name)
         if isinstance(spec, DistanceTo) and spec.year and spec.year > last:
             yield f"`{name}` is of {spec.year}, after `train`. Give it a `year` up to {last}."
-        elif getattr(spec, "kind", None) == "year_built" and not is_cut:
-            yield (
-                f"a population method reads all years of `{name}` at once, so the forecast would "
-                f"see its own future. Give the method a layer `{{distance_to: {name}}}`, which "
-                "follows the census years, as a covariate or, in place of a mask, as `exclude`."
-            )
         elif spec:
             for source in spec.sources:
-                yield from through_layer(source, is_cut=True)
+                yield from through_layer(source)
         elif name in study.methods:
             yield from through_method(name)
 
     def through_method(name: str) -> Iterator[str]:
         assert study.population is not None
         for _, source, to, _ in study.population.methods[name].references():
-            yield from through_method(source) if to == "method" else through_layer(source, False)
+            yield from through_method(source) if to == "method" else through_layer(source)
 
     yield from through_method(growth.population)
     for name in growth.covariates + growth.exclude:
-        yield from through_layer(name, is_cut=True)
+        yield from through_layer(name)
 
 
 def _people(

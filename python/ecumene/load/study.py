@@ -20,7 +20,7 @@ from ecumene.study.layers import DerivedLayer, DistanceTo, FileLayer, VolumeOf
 from ecumene.study.read import read_study
 from ecumene.study.references import amounts
 from ecumene.study.salvage import salvage
-from ecumene.study.schema import STAGES, Study
+from ecumene.study.schema import OUTPUT_LAYERS, STAGES, Study
 
 
 def check(study: Study, folder: Path) -> Loader:
@@ -47,8 +47,20 @@ def check_file(path: Path) -> Loader:
 def load(study: Study, folder: Path, run: Run) -> None:
     """Load in one transaction: if anything is wrong, the last load stays whole."""
     with run.connection.transaction():
-        _load(Loader(study, folder, DatabaseStore(run.connection)))
+        loader = _load(Loader(study, folder, DatabaseStore(run.connection)))
+        run.connection.execute(
+            "delete from fits where split_part(step, '.', 1) <> all(%s)", [_fit_owners(loader)]
+        )
         run.note_inputs()
+
+
+def _fit_owners(loader: Loader) -> list[str]:
+    """What may keep a stored fit: the workflows, their layers, and learned methods by year."""
+    study = loader.study
+    methods = study.population.methods if study.population else {}
+    learned = [x for x in loader.layers if x.origin == "method" and methods[x.name].is_learned]
+    outputs = [name for name, workflow in OUTPUT_LAYERS.items() if workflow in study.workflows]
+    return [*study.workflows, *outputs, *(f"{x.name}@{x.year}" for x in learned)]
 
 
 def _load(loader: Loader) -> Loader:

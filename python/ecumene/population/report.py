@@ -6,6 +6,7 @@ from matplotlib import colormaps
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import BoundaryNorm, ListedColormap
 
+from ecumene.grid import Window
 from ecumene.population.learned import report as learned
 from ecumene.population.settings import Population
 from ecumene.report import maps
@@ -56,7 +57,8 @@ def write(results: Results, section: Section) -> None:
         f"Everyone was placed: each method's map for {year} holds the {ledger.Counted[0]:,.0f} "
         f"people counted in {ledger.Zones[0]:,} zones, with every zone right to a millionth."
     )
-    _maps(results, section, ranked[:MOST_PANELS], year, settings.source)
+    frame = maps.main_part(results.reader(best, year))
+    _maps(results, section, ranked[:MOST_PANELS], year, settings.source, frame)
     _methods(section, settings)
     section.table(
         ledger,
@@ -64,7 +66,7 @@ def write(results: Results, section: Section) -> None:
         {"Counted": 0, "Placed": 0},
     )
     for level_scores in scores_by_level:
-        _validation(results, section, level_scores, ranked[:MOST_PANELS])
+        _validation(results, section, level_scores, ranked[:MOST_PANELS], frame)
     if not levels:
         _zone_table(results, section, best, settings.source, year)
     learned.write(results, section, ranked, year)
@@ -97,14 +99,17 @@ def _answer(section: Section, scores: pd.DataFrame, best: str, settings: Populat
     )
 
 
-def _maps(results: Results, section: Section, methods: list[str], year: int, source: str) -> None:
-    densities = {method: maps.density(results.reader(method, year)) for method in methods}
+def _maps(
+    results: Results, section: Section, methods: list[str], year: int, source: str, frame: Window
+) -> None:
+    densities = {method: maps.density(results.reader(method, year), frame) for method in methods}
     outlines = maps.zone_shapes(results, source, densities[methods[0]].grid)
     figure, axes = maps.density_maps({methods[0]: densities[methods[0]]})
     maps.outline_zones(axes, outlines)
-    section.figure(
-        figure, f"Where people lived in {year}, by {methods[0]}. The lines are {source}."
-    )
+    caption = f"Where people lived in {year}, by {methods[0]}. The lines are {source}."
+    if frame != results.grid.extent:
+        caption += " Outlying land with hardly any people is not shown."
+    section.figure(figure, caption)
     if len(methods) > 1:
         figure, axes = maps.density_maps(densities)
         maps.outline_zones(axes, outlines)
@@ -126,7 +131,7 @@ def _methods(section: Section, settings: Population) -> None:
 
 
 def _validation(
-    results: Results, section: Section, scores: pd.DataFrame, methods: list[str]
+    results: Results, section: Section, scores: pd.DataFrame, methods: list[str], frame: Window
 ) -> None:
     level, year = scores.level.iloc[0], int(scores.year.iloc[0])
     section.heading(f"Errors on {level}, {year}")
@@ -144,12 +149,14 @@ def _validation(
     zones = results.query(query, level, year, methods).set_index("zone_id")
     by_method = {method: zones[zones.method == method] for method in methods}
     errors = {method: rows.relative_error_pct for method, rows in list(by_method.items())[:3]}
-    shapes = maps.zone_shapes(results, level, results.grid)
-    figure, _ = maps.zone_maps(results.grid, shapes, errors, "relative error, %", ERROR_SCALE)
+    grid = maps.part(results.grid, frame)
+    shapes = maps.zone_shapes(results, level, grid)
+    figure, _ = maps.zone_maps(grid, shapes, errors, "relative error, %", ERROR_SCALE)
     section.figure(figure, "Too few people in orange, too many in purple. Grey zones count nobody.")
 
     figure, axes = panels(len(methods))
-    limits = 0.8, 1.3 * max(zones.census.max(), zones.estimate.max(), 1)
+    counts = np.maximum(zones[["census", "estimate"]].dropna().to_numpy(), 1)
+    limits = counts.min() / 1.3, counts.max() * 1.3
     for panel, (method, rows) in zip(axes, by_method.items(), strict=True):
         panel.plot(limits, limits, color=GREY, linewidth=0.8)
         points = np.maximum(rows.census, 1), np.maximum(rows.estimate, 1)

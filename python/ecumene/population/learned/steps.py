@@ -21,15 +21,10 @@ def sums(session: Session, tiles: str, priors: str) -> Rows:
 
 
 def fits(session: Session, tiles: str, sums: str, means: str) -> Rows:
-    steps = []
     for inputs in _jobs(session, tiles):
         from ecumene.population.learned.training import fit_rows
 
-        steps.append(inputs.job.step)
         yield from fit_rows(inputs, sums, means)
-    session.connection.execute(
-        "delete from fits where settings ->> 'workflow' = 'population' and step <> all(%s)", [steps]
-    )
 
 
 def weights(session: Session, tiles: str, priors: str) -> Rows:

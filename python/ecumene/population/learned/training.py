@@ -59,7 +59,6 @@ def fit_rows(inputs: Inputs, sums: str, means: str) -> Iterator[Row]:
     """Store the job's model, unless it is unchanged, and give what its fit found."""
     session, job, method = inputs.session, inputs.job, inputs.method
     settings = {
-        "workflow": "population",
         "version": __version__,
         "seed": session.study.seed,
         "method": method.model_dump(exclude_none=True),
