@@ -39,7 +39,7 @@ margins as (
     cross join {{ land_use_plan() }} as settings
     cross join lateral switching_gains(land.rast, rasts, level, tile_x, tile_y) as gains
     where land.model = 'simulation' and land.part = 'land'
-    group by 1, 2, 3, 4, 5
+    group by scenario, year, gains.zone, gains.class, gains.other
 ),
 
 held as (
@@ -54,7 +54,7 @@ held as (
     inner join prices as own using (scenario, year, zone_id, class)
     inner join prices as instead using (scenario, year, zone_id)
     where instead.class = margins.other
-    group by 1, 2, 3, 4
+    group by scenario, year, zone_id, own.class
 )
 
 select

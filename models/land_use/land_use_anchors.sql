@@ -25,14 +25,14 @@ wanted as (
         and (year = start or (year > start and year = layer_year and demand_is_observed))
 ),
 
-land_maps as (
+maps as (
     select distinct
+        part,
         start,
         level,
         year,
         layer_id
     from wanted
-    where part = 'land'
 ),
 
 -- A change to or from a fixed class, or into nodata, cannot be simulated, so it is not demanded.
@@ -44,8 +44,9 @@ land as (
         case when was.is_fixed or became.is_fixed is not false then was.class else became.class end
             as class,
         sum(moves.cells) as amount
-    from land_maps as maps
-    inner join land_maps as starts on maps.start = starts.start and maps.start = starts.year
+    from maps
+    inner join maps as starts
+        on (starts.part, starts.start, starts.year) = (maps.part, maps.start, maps.start)
     inner join {{ tiles }} as one on starts.layer_id = one.layer_id
     left join {{ tiles }} as later
         on (later.layer_id, later.tile_x, later.tile_y) = (maps.layer_id, one.tile_x, one.tile_y)
@@ -53,6 +54,7 @@ land as (
         lateral transitions(one.rast, later.rast, maps.level, one.tile_x, one.tile_y) as moves
     inner join {{ ref('land_use_classes') }} as was on moves.was = any(was.codes)
     left join {{ ref('land_use_classes') }} as became on moves.became = any(became.codes)
+    where maps.part = 'land'
     group by 1, 2, 3, 4
 ),
 
@@ -63,10 +65,17 @@ people as (
         sums.zone_id,
         0 as class,
         sum(sums.total) as amount
-    from (select distinct start, level, year, layer_id from wanted where part = 'people') as maps
+    from maps
     inner join {{ tiles }} using (layer_id)
     cross join lateral zone_sums(rast, 'study', level, tile_x, tile_y) as sums
+    where maps.part = 'people'
     group by 1, 2, 3
+),
+
+found as (
+    select * from land
+    union all
+    select * from people
 ),
 
 kinds as (
@@ -90,8 +99,7 @@ select
 from wanted
 inner join {{ source('raw', 'zones') }} using (level)
 inner join kinds using (part)
-left join (select * from land union all select * from people) as found
-    using (start, year, zone_id, class)
+left join found using (start, year, zone_id, class)
 
 union all
 

@@ -44,6 +44,11 @@ rounded as (
         )::integer as cells
     from fitted
     window region as (partition by scenario, year, zone_id)
+),
+
+people as (
+    select * from {{ ref('land_use_targets') }}
+    where class = 0
 )
 
 select
@@ -57,5 +62,4 @@ select
     rounded.cell_km2,
     people.amount as people
 from rounded
-left join (select * from {{ ref('land_use_targets') }} where class = 0) as people
-    using (scenario, year, zone_id)
+left join people using (scenario, year, zone_id)

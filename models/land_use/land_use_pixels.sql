@@ -37,9 +37,8 @@ select
     100 * coalesce(simulated_scattered, 0)::float8 / nullif(h1 + f1, 0) as simulated_scattered_pct,
     observed_people,
     simulated_people,
-    {% for side in ['observed', 'simulated'] %}
-        100 * {{ side }}_people / nullif(max({{ side }}_people) over whole, 0) as {{ side }}_people_pct,
-    {% endfor %}
+    100 * observed_people / nullif(max(observed_people) over whole, 0) as observed_people_pct,
+    100 * simulated_people / nullif(max(simulated_people) over whole, 0) as simulated_people_pct,
     {{ degree_of_correspondence('misplaced', 'observed_people') }} as doc,
     mbe,
     100 * misplaced / nullif(max(misplaced) over whole, 0) as error_pct

@@ -13,7 +13,7 @@ with areas as (
 measured as (
     select
         anchors.*,
-        coalesce(m2 / cells, (select sum(m2) / sum(cells) from areas)) as cell_m2
+        coalesce(m2 / cells, (select avg(known.m2 / known.cells) from areas as known)) as cell_m2
     from {{ ref('land_use_anchors') }} as anchors
     left join areas using (zone_id)
 ),

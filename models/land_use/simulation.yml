@@ -47,6 +47,7 @@ models:
         description: >
           The premium on a hectare of the class at which just the demanded cells choose it, against
           the region's largest class. It is negative where more land would convert than is demanded.
+          Any premium between the last cell to convert and the first not to would serve.
       - name: regret
         description: >
           The most that a cell of the class would gain, prices included, by holding another. At the

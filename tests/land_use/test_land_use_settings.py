@@ -43,7 +43,11 @@ def test_bad_settings_are_refused(checked_valley, changes, message):
         (HEAD + EAST + "west,2040,-5,5", "need a `residential` from 0 to 1e12: 3"),
         (HEAD + EAST + "west,,5,5", "need a whole `year`: 3"),
         ("region,year,residential\n", "no column `people`"),
-        ("region,year,residential,people,wod\n", "`wod` in demand.csv is not a class"),
+        (
+            "region,year,residential,people,wod\nwest,2040,5,5,5",
+            "`wod` in demand.csv is not a class",
+        ),
+        (f"scenario,{HEAD}Open,{EAST}", "rows for `Open`, but no scenario of that name"),
         ("region,year,residential,people,water\n", "`water` is fixed"),
     ],
 )
@@ -53,7 +57,8 @@ def test_bad_demand_tables_are_refused(checked_valley, table, message):
 
 
 def test_a_spreadsheet_s_headings_and_delimiter_are_read(checked_valley):
-    table = "Demand\n\nRegion;Year;Residential;People\nwest;2040;300,5;90\neast;2040;200;0\n"
+    table = "Demand\n\nRegion;Year;Residential;People;Note\n"
+    table += "west;2040;300,5;90;plan 2\neast;2040;200;0;\n"
     checked_valley.write(table).check()
     with pytest.raises(InputError, match="need a `residential` from 0 to 1e12: 4"):
         checked_valley.write(table.replace("300", "-300")).check()

@@ -38,7 +38,7 @@ def allocate(utility: Array, demand: Array) -> Allocation:
         np.append(demand[stated], len(utility) - demand[stated].sum()),
     )
     columns = np.append(stated, blank[0])
-    classes = columns[pooled.classes].astype(np.uint8)
+    classes = columns[pooled.classes]
     rest = pooled.classes == len(stated)
     classes[rest] = blank[utility[np.ix_(rest, blank)].argmax(1)]
     prices, shortfall = np.full(len(demand), pooled.prices[-1]), np.zeros(len(demand), int)
@@ -53,7 +53,7 @@ def _exactly(utility: Array, demand: Array) -> Allocation:
         ends = np.rint(np.cumsum(demand) * len(few) / len(utility))
         prices = _exactly(few, np.diff(ends, prepend=0)).prices
     utility, demand = np.ascontiguousarray(utility, np.float32), np.asarray(demand, np.int64)
-    classes = (utility + prices).argmax(1).astype(np.uint8)
+    classes = (utility + prices).argmax(1)
     counts = np.bincount(classes, minlength=len(demand))
     _balance(_Heaps.empty(counts, demand), utility, classes, counts, demand, prices)
     return Allocation(classes, prices - prices[demand.argmax()], np.maximum(demand - counts, 0))
@@ -74,10 +74,10 @@ class _Heaps(NamedTuple):
         kinds, slots = len(counts), room.sum()
         return cls(
             np.empty((kinds, slots)),
-            np.empty((kinds, slots), np.int32),
+            np.empty((kinds, slots), np.int64),
             np.cumsum(room) - room,
             np.zeros((kinds, kinds), np.int64),
-            np.full((counts.sum(), kinds), -1, np.int32),
+            np.full((counts.sum(), kinds), -1, np.int64),
         )
 
 
@@ -87,7 +87,7 @@ def _balance(
 ) -> None:
     """Change `classes`, `counts` and `prices` until no path leads to an underfull class."""
     for cell in range(len(classes)):
-        _enter(heaps, utility, cell, np.int64(classes[cell]))
+        _enter(heaps, utility, cell, classes[cell])
     before = np.empty(len(counts), np.int64)
     while True:
         kind = _reprice(heaps, counts, demand, prices, before)
@@ -95,7 +95,7 @@ def _balance(
             return
         counts[kind] += 1
         while before[kind] >= 0:
-            cell = np.int64(heaps.cells[kind, heaps.first[before[kind]]])
+            cell = heaps.cells[kind, heaps.first[before[kind]]]
             _leave(heaps, cell, before[kind])
             _enter(heaps, utility, cell, kind)
             classes[cell] = kind
@@ -149,8 +149,7 @@ def _leave(heaps: _Heaps, cell: int, held: int) -> None:
             heaps.sizes[held, to] -= 1
             last = heaps.first[held] + heaps.sizes[held, to]
             if gap < heaps.sizes[held, to]:
-                moved = np.int64(heaps.cells[to, last])
-                _place(heaps, held, to, np.int64(gap), moved, heaps.losses[to, last])
+                _place(heaps, held, to, gap, heaps.cells[to, last], heaps.losses[to, last])
 
 
 @njit(nogil=True, cache=True)

@@ -144,5 +144,5 @@ class _Design:
     def coefficients(self, level: float, slopes: Array) -> list[Coefficient]:
         """In the terms' own units."""
         natural = np.divide(slopes, self.spreads, np.zeros(len(slopes)), where=self.spreads > 0)
-        intercept = Coefficient(INTERCEPT, level - natural @ self.means, None, 1)
+        intercept = Coefficient(INTERCEPT, level - float(natural @ self.means), None, 1)
         return [intercept, *map(Coefficient, self.names, natural, slopes, self.means)]

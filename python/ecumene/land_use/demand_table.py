@@ -1,5 +1,6 @@
 """A scenario's table of demand: a row for each region and year, and a column for each class."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -8,11 +9,12 @@ import pandas as pd
 from ecumene.errors import InputError, listing
 from ecumene.land_use.settings import BASELINE, RESIDENTIAL, TABLE_COLUMNS, DemandTable, LandUse
 from ecumene.load.loader import Loader
-from ecumene.readers.columns import heading
+from ecumene.readers.columns import Table, heading
 from ecumene.readers.tables import read_table
 from ecumene.study.references import suggestion
 
 PEOPLE = 0  # among classes, which count from 1
+NUMBER = re.compile(r"[\d\s.,']+")
 SQUARE_METRES = {"ha": 1e4, "km2": 1e6, "cells": None}
 
 
@@ -22,31 +24,17 @@ def read_demand(source: DemandTable, settings: LandUse, loader: Loader) -> pd.Da
     file, names = Path(source.file).name, list(settings.classes)
     known = [*TABLE_COLUMNS, *names]
     table = read_table(loader.path(source.file), source, needed, known)
-    # A misspelt class would otherwise pass for one left blank.
+    # Names and notes are passed over, but a misspelt class must not pass for one left blank.
     for column in filter(None, table.names):
-        if heading(column) not in map(heading, known):
+        is_known = heading(column) in map(heading, known)
+        if not is_known and any(map(NUMBER.fullmatch, table.texts(column))):
             raise InputError(f"`{column}` in {file} is not a class. {suggestion(column, known)}")
     if fixed := [name for name in settings.fixed if name in table]:
         raise InputError(f"`{fixed[0]}` is fixed, so it keeps its area; remove it from {file}")
     if "people" in table and not settings.population:
         raise InputError(f"{file} demands people; name their starting map in `population`")
 
-    keys = pd.DataFrame(
-        {"scenario": "", "zone_id": table.texts("region"), "year": table.numbers("year")},
-        table.frame.index,
-    )
-    if "scenario" in table:
-        keys["scenario"] = table.texts("scenario")
-    keys["scenario"] = keys.scenario.replace("", BASELINE)
-    _refuse(file, ~keys.year.isin(range(1, 10_000)), "need a whole `year`")
-    _refuse(file, keys.duplicated(keep=False), "repeat a region and year; keep one of each")
-    regions = list(loader.zones[settings.regions].ids)
-    if strangers := list(keys.zone_id[~keys.zone_id.isin(regions)].unique()):
-        raise InputError(
-            f"{file} names regions that `{settings.regions}` lacks: "
-            f"{listing(map(repr, strangers))}. {suggestion(strangers[0], regions)}"
-        )
-
+    keys = _keys(table, source, settings, list(loader.zones[settings.regions].ids))
     parts = []
     for number, column in enumerate(["people", *names], PEOPLE):
         if column in table:
@@ -57,6 +45,32 @@ def read_demand(source: DemandTable, settings: LandUse, loader: Loader) -> pd.Da
     if demand.empty:
         raise InputError(f"{file} demands nothing; give it a row for each region")
     return demand
+
+
+def _keys(table: Table, source: DemandTable, settings: LandUse, regions: list[str]) -> pd.DataFrame:
+    file = table.path.name
+    keys = pd.DataFrame(
+        {"scenario": "", "zone_id": table.texts("region"), "year": table.numbers("year")},
+        table.frame.index,
+    )
+    if "scenario" in table:
+        keys["scenario"] = table.texts("scenario")
+    keys["scenario"] = keys.scenario.replace("", BASELINE)
+    _refuse(file, ~keys.year.isin(range(1, 10_000)), "need a whole `year`")
+    _refuse(file, keys.duplicated(keep=False), "repeat a region and year; keep one of each")
+    if strangers := list(keys.zone_id[~keys.zone_id.isin(regions)].unique()):
+        raise InputError(
+            f"{file} names regions that `{settings.regions}` lacks: "
+            f"{listing(map(repr, strangers))}. {suggestion(strangers[0], regions)}"
+        )
+    if source != settings.demand:  # else every scenario in the table is run
+        users = [name for name in settings.scenarios if settings.under(name).demand == source]
+        if unused := [name for name in keys.scenario if name not in (BASELINE, *users)]:
+            raise InputError(
+                f"{file} has rows for `{unused[0]}`, but no scenario of that name uses the table. "
+                f"Add it to `scenarios`, or remove its rows. {suggestion(unused[0], users)}"
+            )
+    return keys
 
 
 def rows_for(

@@ -41,7 +41,7 @@ def misfit(demand: Demand, land: int) -> str | None:
 def blocked(demand: Demand, shortfall: Array, names: Sequence[str]) -> str:
     lacking = listing(
         "the blank classes" if demand.cells[kind] == BLANK else f"`{names[kind]}`"
-        for kind in np.flatnonzero(shortfall)
+        for kind in np.flatnonzero(shortfall).tolist()
     )
     return (
         f"too few cells may convert, and {lacking} would fall {demand.area(int(shortfall.sum()))} "

@@ -56,4 +56,4 @@ def coefficients(world: World) -> Iterator[tuple[Any, ...]]:
 
 
 def _chance(cells: Array) -> float:
-    return SAMPLE / max(np.count_nonzero(cells), SAMPLE)
+    return SAMPLE / max(int(np.count_nonzero(cells)), SAMPLE)

@@ -24,8 +24,12 @@ SCORES = """
 select
     model, year::text, figure_of_merit as "figure of merit", wpa as "WPA", wua as "WUA",
     wmp as "WMP", wdoc as "WDoC"
-from land_use_accuracy where year = (select max(year) from land_use_accuracy)
-order by model <> 'simulation', model
+from land_use_accuracy  -- in the last year with land, and the last with people
+where year in (
+    (select max(year) from land_use_accuracy where wmp is not null),
+    (select max(year) from land_use_accuracy where wdoc is not null)
+)
+order by year, model <> 'simulation', model
 """
 
 

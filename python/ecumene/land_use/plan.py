@@ -9,7 +9,7 @@ from ecumene.catalogue import Catalogue
 from ecumene.derived.metres import cell_sides, halo_for
 from ecumene.errors import InputError, listing
 from ecumene.land_use.demand_table import SQUARE_METRES, read_demand, rows_for
-from ecumene.land_use.settings import BASELINE, DemandTable, LandUse, Scenario
+from ecumene.land_use.settings import BASELINE, DemandTable, LandUse, Rival, Scenario
 from ecumene.load.loader import Loader
 from ecumene.study.references import suggestion
 
@@ -55,10 +55,11 @@ def plan(settings: LandUse, loader: Loader) -> None:
 
 
 def _check_kinds(settings: LandUse, layers: Catalogue) -> None:
-    if settings.rivals and not settings.population:
-        for name in (name for name, rival in settings.rivals.items() if rival.population):
+    for name, rival in settings.rivals.items():
+        if rival.population and not settings.population:
             raise InputError(f"the people of the rival `{name}` need `population` to be scored on")
-    for source in settings, *settings.rivals.values():
+    sources: list[LandUse | Rival] = [settings, *settings.rivals.values()]
+    for source in sources:
         if layers.at(source.map).kind != "categorical":
             raise InputError(f"`{source.map}` must hold classes; give it `kind: categorical`")
         if source.population and layers.at(source.population).kind != "extensive":
@@ -102,7 +103,7 @@ def _calibration_years(settings: LandUse, layers: Catalogue) -> tuple[int, int]:
 
 
 def _tables(settings: LandUse, loader: Loader) -> dict[object, pd.DataFrame]:
-    demands = dict.fromkeys(x.demand for x in (settings, *settings.scenarios.values()))
+    demands = dict.fromkeys([settings.demand, *(x.demand for x in settings.scenarios.values())])
     return {x: read_demand(x, settings, loader) for x in demands if isinstance(x, DemandTable)}
 
 

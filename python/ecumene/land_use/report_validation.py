@@ -66,8 +66,10 @@ def write(results: Results, section: Section, settings: LandUse) -> None:
     areas = results.query(AREAS, settings.regions, year)
     if latest.wmp.notna().any():
         _land(results, section, latest, areas[areas.zone_id.isna() & areas.degree.isna()], year)
-    if latest.wdoc.notna().any():
-        _people(results, section, latest.wdoc, scenario, year)
+    if len(counted := scores.dropna(subset="wdoc")):
+        last = int(counted.year.max())
+        wdoc = counted[counted.year == last].set_index("model").wdoc
+        _people(results, section, wdoc, scenario, last)
     _curves(results, section, list(latest.index), year)
     _degrees(results, section, areas[areas.degree.notna()])
     names = {"label": "Region", "h1": "Hits", "m1": "Misses", "f1": "False alarms", **SCORES}
@@ -110,7 +112,7 @@ def _land(
 
 def _people(results: Results, section: Section, wdoc: pd.Series, scenario: str, year: int) -> None:
     section.answer(
-        f"Its people in {year} have a weighted degree of correspondence of "
+        f"The simulated people of {year} have a weighted degree of correspondence of "
         f"{wdoc['simulation']:.3f}, against {wdoc['scaled']:.3f} for scaling the starting map."
     )
     simulated, grid = maps.density(results.reader("land_use_population", year, scenario))

@@ -54,7 +54,7 @@ class Economics(Settings):
     conversion_cost: Amount | None = None  # once, on becoming this class
     conversion_cost_from: dict[Name, Amount] | None = None  # instead, for these earlier classes
     discount_rate: Share | None = None
-    horizon: int | None = Field(None, ge=1, le=1000)  # years
+    horizon: int | None = Field(default=None, ge=1, le=1000)  # years
 
 
 class Rival(Settings):
@@ -88,7 +88,9 @@ class LandUse(Workflow):
     demand: Demand = "observed"
     drivers: Names = Field(default_factory=list)
     travel_time: Name | None = None
-    neighbourhoods: list[Positive] | None = Field(None, min_length=1, max_length=6)  # metres
+    neighbourhoods: list[Positive] | None = Field(
+        default=None, min_length=1, max_length=6
+    )  # metres
     fixed: Names = Field(default_factory=list)
     forbidden: dict[Name, Names] = Field(default_factory=dict)  # a class, and what it never becomes
     protected: Names = Field(default_factory=list)

@@ -90,6 +90,7 @@ def _suitability(
         on_fringe = patch.own(scatter.fringe(patch.land_around == form.residential))
         group = scatter.groups(patch.inside, on_fringe, patch.halo)[has_class][may_build]
         own = logits[home, may_build]
+        # Scenarios share the seed, so that chance is no part of the difference between them.
         bids = scatter.bids(own, group, np.random.default_rng(task.seed))
         logits[home, may_build] += rules.scatter * (bids - own)
     return expit(logits.T, order="C")
