@@ -39,20 +39,19 @@ def measure(bench: Bench) -> None:
     _windows(bench, large.parent.name)
 
 
-def linear_program(utility: Array, demand: Array) -> float | None:
+def linear_program(utility: Array, demand: Array, method: str) -> float | None:
     """The greatest total utility by HiGHS, or None if the demand cannot be met."""
     cells, kinds = np.nonzero(np.isfinite(utility))
     rows, choices = np.r_[cells, len(utility) + kinds], np.tile(np.arange(len(cells)), 2)
     shape = sum(utility.shape), len(cells)
     sums = sparse.csr_array((np.ones(len(rows)), (rows, choices)), shape)
     totals = np.r_[np.ones(len(utility)), demand]
-    # These are its fastest settings here. Its presolve alone takes a minute on 5,000 cells.
     solved = optimize.linprog(
         -utility[cells, kinds],
         A_eq=sums,
         b_eq=totals,
-        method="highs-ipm",
-        options={"presolve": False},
+        method=method,
+        options={"presolve": False},  # which alone takes a minute on 5,000 cells
     )
     return -solved.fun if solved.success else None
 
@@ -64,7 +63,8 @@ def _allocation() -> None:
     total = utility[np.arange(ALLOCATED), allocate(utility, demand).classes].sum(dtype=float)
     ours = seconds(lambda: allocate(utility, demand), 3)
     optimum: list[float | None] = []
-    peer = seconds(lambda: optimum.append(linear_program(utility, demand)))
+    # The interior point method is its faster one here.
+    peer = seconds(lambda: optimum.append(linear_program(utility, demand, "highs-ipm")))
     show(f"HiGHS, {ALLOCATED:,} cells and five classes", peer, "s")
     show("allocation", ours, "s")
     show("HiGHS over allocation", peer / ours, "×", at_least=20)

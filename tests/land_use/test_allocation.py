@@ -57,7 +57,7 @@ def test_the_total_utility_is_that_of_linear_programming(seed, cells, kinds, has
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(allocation, "SMALL", 16)  # so that these cases start warm too
         found = allocate(utility, demand)
-    best = linear_program(utility, demand)
+    best = linear_program(utility, demand, "highs-ds")  # interior points can stall on tiny cases
     assert found.shortfall.any() == (best is None)
     if best is not None:
         assert total(utility, found.classes) == pytest.approx(best, abs=1e-6)
