@@ -7,6 +7,7 @@ from rich.console import RenderableType
 from ecumene.results import Results
 from ecumene.terminal import table
 
+GIVEN_LAND = "population_only is given the observed land, so only its WDoC is a test."
 OUTLOOK = """
 select
     scenario,
@@ -39,3 +40,5 @@ def headline(results: Results) -> Iterator[RenderableType]:
     scores = results.query(SCORES).dropna(axis=1, how="all")
     if len(scores):
         yield table("Land use against what was observed", scores, dict.fromkeys(scores, 3))
+        if (scores.model == "population_only").any():
+            yield GIVEN_LAND

@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.colors import CenteredNorm
 
 from ecumene.database.session import TileReader
+from ecumene.land_use.headline import GIVEN_LAND
 from ecumene.land_use.settings import LandUse
 from ecumene.report import maps
 from ecumene.report.figures import COLOURS, GREY, log_scale, panels
@@ -63,6 +64,8 @@ def write(results: Results, section: Section, settings: LandUse) -> None:
     section.heading(f"Against what was observed, {settings.under(scenario).start} to {year}")
     names = {"model": "Model", "year": "Year", **SCORES}
     _table(section, scores, names, "Scores from 0 to 1. W marks a weighted mean over windows")
+    if (scores.model == "population_only").any():
+        section.text(GIVEN_LAND)
     areas = results.query(AREAS, settings.regions, year)
     if latest.wmp.notna().any():
         _land(results, section, latest, areas[areas.zone_id.isna() & areas.degree.isna()], year)
@@ -162,4 +165,10 @@ def _degrees(results: Results, section: Section, rows: pd.DataFrame) -> None:
         if len(labels) > 1:
             panel.margins(y=0.25)
             panel.legend(ncols=2, loc="upper center")
-    section.figure(figure, "The simulation by degree of urbanisation.")
+    caption = "The simulation by degree of urbanisation."
+    if rows.mbe.notna().any():
+        caption += (
+            " The bias is over cells seen inhabited, so people put in empty cells make it negative "
+            "although the totals are exact."
+        )
+    section.figure(figure, caption)
