@@ -2,6 +2,7 @@
     {{ return({
         'results': [
             'imagery_accuracy',
+            'imagery_examples',
             'imagery_losses',
             'imagery_networks',
             'imagery_patches',

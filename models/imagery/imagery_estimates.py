@@ -4,6 +4,6 @@ def model(dbt, session):
     patches = dbt.ref("imagery_patches")
     if session.study.imagery is None or not session.study.imagery.labels:
         return []
-    from ecumene.imagery.steps import estimates
+    from ecumene.imagery.testing import estimates
 
     return estimates(session, tiles, fits, patches)

@@ -5,8 +5,8 @@ with patches as (
 -- The test area has no say in the bounds, so it cannot sway which patches train.
 bounds as (
     select
-        avg(built_share) as mean,
-        percentile_cont(0.5) within group (order by built_share) as median,
+        -- Where a few patches hold most buildings, the mean alone would leave `medium` empty.
+        least(avg(built_share), percentile_cont(0.6) within group (order by built_share)) as middle,
         percentile_cont(0.75) within group (order by built_share) as upper_quartile
     from patches
     where not in_test_area
@@ -17,9 +17,7 @@ stratified as (
         patches.*,
         case
             when built_share > upper_quartile then 'high'
-            -- Where a few patches hold most buildings, the mean would leave `medium` empty.
-            when built_share > (case when mean < upper_quartile then mean else median end)
-                then 'medium'
+            when built_share > middle then 'medium'
             else 'low'
         end as stratum
     from patches

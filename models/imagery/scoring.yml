@@ -28,6 +28,16 @@ models:
       - {name: labels, data_type: "float8[]"}
       - {name: estimates, data_type: "float8[]"}
 
+  - name: imagery_examples
+    description: One picture of a test patch, for comparing the models by eye.
+    columns:
+      - {name: stratum, data_type: text, description: "The patch's density. Each has one patch."}
+      - {name: kind, data_type: text, description: "`band`, `labels` or `model`."}
+      - {name: name, data_type: text, description: The name of the band or model.}
+      - name: cells
+        data_type: "float8[]"
+        description: A square of values, row by row from the north-west, with NaN for unknown.
+
   - name: imagery_stratum_accuracy
     description: A model, scored on the test cells of one density stratum or of all.
     columns:
@@ -59,3 +69,33 @@ models:
 
   - name: imagery_maps
     description: A tile of the built-up fraction or of its labels, in the form of `maps`.
+
+unit_tests:
+  - name: scores_pool_cells_and_not_patches
+    description: >
+      The errors are 0 and 0.5 in one patch, and six of 0 in the other. Pooled, the labels have a
+      variance of 0.25, and the squared errors a mean of 0.03125.
+    model: imagery_stratum_accuracy
+    given:
+      - input: ref('imagery_estimates')
+        format: sql
+        rows: |
+          select 'unet' as model, 0 as patch_y, false as in_test_area, *
+          from (
+              values
+              (0, '{0,0}'::float8[], '{0,0.5}'::float8[]),
+              (1, '{1,1,1,1,0,0}', '{1,1,1,1,0,0}')
+          ) as patches (patch_x, labels, estimates)
+      - input: ref('imagery_patches')
+        format: csv
+        rows: |
+          patch_x,patch_y,in_test_area,stratum
+          0,0,false,low
+          1,0,false,high
+    expect:
+      format: csv
+      rows: |
+        stratum,cells,r2,bias_pct
+        low,2,,25
+        high,6,1,0
+        all,8,0.875,6.25

@@ -9,7 +9,7 @@ from ecumene.grid import Array
 
 
 class Checkpoints:
-    """Rows of `fits`. A model's own transaction would lose them, so they take another connection."""
+    """Rows of `fits`. A model's transaction would lose them, so they take another connection."""
 
     def __init__(self, connection: Connection, inputs: Iterable[Array], settings: object) -> None:
         digest = hashlib.sha256(repr((__version__, settings)).encode())

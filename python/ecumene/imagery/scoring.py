@@ -9,23 +9,41 @@ import torch
 from ecumene.executor import run_tasks
 from ecumene.grid import Array, Window
 from ecumene.imagery.model import Model
-from ecumene.imagery.networks import UNet
+from ecumene.imagery.networks import UNet, device
 
 
-def fractions(model: Model, image: Array) -> Array:
-    """The built fractions of a whole image of [band, row, column]; NaN where it has no data."""
+def fractions(model: Model, image: Array, floor: float = 0) -> Array:
+    """The built fractions of a whole image of [band, row, column]; NaN where it has no data.
+
+    A sigmoid never reaches 0, so it would mask nothing and put people in every field. Fractions
+    up to `floor` become 0, and those up to twice as much are lowered, to leave no step.
+    """
     with torch.inference_mode():
         found = model(image[None])[0].cpu().numpy()
+    found = np.clip(2 * (found - floor), 0, found)
     return np.where(np.isnan(image[0]), np.nan, found)
 
 
+def best_window(network: UNet) -> int:
+    """The side in cells at which windows score fastest.
+
+    A large one wastes less on its halo, but on a CPU half of its time goes to mapping fresh memory
+    for each layer's output.
+    """
+    return 1024 if device().type == "cuda" else min(max(256, 16 * network.halo), 1024)
+
+
 def scored(
-    stored: bytes, read: Callable[[Window], Array], extent: Window, windows: Iterable[Window]
+    stored: bytes,
+    read: Callable[[Window], Array],
+    extent: Window,
+    windows: Iterable[Window],
+    floor: float,
 ) -> Iterator[tuple[Window, Array]]:
     """Each window's fractions, equal to those that the whole image of `extent` would give."""
     network = _ready(stored).network
     views = ((window, _view(window, network, extent)) for window in windows)
-    return run_tasks(_score, ((window, view, read(view)) for window, view in views), stored)
+    return run_tasks(_score, ((window, view, read(view)) for window, view in views), stored, floor)
 
 
 def _view(window: Window, network: UNet, extent: Window) -> Window:
@@ -35,11 +53,11 @@ def _view(window: Window, network: UNet, extent: Window) -> Window:
     return Window(top, left, rows.stop - top, cols.stop - left)
 
 
-def _score(task: tuple[Window, Window, Array], stored: bytes) -> tuple[Window, Array]:
+def _score(task: tuple[Window, Window, Array], stored: bytes, floor: float) -> tuple[Window, Array]:
     window, view, image = task
     torch.set_num_threads(1)  # each core has a window of its own
     cells = np.full((window.height, window.width), np.nan, np.float32)
-    cells[window.overlap(view)] = fractions(_ready(stored), image)[view.overlap(window)]
+    cells[window.overlap(view)] = fractions(_ready(stored), image, floor)[view.overlap(window)]
     return window, cells
 
 

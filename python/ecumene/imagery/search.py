@@ -19,7 +19,7 @@ def candidates(recipe: Recipe, search: Search) -> list[Recipe]:
 def halving(
     recipes: list[Recipe], errors_of: Callable[[list[Recipe]], list[float]]
 ) -> tuple[Recipe, list[tuple[int, Recipe, float]]]:
-    """The winner, and each trial's round, recipe and error. The last round has a third of the steps."""
+    """The winner, and each trial's round, recipe and error. The last has a third of the steps."""
     rounds = next(n for n in itertools.count() if FACTOR**n >= len(recipes))
     trials = []
     for number in range(1, rounds + 1):

@@ -48,7 +48,7 @@ class Recipe(Settings):
     loss: Loss = "huber"
     activation: Activation = "relu"
     augment: bool = True
-    width: int = Field(24, ge=2, le=128)
+    width: int = Field(32, ge=2, le=128)
     depth: int = Field(1, ge=1, le=4)
     max_cells: int = Field(16_000_000, ge=100_000)
 
@@ -76,7 +76,8 @@ class Imagery(Workflow):
     search: Annotated[Search | None, BeforeValidator(_switched)] = None
     rivals: Names = Field(default_factory=list)
     model: str | None = Field(None, min_length=1)
-    window: int = Field(1024, ge=16, le=4096)  # cells a side that are scored at once
+    floor: float = Field(0.02, ge=0, le=0.5)
+    window: int | None = Field(None, ge=16, le=4096)  # cells a side that are scored at once
 
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:

@@ -1,4 +1,4 @@
-"""What the Python models do, apart from fitting: patches, the map, and estimates to be tested."""
+"""What the Python models do before and after fitting: the patches, the map and the layer."""
 
 import base64
 import math
@@ -9,18 +9,16 @@ import numpy as np
 
 from ecumene.database.session import Session, TileReader
 from ecumene.errors import InputError
-from ecumene.executor import run_tasks
-from ecumene.forest import Forest
-from ecumene.grid import Array, Window
-from ecumene.imagery.model import Model
-from ecumene.imagery.scene import LABEL_WINDOW, Plan, Scene
-from ecumene.imagery.scoring import scored
-from ecumene.imagery.settings import BASELINE
-from ecumene.imagery.split import Patch, patches_in
-from ecumene.progress import tracked
+from ecumene.imagery.model import Card, Model
+from ecumene.imagery.scene import Plan, Scene
+from ecumene.imagery.scoring import best_window, scored
+from ecumene.imagery.split import patches_in
+from ecumene.progress import say, tracked
 from ecumene.regrid.cells import Raster, regrid
 
 Rows = Iterator[tuple[Any, ...]]
+
+UNLIKE = 1.5  # standard deviations of a band's training cells
 
 
 def patch_labels(session: Session, tiles: str) -> Rows:
@@ -52,16 +50,37 @@ def map_tiles(session: Session, tiles: str, fits: str, networks: str) -> Rows:
     query = f"select payload from {fits} join {networks} using (model) where is_chosen"
     [(chosen,)] = session.rows(query)
     session.fitted("built_fraction", {}, [np.frombuffer(chosen, np.uint8)], lambda: chosen)
+    card, network = Model.from_bytes(chosen)
     for layer in session.layers.series("built_fraction"):
-        scene = Scene(session, tiles, layer.year, Model.from_bytes(chosen).card.bands)
+        scene = Scene(session, tiles, layer.year, card.bands)
         grid = scene.grid
-        windows = scene.windows(math.ceil(scene.settings.window / grid.tile_size) * grid.tile_size)
-        found = scored(chosen, scene.image, grid.extent, windows)
+        _check_likeness(scene, card, layer.id)
+        side = scene.settings.window or best_window(network)
+        windows = scene.windows(math.ceil(side / grid.tile_size) * grid.tile_size)
+        found = scored(chosen, scene.image, grid.extent, windows, scene.settings.floor)
         for window, cells in tracked(found, f"Windows of {layer.id}", len(windows)):
             for tile in grid.tiles(window):
                 part = cells[window.overlap(grid.window(tile))]
                 if not np.isnan(part).all():
                     yield layer.year, *tile, session.raster(tile, part, scene.plan.grid_id)
+
+
+def _check_likeness(scene: Scene, card: Card, name: str) -> None:
+    """Warn if the image is unlike the training cells, as it is in other units or with an offset."""
+    windows = scene.windows(scene.grid.tile_size)
+    some = [scene.image(x)[:, ::4, ::4] for x in windows[:: len(windows) // 8 + 1]]
+    for at, (band, scaling) in enumerate(zip(card.bands, card.scalings, strict=True)):
+        values = np.array([image[at] for image in some])
+        if np.isnan(values).all():
+            return
+        median = float(np.nanmedian(values))
+        if abs(math.asinh(median / scaling.knee) - scaling.mean) > UNLIKE * scaling.spread:
+            say(
+                f"{name}: the band `{band}` is typically {median:,.4g} here, and was "
+                f"{scaling.knee * math.sinh(scaling.mean):,.4g} in training. Check `offset` and "
+                "the layer's `scale` and `bands`. If they are right, expect poorer fractions."
+            )
+            return
 
 
 def layer_tiles(session: Session, fractions: str) -> Rows:
@@ -71,42 +90,3 @@ def layer_tiles(session: Session, fractions: str) -> Rows:
         reader = TileReader(session.connection, fractions, grid, math.nan, year=layer.year)
         for tile, cells in regrid(Raster.on(grid, reader.read), session.grid, "intensive"):
             yield layer.id, *tile, session.raster(tile, cells)
-
-
-def estimates(session: Session, tiles: str, fits: str, patches: str) -> Rows:
-    """For each model and test patch, the labels of its cells and the model's estimates."""
-    query = f"select patch_x, patch_y, in_test_area from {patches} where split = 'test'"
-    tested = {Patch(*row) for row in session.rows(query)}
-    scene = Scene(session, tiles)
-    side = scene.plan.patch
-    corners = {(patch.y * side // LABEL_WINDOW, patch.x * side // LABEL_WINDOW) for patch in tested}
-    windows = [
-        x for x in scene.labelled_windows() if (x.row // x.height, x.col // x.width) in corners
-    ]
-
-    def rows(model: str, found: Iterator[tuple[Window, Array]]) -> Rows:
-        for window, values in tracked(found, f"Windows tested with {model}", len(windows)):
-            _, labels, in_test_area = scene.labelled(window)
-            known = ~np.isnan(labels + values)
-            for patch, place, cells in patches_in(window, side, known, in_test_area):
-                if patch in tested:
-                    yield model, *patch, labels[place][cells], values[place][cells]
-
-    for model, stored in session.rows(f"select model, payload from {fits}"):
-        if model == BASELINE:
-            forest = Forest.from_bytes(stored)
-            yield from rows(
-                model, run_tasks(_by_pixel, ((x, scene.image(x)) for x in windows), forest)
-            )
-        else:
-            seen = Scene(session, tiles, bands=Model.from_bytes(stored).card.bands)
-            yield from rows(model, scored(stored, seen.image, scene.grid.extent, windows))
-    for model, rival in zip(scene.settings.rivals, scene.rivals, strict=True):
-        yield from rows(model, ((window, rival.read(window)) for window in windows))
-
-
-def _by_pixel(task: tuple[Window, Array], forest: Forest) -> tuple[Window, Array]:
-    window, image = task
-    cells, known = np.full(image.shape[1:], np.nan), ~np.isnan(image[0])
-    cells[known] = forest.predict(image[:, known].T)
-    return window, cells

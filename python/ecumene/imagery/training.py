@@ -1,4 +1,4 @@
-"""Training one network, an epoch at a time. Each epoch has its own seed, so a resumed run is exact."""
+"""Training one network, an epoch at a time. Each has its own seed, so resuming is exact."""
 
 import copy
 import math

@@ -1,0 +1,283 @@
+"""From files to published results, on a generated town and on a cut of Bolzano."""
+
+import contextlib
+import io
+
+import numpy as np
+import pytest
+import rasterio
+import shapely
+import yaml
+from pyproj import CRS
+from shapely import box
+from sklearn.metrics import r2_score
+
+from ecumene.demo.files import write_shapes
+from ecumene.errors import EcumeneError, InputError
+from ecumene.grid import Grid
+from ecumene.imagery import plan
+from ecumene.imagery.checkpoints import Checkpoints
+from ecumene.imagery.model import Model
+from ecumene.imagery.scoring import fractions
+from ecumene.imagery.settings import Imagery
+from ecumene.report.page import report
+from ecumene.results import Results
+from support import LAEA, NORTH, WEST
+
+# 10 m cells, under a study grid of 100 m. The test area's edge cuts through patches and cells.
+FINE = Grid(CRS(LAEA).to_wkt(), WEST, NORTH, 10, 10, 200, 160)
+LABELLED, TESTED, CLOUD = np.s_[:, :180], np.s_[:, :43], np.s_[20:35, 35:60]
+FLOOR = Imagery.model_fields["floor"].default
+
+
+def draw(project, file, shapes):
+    shapes = shapely.transform(shapes, FINE.to_world, interleaved=False)
+    write_shapes(project.folder / file, LAEA, shapes, {})
+    return file
+
+
+def write_town(project, built, image, **imagery):
+    row, col = np.nonzero(built)
+    cloud = np.zeros(built.shape)
+    cloud[CLOUD] = 1
+    wards = {f"{x}{y}": box(x, y, x + 4, y + 4) for x in range(0, 20, 4) for y in range(0, 16, 4)}
+    people = [100 + 37 * at for at in range(len(wards))]
+    return project.write(
+        grid={"crs": LAEA, "cell": 100, "tile": 64},
+        zones={"wards": project.zones("wards.gpkg", wards, people)},
+        layers={
+            "image": project.raster("image.tif", image, "intensive", FINE)
+            | {"bands": {"red": 1, "nir": 2}},
+            "cloud": project.raster("cloud.tif", cloud, "cover", FINE),
+            "half": project.raster("half.tif", built / 2, "cover", FINE),
+        },
+        imagery={
+            "image": "image",
+            "exclude": "cloud",
+            "labels": [draw(project, "houses.gpkg", box(col, row, col + built[row, col], row + 1))],
+            "labelled_area": draw(project, "labelled.gpkg", [box(0, 0, 180, 160)]),
+            "test_area": draw(project, "test.gpkg", [box(0, 0, 42.5, 160)]),
+            "networks": ["unet", "attention_unet"],
+            "training": {"steps": 60, "epochs": 3, "width": 4, "batch": 4},
+            "search": {
+                "learning_rate": [0.00001, 0.03],
+                "activation": ["relu"],
+                "optimizer": ["rmsprop"],
+                "loss": ["huber"],
+            },
+            "rivals": ["half"],
+            "window": 64,
+        }
+        | imagery,
+        population={
+            "from": "wards",
+            "methods": {
+                "weighted": {"weight": "built_fraction"},
+                "masked": {"mask": "built_fraction"},
+                "learned": {"covariates": ["built_fraction"], "trees": 20},
+            },
+        },
+    )
+
+
+@pytest.fixture(scope="module")
+def town(new_project, landscape):
+    """Built by a run that fails after its first checkpoint, and by a second that goes on."""
+    built, image = landscape(FINE.height, FINE.width)
+    project = write_town(new_project("imagery_town"), built, image)
+    project.built, project.image = built, image
+    save = Checkpoints.save
+
+    def save_and_fail(self, name, payload):
+        save(self, name, payload)
+        if name == "unet":
+            raise InputError("interrupted")
+
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(EcumeneError, match="interrupted"):
+        patch.setattr(Checkpoints, "save", save_and_fail)
+        project.run()
+    with contextlib.redirect_stderr(io.StringIO()) as notes:
+        project.run()
+    project.notes = notes.getvalue()
+    with Results(project.path) as results:
+        project.model = results.model("built_fraction")
+    return project
+
+
+def known_in(place):
+    known = np.zeros((FINE.height, FINE.width), bool)
+    known[place], known[CLOUD] = True, False
+    return known
+
+
+def test_labels_are_unknown_outside_their_area_and_under_cloud(town):
+    labels = town.map("built_fraction_labels")
+    assert labels[LABELLED] == pytest.approx(town.built[LABELLED])
+    assert np.isnan(labels[:, 180:]).all()
+    cells = dict(town.rows("select split = 'test', sum(cells) from imagery_patches group by 1"))
+    assert cells[True] == known_in(TESTED).sum()
+    assert cells[True] + cells[False] == known_in(LABELLED).sum()
+
+
+def test_the_map_is_the_best_networks_on_the_whole_image(town):
+    model, image = Model.from_bytes(town.model), np.where(known_in(...), town.image, np.nan)
+    best = town.value("select model from imagery_losses order by validation_rmse_pct limit 1")
+    assert model.card.network == best
+    whole = fractions(model, image, FLOOR)
+    np.testing.assert_allclose(town.map("built_fraction"), whole, atol=1e-4, rtol=0)
+
+
+def test_scores_agree_with_numpy(town):
+    scores = town.frame("select * from imagery_accuracy").set_index("model")
+    assert set(scores.index) == {"unet", "attention_unet", "forest", "half"}
+    assert (scores.r2.drop("half") > 0.8).all()
+    wanted = town.built[known_in(TESTED)]
+    chosen = scores.index[scores.is_chosen].item()
+    for model, cells in (chosen, town.map("built_fraction")), ("half", town.built / 2):
+        errors = cells[known_in(TESTED)] - wanted
+        expected = r2_score(wanted, wanted + errors), 100 * np.sqrt((errors**2).mean())
+        found = scores.loc[model]
+        assert (found.r2, found.rmse_pct) == pytest.approx(expected, abs=1e-4)
+        assert found.bias_pct == pytest.approx(100 * errors.mean(), abs=1e-4)
+    query = "select value from metrics where (model, scope, metric) = ('half', 'all', 'r2')"
+    assert town.value(query) == scores.r2["half"]
+
+
+def test_the_search_picks_the_rate_that_learns(town):
+    assert town.value("select count(*) from imagery_search") == 4
+    assert town.rows("select distinct learning_rate from imagery_networks") == [(0.03,)]
+
+
+def test_the_fraction_places_people_on_a_coarser_grid(town):
+    means = np.ma.masked_invalid(town.map("built_fraction")).reshape(16, 10, 20, 10).mean((1, 3))
+    layer = town.layer("built_fraction", tiles="tiles_after_population")
+    np.testing.assert_allclose(layer, means.filled(np.nan), atol=1e-6)
+    ward = np.s_[12:, 16:]  # the last, with 803 people
+    expected = 803 * layer[ward] / layer[ward].sum()
+    assert town.map("weighted")[ward] == pytest.approx(expected, rel=1e-3, abs=1e-4)
+    assert town.map("learned").sum() == pytest.approx(town.map("weighted").sum())
+
+
+def test_the_fraction_masks_empty_land(town):
+    truth, people = town.built.reshape(16, 10, 20, 10).mean((1, 3)), town.map("masked")
+    clear = known_in(...).reshape(16, 10, 20, 10).all((1, 3))
+    assert (people[clear & (truth > 0.02)] > 0).all()
+    assert (people[clear & (truth == 0)] == 0).mean() > 0.5
+
+
+def test_the_report_shows_every_part(town):
+    with Results(town.path) as results:
+        page = report(results)
+    for part in "test cells its RMSE", "A test patch of each", "Training batches", "the last round":
+        assert part in page
+
+
+def test_neither_test_cells_nor_an_interruption_change_the_models(town, new_project):
+    assert "Resuming unet from step 20" in town.notes
+    built, image = town.built.copy(), town.image.copy()
+    built[TESTED], image[:, *TESTED] = 1 - built[TESTED], 9000
+    other = write_town(new_project("imagery_other"), built, image).run()
+    fits = "select model, epochs, trials, md5(payload) from imagery_fits where model <> 'forest'"
+    assert other.rows(fits) == town.rows(fits)
+    forest = "select fingerprint from fits where step = 'imagery.forest'"
+    assert other.value(forest) == town.value(forest)
+    assert other.value("select max(r2) from imagery_accuracy where model <> 'half'") < 0.5
+
+
+def test_a_stored_model_scores_other_scenes_without_labels(town, new_project, landscape, capsys):
+    project = new_project("imagery_stored")
+    (project.folder / "model.safetensors").write_bytes(town.model)
+    _, image = landscape(FINE.height, FINE.width, seed=5)
+    # The bands are in another order, with an offset, and in the later year in the wrong units.
+    project.raster("scene_2020.tif", image[::-1] + 1000, grid=FINE)
+    project.raster("scene_2021.tif", image[::-1] * 10 + 1000, grid=FINE)
+    scene = {"file": "scene_{year}.tif", "kind": "intensive", "bands": {"nir": 1, "red": 2}}
+    project.write(
+        grid={"like": "scene"},
+        layers={"scene": scene},
+        imagery={"image": "scene", "model": "model.safetensors", "offset": 1000},
+    ).run()
+    expected = fractions(Model.from_bytes(town.model), image, FLOOR)
+    np.testing.assert_allclose(project.map("built_fraction", 2020), expected, atol=1e-4, rtol=0)
+    notes = capsys.readouterr().err
+    assert "built_fraction@2021: the band `red` is typically" in notes
+    assert "built_fraction@2020: the band" not in notes
+    with Results(project.path) as results:
+        assert "was not tested here" in report(results)
+
+
+def test_it_learns_from_a_cut_of_bolzano(new_project, studies):
+    project, folder = new_project("imagery_cut"), studies / "bolzano"
+    with rasterio.open(folder / "sentinel2.tif") as file:
+        west, north = file.xy(130, 450, offset="ul")
+        grid = Grid(file.crs.to_wkt(), west, north, *file.res, 256, 256)
+        project.raster("sentinel2.tif", file.read()[:, 130:386, 450:706], grid=grid)
+    study = yaml.safe_load((folder / "study.yml").read_text()) | {"name": project.name}
+    for label in study["imagery"]["labels"]:
+        label["file"] = str(folder / label["file"])
+    del study["imagery"]["test_area"], study["imagery"]["labelled_area"]
+    study["imagery"] |= {
+        "networks": ["res_unet"],
+        "training": {"steps": 150, "epochs": 3, "width": 8},
+    }
+    project.write(**study).run()
+    assert project.value("select r2 from imagery_accuracy where is_chosen") > 0.35
+    patches = project.frame("select stratum, split from imagery_patches")
+    shares = patches.groupby("stratum").split.value_counts(normalize=True).unstack()
+    assert shares[["train", "validation", "test"]].to_numpy() == pytest.approx(
+        np.array([[0.6, 0.2, 0.2]] * 3), abs=0.01
+    )
+
+
+def test_the_demo_goes_from_image_to_people(demo):
+    r2 = dict(demo.rows("select model, r2 from imagery_accuracy"))
+    assert min(r2["unet"], r2["res_unet"], r2["attention_unet"]) > 0.8
+    errors = dict(demo.rows("select method, mae_pct from population_accuracy where year = 2020"))
+    assert errors["from_image"] < 0.6 * errors["area"]
+    assert "built_fraction comes from" in demo.output
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"labels": []}, "give `labels` to train on"),
+        ({"model": "image.tif"}, "not trained again"),
+        ({"networks": ["unet", "unet"]}, "`networks` names one twice"),
+        ({"networks": ["resnet"]}, "imagery.networks"),
+        ({"rivals": ["image"]}, "2 bands"),
+        ({"exclude": "clouds"}, "Did you mean `cloud`"),
+        ({"year": 2020}, "no file for 2020"),
+        ({"patch": 64}, "too few for 15 patches"),
+        ({"labels": ["cloud.tif"]}, "is a raster"),
+        ({"labels": ["road.gpkg"]}, "give it a `buffer`"),
+        ({"labels": ["far.gpkg"]}, "nothing in far.gpkg"),
+        ({"test_area": "far.gpkg"}, "covers none of the labelled area"),
+        ({"labelled_area": "far.gpkg"}, "covers none of the image"),
+    ],
+)
+def test_check_names_the_problem(files, landscape, change, message):
+    draw(files, "road.gpkg", [shapely.LineString([(0, 0), (90, 90)])])
+    draw(files, "far.gpkg", [box(900, 900, 950, 950)])
+    with pytest.raises(InputError, match=message):
+        write_town(files, *landscape(FINE.height, FINE.width), **change).check()
+
+
+def test_check_refuses_a_model_whose_bands_are_lacking(town, files):
+    (files.folder / "model.safetensors").write_bytes(town.model)
+    scene = files.raster("scene.tif", town.image, "intensive", FINE) | {"bands": {"red": 1}}
+    imagery = {"image": "scene", "model": "model.safetensors"}
+    with pytest.raises(InputError, match="the image lacks nir"):
+        files.write(grid={"like": "scene"}, layers={"scene": scene}, imagery=imagery).check()
+
+
+def test_check_warns_of_zones_beyond_the_image(files, landscape, capsys):
+    write_town(files, *landscape(FINE.height, FINE.width))
+    files.zones("wards.gpkg", {"within": box(0, 0, 9, 16), "astride": box(9, 0, 30, 16)}, [5, 5])
+    files.check()
+    assert "draws no people: astride\n" in capsys.readouterr().err
+
+
+def test_without_pytorch_it_says_what_to_install(files, landscape, monkeypatch):
+    monkeypatch.setattr(plan, "has_torch", lambda: False)
+    with pytest.raises(InputError, match=r"^imagery: .*pip install '\.\[imagery\]'`\.$"):
+        write_town(files, *landscape(FINE.height, FINE.width)).check()
