@@ -12,6 +12,7 @@ from ecumene.progress import say
 # A map is asked for by name alone.
 WORKFLOW_MAPS = {
     "built_fraction",
+    "built_fraction_labels",
     "growth",
     "growth_interpolated",
     "growth_population",
