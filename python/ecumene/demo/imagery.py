@@ -18,8 +18,8 @@ from ecumene.progress import say
 FINER = 4  # image cells along a side of the country's
 SURVEYED = 48  # the country's cells, each way from its largest town
 BANDS = ("blue", "green", "red", "nir")
-# Reflectance × 10,000. Bare fields look much like tiles, so a cell's own colour is not enough.
-GRASS, SOIL = (350, 650, 450, 3400), (900, 1200, 1550, 2300)
+# Reflectance × 10,000. Bare fields look rather like tiled roofs, as real ones do.
+GRASS, SOIL = (350, 650, 450, 3400), (750, 1200, 1450, 2700)
 TILES, METAL = (850, 1100, 1600, 2100), (1900, 2000, 2050, 2300)
 
 
@@ -49,8 +49,9 @@ def write(country: Country, folder: Path) -> dict[str, Any]:
             "image": "image",
             "labels": ["surveyed_buildings.gpkg"],
             "labelled_area": "surveyed_area.gpkg",
+            "floor": 0.05,
             # Far less than the defaults, which a real image needs.
-            "training": {"steps": 150, "epochs": 6, "width": 8, "learning_rate": 0.01},
+            "training": {"steps": 200, "epochs": 8, "width": 8},
         },
         "population": {"methods": {"from_image": {"weight": "built_fraction"}}},
     }
@@ -77,7 +78,7 @@ def _image(country: Country, grid: Grid, buildings: Array, random: np.random.Gen
         window = grid.window(tile)
         built[grid.extent.overlap(window)] = cells[window.overlap(grid.extent)]
     shape = country.land.shape
-    bare = np.clip(0.7 * smooth_noise(random, shape, 1.2), 0, 1)
+    bare = np.clip(0.5 * smooth_noise(random, shape, 1.5) - 0.2, 0, 1)
     light = np.exp(0.06 * smooth_noise(random, shape, 4))
     image = np.empty((len(BANDS), *built.shape), np.uint16)
     for band, (grass, soil, tiles, metal) in enumerate(zip(GRASS, SOIL, TILES, METAL, strict=True)):

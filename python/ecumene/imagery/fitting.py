@@ -50,8 +50,9 @@ def fits(session: Session, tiles: str, patches: str) -> Iterator[tuple[Any, ...]
     ]
     run, trials = Run.current, {}
     assert run is not None
-    # Batches this small use cores poorly, so the networks train side by side.
-    threads = max(cores() // len(cards), 1)
+    # The networks train side by side. On batches this small a network's own threads gain little,
+    # and stall badly if any must wait for a core, so they are added only where there are many.
+    threads = min(max(cores() // (2 * len(cards)), 1), 4)
     with (
         connect(run.url, run.schemas.raw) as connection,
         ThreadPoolExecutor(len(cards), "training", torch.set_num_threads, (threads,)) as pool,

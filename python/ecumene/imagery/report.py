@@ -1,6 +1,7 @@
 """The report's section on imagery: the map, the scores, example patches and the loss curves."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -36,6 +37,7 @@ def write(results: Results, section: Section) -> None:
         section.figure(figure, "The share of each cell that is built on. White has no clear image.")
     if len(scores):
         _scores(results, section, scores)
+        _patches(results, section)
         _examples(results, section, list(scores.model))
     if chosen.steps:
         _training(results, section, networks)
@@ -73,7 +75,13 @@ def _scores(results: Results, section: Section, scores: pd.DataFrame) -> None:
     by_stratum = results.query(query, list(STRATA))[list(names)].rename(columns=names)
     section.table(by_stratum, "By the density of the patch", {"R²": 3})
 
+
+def _patches(results: Results, section: Section) -> None:
     labels, grid = maps.overview(results.reader("built_fraction_labels"))
+    rows, cols = np.nonzero(~np.isnan(labels))  # labels often cover a small part of the image
+    labels = labels[rows.min() : rows.max() + 1, cols.min() : cols.max() + 1]
+    west, north = grid.to_world(cols.min(), rows.min())
+    grid = replace(grid, west=west, north=north, height=len(labels), width=labels.shape[1])
     figure, axes = maps.map_panels(grid, ["Labels", "Patches"])
     picture = axes[0].imshow(
         100 * labels, "magma", Normalize(0, 100), aspect=axes[0].get_aspect(),
