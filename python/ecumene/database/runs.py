@@ -1,5 +1,6 @@
 """A run: it holds its study's advisory lock from start to end, and is recorded in `runs`."""
 
+import threading
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from platform import python_version
@@ -26,6 +27,7 @@ class Run:
         self.id: int | None = None
         self.progress: Step | None = None
         self.errors: list[Exception] = []  # raised in Python models, which dbt turns into text
+        self.stopping = threading.Event()  # set by Ctrl-C, for long Python models to heed
         try:
             self._lock()
             (create_schemas if create else require_schemas)(self.connection, self.schemas)

@@ -36,6 +36,11 @@ class EcumeneAdapter(PostgresAdapter):
     def create_schema(self, relation: Any) -> None:
         """Only `ecumene load` creates schemas, which it marks as its own."""
 
+    def cancel_open_connections(self) -> Any:
+        if Run.current:
+            Run.current.stopping.set()
+        return super().cancel_open_connections()
+
     def cleanup_connections(self) -> None:
         super().cleanup_connections()
         while self._python_connections:
