@@ -2,6 +2,8 @@
 
 import contextlib
 import io
+import signal
+import threading
 
 import numpy as np
 import pytest
@@ -12,14 +14,14 @@ from pyproj import CRS
 from shapely import box
 from sklearn.metrics import r2_score
 
+from ecumene.database.runs import Run
 from ecumene.demo.files import write_shapes
-from ecumene.errors import EcumeneError, InputError
+from ecumene.errors import InputError
 from ecumene.grid import Grid
 from ecumene.imagery import plan
 from ecumene.imagery.checkpoints import Checkpoints
 from ecumene.imagery.model import Model
 from ecumene.imagery.scoring import fractions
-from ecumene.imagery.settings import Imagery
 from ecumene.report.page import report
 from ecumene.results import Results
 from support import LAEA, NORTH, WEST
@@ -27,7 +29,7 @@ from support import LAEA, NORTH, WEST
 # 10 m cells, under a study grid of 100 m. The test area's edge cuts through patches and cells.
 FINE = Grid(CRS(LAEA).to_wkt(), WEST, NORTH, 10, 10, 200, 160)
 LABELLED, TESTED, CLOUD = np.s_[:, :180], np.s_[:, :43], np.s_[20:35, 35:60]
-FLOOR = Imagery.model_fields["floor"].default
+FLOOR = 0.2  # high, as these networks are trained so briefly
 
 
 def draw(project, file, shapes):
@@ -67,6 +69,7 @@ def write_town(project, built, image, **imagery):
             },
             "rivals": ["half"],
             "window": 64,
+            "floor": FLOOR,
         }
         | imagery,
         population={
@@ -82,19 +85,21 @@ def write_town(project, built, image, **imagery):
 
 @pytest.fixture(scope="module")
 def town(new_project, landscape):
-    """Built by a run that fails after its first checkpoint, and by a second that goes on."""
+    """Built by a run that gets Ctrl-C at its first checkpoint, and by a second that goes on."""
     built, image = landscape(FINE.height, FINE.width)
     project = write_town(new_project("imagery_town"), built, image)
     project.built, project.image = built, image
     save = Checkpoints.save
 
-    def save_and_fail(self, name, payload):
+    def save_and_interrupt(self, name, payload):
         save(self, name, payload)
         if name == "unet":
-            raise InputError("interrupted")
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            assert Run.current.stopping.wait(60)
 
-    with pytest.MonkeyPatch.context() as patch, pytest.raises(EcumeneError, match="interrupted"):
-        patch.setattr(Checkpoints, "save", save_and_fail)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Checkpoints, "save", save_and_interrupt)
         project.run()
     with contextlib.redirect_stderr(io.StringIO()) as notes:
         project.run()
@@ -174,6 +179,7 @@ def test_the_report_shows_every_part(town):
 
 def test_neither_test_cells_nor_an_interruption_change_the_models(town, new_project):
     assert "Resuming unet from step 20" in town.notes
+    assert "Resuming attention_unet from step 20" in town.notes
     built, image = town.built.copy(), town.image.copy()
     built[TESTED], image[:, *TESTED] = 1 - built[TESTED], 9000
     other = write_town(new_project("imagery_other"), built, image).run()
@@ -195,9 +201,9 @@ def test_a_stored_model_scores_other_scenes_without_labels(town, new_project, la
     project.write(
         grid={"like": "scene"},
         layers={"scene": scene},
-        imagery={"image": "scene", "model": "model.safetensors", "offset": 1000},
+        imagery={"image": "scene", "model": "model.safetensors", "offset": 1000, "floor": 0},
     ).run()
-    expected = fractions(Model.from_bytes(town.model), image, FLOOR)
+    expected = fractions(Model.from_bytes(town.model), image)
     np.testing.assert_allclose(project.map("built_fraction", 2020), expected, atol=1e-4, rtol=0)
     notes = capsys.readouterr().err
     assert "built_fraction@2021: the band `red` is typically" in notes
@@ -268,13 +274,6 @@ def test_check_refuses_a_model_whose_bands_are_lacking(town, files):
     imagery = {"image": "scene", "model": "model.safetensors"}
     with pytest.raises(InputError, match="the image lacks nir"):
         files.write(grid={"like": "scene"}, layers={"scene": scene}, imagery=imagery).check()
-
-
-def test_check_warns_of_zones_beyond_the_image(files, landscape, capsys):
-    write_town(files, *landscape(FINE.height, FINE.width))
-    files.zones("wards.gpkg", {"within": box(0, 0, 9, 16), "astride": box(9, 0, 30, 16)}, [5, 5])
-    files.check()
-    assert "draws no people: astride\n" in capsys.readouterr().err
 
 
 def test_without_pytorch_it_says_what_to_install(files, landscape, monkeypatch):

@@ -2,8 +2,9 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ from ecumene.imagery.model import Card, Scaling
 from ecumene.imagery.scene import Scene
 from ecumene.imagery.search import candidates, halving
 from ecumene.imagery.settings import BASELINE, Recipe, Search
-from ecumene.imagery.split import Samples, samples
+from ecumene.imagery.split import samples
 from ecumene.imagery.training import Trainer
 from ecumene.progress import Step, say, tracked
 
@@ -63,11 +64,11 @@ def fits(session: Session, tiles: str, patches: str) -> Iterator[tuple[Any, ...]
         )
         if session.full_refresh:
             kept.clear()
-        for at, card in enumerate(cards if settings.search else ()):
-            cards[at], trials[card.network] = _searched(
-                card, settings.search, data, plan.seed, pool, kept
-            )
-        trainers = [Trainer(card, data, plan.seed) for card in cards]
+        start = partial(Trainer, samples=data, seed=plan.seed, stopping=run.stopping)
+        if search := settings.search:
+            for at, card in enumerate(cards):
+                cards[at], trials[card.network] = _searched(card, search, start, pool, kept)
+        trainers = [start(card) for card in cards]
         _train(trainers, pool, kept)
 
     for card, trainer in zip(cards, trainers, strict=True):
@@ -106,14 +107,14 @@ def _train(trainers: list[Trainer], pool: Executor, kept: Checkpoints) -> None:
 
 
 def _searched(
-    card: Card, search: Search, data: Samples, seed: int, pool: Executor, kept: Checkpoints
+    card: Card, search: Search, start: Callable[[Card], Trainer], pool: Executor, kept: Checkpoints
 ) -> tuple[Card, list[dict[str, Any]]]:
     """The card with the recipe that did best on the validation cells, and every trial."""
     name = f"search.{card.network}"
     errors: dict[str, float] = json.loads(kept.read(name) or "{}")
 
     def trial(recipe: Recipe) -> float:
-        trainer = Trainer(card.model_copy(update={"recipe": recipe}), data, seed)
+        trainer = start(card.model_copy(update={"recipe": recipe}))
         trainer.run_epoch()
         return trainer.best_epoch.validation_mse
 

@@ -53,8 +53,6 @@ def plan(imagery: Imagery, loader: Loader) -> None:
     if grid_id == OWN_GRID:
         loader.add_grid(grid_id, grid)
 
-    _check_reach(loader, imagery.image, grid)
-
     wanted = dict.fromkeys([imagery.image, *imagery.exclude, *imagery.rivals])
     names = {name: _on_grid(loader, name, grid_id) for name in wanted}
     for name in imagery.exclude:
@@ -82,22 +80,6 @@ def plan(imagery: Imagery, loader: Loader) -> None:
         has_test_area=bool(imagery.test_area),
     )
     loader.add_records("imagery.plan", [record._asdict()])
-
-
-def _check_reach(loader: Loader, image: str, grid: Grid) -> None:
-    """Warn of census zones whose people the layer would crowd into the part with an image."""
-    population = loader.study.population
-    if population is None or population.source not in loader.zones:
-        return
-    if any(reference.name == "built_fraction" for reference in population.references()):
-        zones = loader.zones[population.source]
-        shapes = zones.on(grid)
-        seen = shapely.area(shapely.clip_by_rect(shapes, 0, 0, grid.width, grid.height))
-        if (beyond := seen < 0.95 * shapely.area(shapes)).any():
-            say(
-                f"These zones of {population.source} reach beyond `{image}`, where "
-                f"`built_fraction` has no data and draws no people: {listing(zones.ids[beyond])}"
-            )
 
 
 def _on_grid(loader: Loader, name: str, grid_id: str) -> str:

@@ -1,7 +1,6 @@
 """The report's section on imagery: the map, the scores, example patches and the loss curves."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,7 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from ecumene.grid import Array
+from ecumene.grid import Array, Window
 from ecumene.imagery.settings import BASELINE
 from ecumene.regrid.scan import in_cells
 from ecumene.report import maps
@@ -79,9 +78,8 @@ def _scores(results: Results, section: Section, scores: pd.DataFrame) -> None:
 def _patches(results: Results, section: Section) -> None:
     labels, grid = maps.overview(results.reader("built_fraction_labels"))
     rows, cols = np.nonzero(~np.isnan(labels))  # labels often cover a small part of the image
-    labels = labels[rows.min() : rows.max() + 1, cols.min() : cols.max() + 1]
-    west, north = grid.to_world(cols.min(), rows.min())
-    grid = replace(grid, west=west, north=north, height=len(labels), width=labels.shape[1])
+    frame = Window(rows.min(), cols.min(), np.ptp(rows) + 1, np.ptp(cols) + 1)
+    labels, grid = labels[grid.extent.overlap(frame)], maps.part(grid, frame)
     figure, axes = maps.map_panels(grid, ["Labels", "Patches"])
     picture = axes[0].imshow(
         100 * labels, "magma", Normalize(0, 100), aspect=axes[0].get_aspect(),

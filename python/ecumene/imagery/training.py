@@ -4,6 +4,7 @@ import copy
 import math
 from collections.abc import Callable
 from functools import partial
+from threading import Event
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,7 +45,10 @@ class Epoch(NamedTuple):
 
 
 class Trainer:
-    def __init__(self, card: Card, samples: Samples, seed: int) -> None:
+    def __init__(
+        self, card: Card, samples: Samples, seed: int, stopping: Event | None = None
+    ) -> None:
+        self.stopping = stopping or Event()
         self.recipe, self.samples, self.seed = card.recipe, samples, seed
         network = UNet(card.network, len(card.bands) + 1, card.recipe, seed).placed()
         self.model, self.best = Model(card, network), Model(card, copy.deepcopy(network))
@@ -111,6 +115,8 @@ class Trainer:
         self.history = [Epoch(*epoch) for epoch in history]
 
     def _learn(self, step: int, random: np.random.Generator) -> Tensor:
+        if self.stopping.is_set():
+            raise InterruptedError("training was stopped, and will go on from its last epoch")
         done = (step + 0.5) / self.recipe.steps
         rate = self.recipe.learning_rate * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
         images, labels = self._batch(random, turned=done < TURNED)
