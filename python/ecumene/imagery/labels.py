@@ -37,13 +37,14 @@ def share_tiles(polygons: Array, area: Array, grid: Grid) -> Iterator[tuple[Tile
     """
     trees = shapely.STRtree(polygons), shapely.STRtree(area)
 
-    def near(tile: Tile) -> tuple[Array, ...]:
+    def near(tile: Tile) -> tuple[Tile, Array, Array]:
         row, col, height, width = grid.window(tile)
         box = shapely.box(col, row, col + width, row + height)
-        return tuple(tree.geometries[tree.query(box)] for tree in trees)
+        some_polygons, some_area = (tree.geometries[tree.query(box)] for tree in trees)
+        return tile, some_polygons, some_area
 
-    tasks = ((tile, *near(tile)) for tile in grid.tiles())
-    for tile, cells in run_tasks(_tile, (task for task in tasks if len(task[2])), grid):
+    tasks = (task for task in map(near, grid.tiles()) if len(task[2]))
+    for tile, cells in run_tasks(_tile, tasks, grid):
         if not np.isnan(cells).all():
             yield tile, cells
 

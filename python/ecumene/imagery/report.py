@@ -78,7 +78,7 @@ def _scores(results: Results, section: Section, scores: pd.DataFrame) -> None:
 def _patches(results: Results, section: Section) -> None:
     labels, grid = maps.overview(results.reader("built_fraction_labels"))
     rows, cols = np.nonzero(~np.isnan(labels))  # labels often cover a small part of the image
-    frame = Window(rows.min(), cols.min(), np.ptp(rows) + 1, np.ptp(cols) + 1)
+    frame = Window(*map(int, (rows.min(), cols.min(), np.ptp(rows) + 1, np.ptp(cols) + 1)))
     labels, grid = labels[grid.extent.overlap(frame)], maps.part(grid, frame)
     figure, axes = maps.map_panels(grid, ["Labels", "Patches"])
     picture = axes[0].imshow(
@@ -110,7 +110,8 @@ def _examples(results: Results, section: Section, models: list[str]) -> None:
     colours = [band for band in ("red", "green", "blue") if band in bands]
     colours = colours if len(colours) == 3 else (bands * 3)[:3]
     images = np.ma.masked_invalid([[cells[x, "band", band] for band in colours] for x in strata])
-    images = Normalize(*np.percentile(images.compressed(), [1, 99]), clip=True)(images) ** 0.7
+    dark, bright = np.percentile(images.compressed(), [1, 99])
+    images = Normalize(dark, bright, clip=True)(images) ** 0.7
     for stratum, image, row in zip(strata, images, axes, strict=True):
         row[0].imshow(np.moveaxis(image.filled(1), 0, -1))
         row[0].set_ylabel(f"{stratum} density")

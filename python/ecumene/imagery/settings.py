@@ -39,18 +39,18 @@ class Label(Source):
 class Recipe(Settings):
     """A network's size, and how it is trained."""
 
-    steps: int = Field(4000, ge=1)
-    epochs: int = Field(20, ge=1)  # the steps are cut into these, each ending in a validation
-    patience: int = Field(10, ge=1)  # epochs
-    batch: int = Field(8, ge=2, le=1024)
+    steps: int = Field(default=4000, ge=1)
+    epochs: int = Field(default=20, ge=1)  # the steps are cut into these, each ending in a validation
+    patience: int = Field(default=10, ge=1)  # epochs
+    batch: int = Field(default=8, ge=2, le=1024)
     learning_rate: Positive = 0.004
     optimizer: Optimizer = "rmsprop"
     loss: Loss = "huber"
     activation: Activation = "relu"
     augment: bool = True
-    width: int = Field(32, ge=2, le=128)
-    depth: int = Field(1, ge=1, le=4)
-    max_cells: int = Field(16_000_000, ge=100_000)
+    width: int = Field(default=32, ge=2, le=128)
+    depth: int = Field(default=1, ge=1, le=4)
+    max_cells: int = Field(default=16_000_000, ge=100_000)
 
 
 class Search(Settings):
@@ -64,7 +64,7 @@ class Search(Settings):
 
 class Imagery(Workflow):
     image: Name
-    offset: float = Field(0, ge=0, allow_inf_nan=False)
+    offset: float = Field(default=0, ge=0, allow_inf_nan=False)
     exclude: Names = Field(default_factory=list)
     year: Year | None = None  # that of the labels; by default the image's latest
     labels: list[Annotated[Label, BeforeValidator(_file_alone)]] = Field(default_factory=list)
@@ -76,7 +76,7 @@ class Imagery(Workflow):
     search: Annotated[Search | None, BeforeValidator(_switched)] = None
     rivals: Names = Field(default_factory=list)
     model: str | None = Field(None, min_length=1)
-    floor: float = Field(0.02, ge=0, le=0.5)
+    floor: float = Field(default=0.02, ge=0, le=0.5)
     window: int | None = Field(None, ge=16, le=4096)  # cells a side that are scored at once
 
     @model_validator(mode="after")

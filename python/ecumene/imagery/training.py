@@ -142,7 +142,8 @@ class Trainer:
                 gain = random.normal(0, BRIGHTNESS) + random.normal(0, TINT, (len(crop) - 1, 1, 1))
                 crop[:-1] *= np.exp(gain)
             if self.recipe.augment and turned:
-                crop = np.rot90(crop, random.integers(4), (1, 2))[:, :: random.choice([1, -1])]
+                crop = np.rot90(crop, int(random.integers(4)), (1, 2))
+                crop = crop[:, :: random.choice([1, -1])]
             crops.append(crop)
         batch = np.stack(crops)
         return batch[:, :-1], batch[:, -1]
