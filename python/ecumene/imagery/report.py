@@ -94,7 +94,7 @@ def _patches(results: Results, section: Section) -> None:
     axes[1].add_collection(PolyCollection(outlines, facecolors=colours), autolim=False)
     keys = [Patch(color=x, label=split) for split, x in SPLITS.items() if x in colours]
     axes[1].legend(handles=keys, loc="center left", bbox_to_anchor=(1, 0.5))
-    section.figure(figure, "The labels, and the part that each patch of them played.")
+    section.figure(figure, "The labels, and the part that most of each patch played.")
 
 
 def _examples(results: Results, section: Section, models: list[str]) -> None:
