@@ -19,7 +19,7 @@ select
     cells.population,
     st_transform(
         st_point(
-            case when grids.is_geographic and cells.x > 180 then cells.x - 360 else cells.x end,
+            cells.x - case when grids.is_geographic then 360 * round(cells.x / 360) else 0 end,
             cells.y,
             grids.srid
         ),

@@ -1,7 +1,7 @@
 select
     *,
     starts_with(wkt, 'GEOG') as is_geographic,
-    lonlat_outline(
+    unbroken_outline(
         st_makeenvelope(west, north - height * cell_height, west + width * cell_width, north),
         srid,
         wkt

@@ -13,7 +13,7 @@ models:
       - {name: tile_size, description: Cells along each side of a tile.}
       - {name: srid, description: "The CRS in spatial_ref_sys, or 0 if it has no row there."}
       - {name: is_geographic, description: Whether the CRS is in degrees.}
-      - {name: geom, description: An outline around the grid.}
+      - {name: geom, description: An outline around the grid. Its longitudes may run past 180.}
 
   - name: zones
     description: A zone of any level.
