@@ -49,21 +49,23 @@ def test_all_goes_to_one_duckdb_file(towns, tmp_path):
 
 def test_whole_people_keep_each_zones_total(new_project, tmp_path):
     project, random = new_project("whole_people"), np.random.default_rng(0)
+    inner = shapely.box(30.1, 0.1, 30.2, 0.2)
     zones = {
         "thin": shapely.box(0, 0, 20, 30),
-        "vast": shapely.box(20, 0, 40, 30),
+        "vast": shapely.box(20, 0, 40, 30) - inner,
+        "inner": inner,
         "speck": shapely.box(40.1, 0.1, 40.2, 0.2),
     }
     project.write(
         grid={"crs": "EPSG:3035", "cell": CELL, "tile": 16},
-        zones={"zones": project.zones("zones.gpkg", zones, [60, 987_654_321, 7])},
+        zones={"zones": project.zones("zones.gpkg", zones, [60, 987_654_321, 3, 7])},
         layers={"w": project.raster("w.tif", random.uniform(1, 2, (30, 41)))},
         population={"from": "zones", "methods": {"w": {"weight": "w"}}},
     ).run()
     with rasterio.open(exported(project, "w", tmp_path / "w.tif", integer=True)) as file:
         whole = file.read(1)
     assert whole.dtype == np.int32
-    assert [part.sum() for part in np.hsplit(whole, [20, 40])] == [60, 987_654_321, 7]
+    assert [part.sum() for part in np.hsplit(whole, [20, 40])] == [60, 987_654_321 + 3, 7]
     assert abs(whole - project.map("w")).max() < 1.1
 
 

@@ -108,11 +108,14 @@ def test_a_plain_sum_of_maps_counts_nobody_twice(project):
 def test_a_group_is_exported_and_reported(project, tmp_path):
     with Results(project.path) as results:
         export(results, "weighted:men", tmp_path / "men.tif", None, None, False)
+        export(results, "area:men", tmp_path / "whole.tif", None, None, True)
         with pytest.raises(InputError, match="Did you mean `weighted:men`"):
             results.reader("weighted:man")
         page = report(results)
     with rasterio.open(tmp_path / "men.tif") as file:
         assert file.read().sum() == pytest.approx(142)
+    with rasterio.open(tmp_path / "whole.tif") as file:
+        assert [part.sum() for part in np.hsplit(file.read(1), [4, 8])] == [120 + 1, 16, 5]
     assert "%MAE on halves" in page and "women&#39;s {{ 65+ }}" in page
 
 

@@ -5,6 +5,8 @@ cell so gets its own value rounded up or down, and thinly settled land keeps its
 rounding the largest remainders up would give to the towns.
 """
 
+from collections import defaultdict
+
 import numpy as np
 
 from ecumene.database.connect import configure
@@ -15,6 +17,17 @@ from ecumene.grid import Array, Tile
 from ecumene.regrid.scan import groups
 from ecumene.results import Results
 
+COUNTS = """
+select zone_id, census, fallback, tile_x, tile_y, cell
+from (
+    select method as map, year, zone_id, census, fallback from population_ledger
+    union all
+    select method || ':' || group_name, year, zone_id, census, fallback from group_ledger
+) as ledger
+inner join {raw}.zones using (zone_id)
+where level = %s and map = %s and year = %s
+"""
+
 
 class WholePeople:
     """Gives a map's tiles in whole people. Ask for each tile once."""
@@ -22,7 +35,8 @@ class WholePeople:
     def __init__(self, results: Results, name: str, reader: TileReader) -> None:
         self.reader, self.level = reader, _source_level(results, name)
         run = results.published_run()
-        configure(results.connection, [results.name, Schemas.of(results.name).raw])
+        raw = Schemas.of(results.name).raw
+        configure(results.connection, [results.name, raw])
         self.session = Session(results.connection)
         [loaded] = self.session.rows("select settings, inputs from study")
         if loaded != (run["settings"], run["inputs"]):
@@ -33,13 +47,8 @@ class WholePeople:
             for zone, _, people in self._zones(tile):
                 held[zone] = held.get(zone, 0) + people.sum()
         # In a zone of many millions, float32's rounding adds up to whole people.
-        query = "select zone_id, census from population_ledger where (method, year) = (%s, %s)"
-        census = dict(self.session.rows(query, name, reader.key["year"]))
-        self.factors = {
-            zone: census[zone] / total if np.isclose(census.get(zone, -1), total, 1e-6, 0) else 1
-            for zone, total in held.items()
-            if total > 0
-        }
+        counted = self._counted(name, raw)
+        self.factors = {x: counted[x] / held[x] for x in counted if held.get(x)}
         self.so_far = dict.fromkeys(held, 0.0)
 
     def tile(self, tile: Tile) -> Array:
@@ -51,6 +60,24 @@ class WholePeople:
             self.so_far[zone] = running[-1]
         return whole.reshape(size, size)
 
+    def _counted(self, name: str, raw: str) -> dict[str | None, float]:
+        """The census people in each zone's cells, with those of zones that were put at a point."""
+        counted: dict[str | None, float] = defaultdict(float)
+        points: dict[Tile, list[tuple[int, float]]] = defaultdict(list)
+        for zone, census, fallback, x, y, cell in self.session.rows(
+            COUNTS.format(raw=raw), self.level, name, self.reader.key["year"]
+        ):
+            if fallback == "point":
+                points[Tile(x, y)].append((cell, census))
+            else:
+                counted[zone] += census
+        for tile, deposits in points.items():
+            ids, position = self.session.zone_cells(self.level, tile)
+            hosts = [*ids, None]
+            for cell, census in deposits:
+                counted[hosts[position.flat[cell]]] += census
+        return counted
+
     def _zones(self, tile: Tile) -> list[tuple[str | None, Array, Array]]:
         """Each zone's cells in a tile, and their people. None stands for cells in no zone."""
         ids, position = self.session.zone_cells(self.level, tile)
@@ -60,7 +87,7 @@ class WholePeople:
 
 def _source_level(results: Results, name: str) -> str:
     study = results.study
-    if study.population and name in (*study.methods, "growth_population"):
+    if study.population and name.split(":")[0] in (*study.methods, "growth_population"):
         return study.population.source
     if study.land_use and name == "land_use_population":
         return study.land_use.regions
