@@ -19,6 +19,12 @@ def run_query(study: str, query: str) -> None:
         except psycopg.Error as error:
             if connection.broken:
                 raise
+            if connection.info.transaction_status == psycopg.pq.TransactionStatus.ACTIVE:
+                connection.close()
+                raise InputError(
+                    "to `copy` from stdin or to stdout, use psql after `ecumene env`. "
+                    "A plain `select` prints CSV in a pipe."
+                ) from None
             raise InputError(str(error)) from None
         while True:
             if cursor.description is not None and cursor.pgresult:

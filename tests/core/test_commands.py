@@ -58,6 +58,7 @@ def test_sql_commits_prints_csv_and_explains_errors(towns):
     sql("drop table if exists public.notes; select 'a,b' as note, null as n into public.notes")
     assert sql("-- 100%\nselect * from notes").stdout == 'note,n\n"a,b",\n'
     assert '"nowhere" does not exist' in sql("table nowhere", code=2).stderr
+    assert sql("copy notes to stdout", code=2).stderr.startswith("Error: to `copy` from stdin")
 
 
 def test_bad_input_exits_with_2_and_lists_every_problem(files):
