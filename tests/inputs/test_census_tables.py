@@ -114,6 +114,11 @@ def test_years_as_columns(sample, level, header, keys):
     assert counts(sample, level(content, **keys)) == TWO_YEARS
 
 
+def test_two_columns_for_one_year_are_refused(sample, level):
+    zones = level("id,People 2020,2020\nSão Roque,5,1\n01001,7,2\n")
+    assert "both `People 2020` and `2020` could hold `people`" in sample.refusal(zones=zones)
+
+
 def test_years_as_rows(sample, level):
     content = "id,when,people\n" + "".join(f"{x},{y},{n}\n" for (x, y), n in TWO_YEARS.items())
     assert counts(sample, level(content, year="when")) == TWO_YEARS

@@ -53,6 +53,9 @@ def test_nodata_is_left_out(sample, dtype, stored, tag):
         ("int16", -999, WEIGHTED),
         ("float32", -1, WEIGHTED),
         ("int32", 2147483647, WEIGHTED),
+        ("int64", 2147483647, WEIGHTED),
+        ("float32", 2147483648, WEIGHTED),
+        ("int16", 32767, WEIGHTED),
         ("uint16", 65535, WEIGHTED),
         ("float32", -9999, None),
     ],
@@ -93,6 +96,19 @@ def test_tiles_by_a_wildcard_or_a_vrt_and_a_zipped_raster(sample, file):
     with zipfile.ZipFile(folder / "whole.zip", "w") as archive:
         archive.write(folder / "whole.tif", "data/whole.tif")
     np.testing.assert_array_equal(sample.cells({"file": file, "kind": "extensive"}), COUNTS)
+
+
+@pytest.mark.parametrize("file", ["part_*.tif", "outer.vrt"])
+def test_every_file_behind_a_mosaic_is_an_input(sample, file):
+    folder = sample.folder
+    sample.raster("part_1.tif", COUNTS * 1.0)
+    sample.raster("part_2.tif", COUNTS * 1.0)
+    (folder / "part_2.tif.aux.xml").write_text("<PAMDataset/>")
+    (folder / "inner.vrt").write_text(mosaic({x: str(x) for x in folder.glob("part_*.tif")}))
+    (folder / "outer.vrt").write_text(mosaic({x: str(x) for x in folder.glob("inner.vrt")}))
+    loader = sample.checked(layers={"it": {"file": file, "kind": "extensive"}})
+    [(_, inputs)] = loader.store.rows["study"]
+    assert {"part_1.tif", "part_2.tif", "part_2.tif.aux.xml"} < set(inputs)
 
 
 def test_tiles_on_different_lattices_are_refused(sample):

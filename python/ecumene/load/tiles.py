@@ -22,7 +22,7 @@ from ecumene.study.layers import FileLayer
 from ecumene.study.references import suggestion
 
 LARGEST_CLASS = 2**24  # float32 holds whole numbers exactly up to here
-MARKERS = (-999, -9999, -99999, -999999, -32767, -32768, 65535)
+MARKERS = (-999, -9999, -99999, -999999, -32767, -32768, 32767, 65535, 2**31, -(2**31), 2**32)
 ASTRAY = 0.001  # a smaller share of a count may lie off the grid without a note
 
 Placer = Callable[[Grid, Array, str], Tiles]  # tiles of the features whose value is not NaN

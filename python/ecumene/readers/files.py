@@ -12,7 +12,12 @@ from pathlib import Path, PurePosixPath
 from ecumene.errors import InputError
 from ecumene.study.references import suggestion
 
-SHAPEFILE_PARTS = (".dbf", ".shx", ".prj", ".cpg")
+SIDECARS = {
+    ".shp": (".dbf", ".shx", ".prj", ".cpg"),
+    ".tab": (".dat", ".map", ".id"),
+    ".mif": (".mid",),
+    ".gml": (".xsd",),
+}
 YEAR = "{year}"
 
 
@@ -85,7 +90,7 @@ def companions(path: Path) -> list[Path]:
         return found
     if path.is_dir():
         return sorted(part for part in path.iterdir() if part.is_file())
-    suffixes = SHAPEFILE_PARTS if path.suffix.lower() == ".shp" else ()
+    suffixes = SIDECARS.get(path.suffix.lower(), ())
     others = [path.with_suffix(x) for suffix in suffixes for x in (suffix, suffix.upper())]
     return [part for part in (path, *others, Path(f"{path}-wal")) if part.exists()]
 

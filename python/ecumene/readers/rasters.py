@@ -1,5 +1,6 @@
 """Rasters, read window by window as floats with NaN for nodata."""
 
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -42,8 +43,12 @@ class RasterFile:
     @property
     def files(self) -> list[Path]:
         """Those that the study names, with their sidecars and a VRT's sources."""
-        names = (name for name in self.dataset.files if not name.startswith("<"))
-        found = [*files.matches(self.path), *map(Path, names)]
+        names = [name for name in self.dataset.files if not name.startswith("<")]
+        for name in names:  # grows as it goes, as a source has sidecars and sources of its own
+            if Path(name).suffix.lower() in SUFFIXES and _on_disk(name).is_file():
+                with warnings.catch_warnings(action="ignore"), rasterio.open(name) as part:
+                    names.extend(x for x in part.files if x != name and x not in names)
+        found = [*files.matches(self.path), *map(_on_disk, names)]
         return sorted({file.absolute() for file in found if file.is_file()})
 
     def grid(self, tile_size: int) -> Grid:
@@ -99,6 +104,11 @@ def _refuse_extreme(stored: Array, path: Path) -> None:
                 f"{path.name} holds the value {extreme}, which marks missing data, but has no "
                 f"nodata tag. Add `nodata: {extreme}` to the layer."
             )
+
+
+def _on_disk(name: str) -> Path:
+    """The file that one of GDAL's names leads to, which may be a zip archive."""
+    return Path(re.sub(r"(?i)^/vsizip/(.*?\.zip)/.*", r"\1", name))
 
 
 def _name_for_gdal(path: Path) -> str:

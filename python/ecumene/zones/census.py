@@ -99,8 +99,15 @@ def _year_columns(table: Table, name: str, alone: bool) -> dict[int, str]:
         pattern = year.join(map(re.escape, heading(name).split("{year}", 1)))
     else:
         pattern = f"(?:{re.escape(heading(name))}[ -]?){'?' * alone}{year}"
-    found = ((re.fullmatch(pattern, heading(column)), column) for column in table.names)
-    return {int(match[1]): column for match, column in found if match}
+    found: dict[int, str] = {}
+    for column in table.names:
+        match = re.fullmatch(pattern, heading(column))
+        if match and (first := found.setdefault(int(match[1]), column)) != column:
+            raise InputError(
+                f"in {table.path.name}, both `{first}` and `{column}` could hold `{name}` for "
+                f"{match[1]}; rename one"
+            )
+    return found
 
 
 def _once_a_zone(rows: pd.DataFrame) -> pd.DataFrame:
