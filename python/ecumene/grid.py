@@ -170,6 +170,12 @@ class Grid:
         width, height = sides if np.isfinite(sides).all() else self._nominal_cell_metres
         return float(width), float(height)
 
+    def cell_slant(self, window: Window) -> float:
+        """By how many of its widths the middle cell of `window` leans; 0 for a rectangle."""
+        x, y = window.col + window.width / 2, window.row + window.height / 2
+        [east], [south] = self._cell_sides(np.array([x]), np.array([y]))
+        return float(np.nan_to_num(east @ south / (east @ east)))
+
     @cached_property
     def _nominal_cell_metres(self) -> tuple[float, float]:
         unit = self.crs.axis_info[0].unit_conversion_factor  # to metres, or to radians

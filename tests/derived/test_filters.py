@@ -2,14 +2,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from pyproj import CRS, Geod
+from pyproj import CRS, Geod, Transformer
 from scipy import ndimage
 
 from ecumene.derived.filters import built_by, disc_mean, distance
-from ecumene.derived.metres import cell_sides, halo_for, row_hectares
+from ecumene.derived.metres import cell_sides, halo_for, row_hectares, square_side
 from ecumene.grid import Grid
 
 DEGREES = Grid(CRS.from_epsg(4326).to_wkt(), 10, 61, 0.01, 0.01, 40, 48, tile_size=16)
+WELLINGTON = Grid(CRS("ESRI:54009").to_wkt(), 14_700_000, -4_900_000, 1000, 1000, 40, 48, 16)
 
 
 def scattered(shape, share):
@@ -53,10 +54,24 @@ def test_distances_in_degrees_are_geodesic_metres():
     assert ours == pytest.approx(true, rel=0.003)
 
 
+def test_distances_and_discs_are_true_where_mollweide_is_sheared():
+    cells, sides = scattered((48, 40), 0.01), cell_sides(WELLINGTON, WELLINGTON.extent)
+    x, y = WELLINGTON.to_world(*np.meshgrid(np.arange(40) + 0.5, np.arange(48) + 0.5))
+    lon, lat = Transformer.from_crs(WELLINGTON.crs, 4326, always_xy=True).transform(x, y)
+    ends = np.broadcast_arrays(lon[..., None], lat[..., None], lon[cells > 0], lat[cells > 0])
+    true = Geod(ellps="WGS84").inv(*ends)[2]
+    assert distance(cells, sides, 1e6) == pytest.approx(true.min(axis=2), rel=0.02)
+
+    one = cells * (cells == cells.max())
+    within, metres = disc_mean(one, sides, 8000) > 0, true[..., cells[cells > 0].argmax()]
+    assert within[metres < 7900].all() and not within[metres > 8100].any()
+    assert square_side(WELLINGTON) == pytest.approx(1000, rel=0.005)
+
+
 @pytest.mark.parametrize("epsg, north, metres", [(32631, 6.6e6, 100), (3857, 8.4e6, 50.1)])
 def test_a_projection_keeps_its_metres_only_if_they_are_true(epsg, north, metres):
     grid = Grid(CRS.from_epsg(epsg).to_wkt(), 5e5, north, 100, 100, 10, 10)
-    assert cell_sides(grid, grid.extent) == pytest.approx(metres, abs=0.1 * (epsg == 3857))
+    assert cell_sides(grid, grid.extent)[:, :2] == pytest.approx(metres, abs=0.1 * (epsg == 3857))
 
 
 def test_hectares_follow_the_latitude_in_degrees_and_are_even_in_a_true_projection():
@@ -68,12 +83,13 @@ def test_hectares_follow_the_latitude_in_degrees_and_are_even_in_a_true_projecti
 
 
 @pytest.mark.parametrize("function", [distance, disc_mean])
-def test_tiles_have_no_seams(function):
-    cells, halo = scattered((48, 40), 0.01), halo_for(DEGREES, 5000)
-    whole = function(cells, cell_sides(DEGREES, DEGREES.extent), 5000)
+@pytest.mark.parametrize("grid", [DEGREES, WELLINGTON])
+def test_tiles_have_no_seams(function, grid):
+    cells, halo = scattered((48, 40), 0.01), halo_for(grid, 5000)
+    whole = function(cells, cell_sides(grid, grid.extent), 5000)
     padded = np.pad(cells, (halo, halo + 16), constant_values=np.nan)
-    for tile, expected in DEGREES.split(whole):
-        row, col, size, _ = DEGREES.window(tile)
+    for tile, expected in grid.split(whole):
+        row, col, size, _ = grid.window(tile)
         part = padded[row : row + size + 2 * halo, col : col + size + 2 * halo]
-        ours, known = function(part, cell_sides(DEGREES, tile), 5000, halo), ~np.isnan(expected)
+        ours, known = function(part, cell_sides(grid, tile), 5000, halo), ~np.isnan(expected)
         assert ours[known] == pytest.approx(expected[known])

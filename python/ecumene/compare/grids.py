@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ecumene.derived.metres import square_side
 from ecumene.errors import InputError
 from ecumene.grid import Grid, same_crs
 
@@ -33,14 +34,8 @@ def around_study(grid: Grid, study: Grid, has_zones: bool) -> tuple[Grid, int]:
     return _cut(grid, low // step * step, high), step
 
 
-def cell_side(grid: Grid) -> float:
-    """The side in metres of a square as large as the middle cell."""
-    middle = grid.extent._replace(row=grid.height // 2, col=grid.width // 2, height=1, width=1)
-    return math.sqrt(grid.cell_areas(middle)[0, 0])
-
-
 def kilometre_step(grid: Grid) -> int:
-    return max(round(KM / cell_side(grid)), 1)
+    return max(round(KM / square_side(grid)), 1)
 
 
 def in_blocks(grid: Grid, step: int) -> Grid:

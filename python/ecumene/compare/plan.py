@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from ecumene.compare.grids import around_study, cell_side, in_blocks, kilometre_step, same_cells
+from ecumene.compare.grids import around_study, in_blocks, kilometre_step, same_cells
 from ecumene.compare.reference import load_reference
 from ecumene.compare.settings import COMPOSITE, REFERENCE, Compare, ComparedMap, Composite
+from ecumene.derived.metres import square_side
 from ecumene.errors import InputError
 from ecumene.grid import STUDY_GRID, Grid
 from ecumene.load.layers import load_layer
@@ -47,7 +48,7 @@ def plan(settings: Compare, loader: Loader) -> None:
             loader.path(settings.reference.file)
             for grid_id in dict.fromkeys(entry.grid_id for entry in entries):
                 references[grid_id] = load_reference(loader, settings.reference, grid_id)
-            finest = min(entries, key=lambda entry: cell_side(loader.grids[entry.grid_id]))
+            finest = min(entries, key=lambda entry: square_side(loader.grids[entry.grid_id]))
             layer_id = references[finest.grid_id]
             entries.append(Entry(REFERENCE, "reference", year, layer_id, *finest[-2:]))
 
@@ -55,7 +56,7 @@ def plan(settings: Compare, loader: Loader) -> None:
         entry._asdict()
         | {
             "growth_factor": _growth_factor(settings, entry),
-            "cell_m": cell_side(loader.grids[entry.grid_id]),
+            "cell_m": square_side(loader.grids[entry.grid_id]),
             "block_grid_id": _grid_id(loader, in_blocks(loader.grids[entry.grid_id], entry.step)),
             "reference_id": references.get(entry.grid_id),
         }

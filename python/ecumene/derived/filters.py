@@ -20,9 +20,10 @@ def distance(
     If `signed`, a cell above 0 gets minus the distance to the nearest that is not. NaN is neither.
     """
     sides = _by_row(sides, len(cells) - 2 * halo)
-    metres = _nearest(np.ascontiguousarray(cells > 0), sides, float(limit), halo)
+    nearest = _nearest_aslant if sides[:, 2].any() else _nearest
+    metres = nearest(np.ascontiguousarray(cells > 0), sides, float(limit), halo)
     if signed:
-        inward = _nearest(np.ascontiguousarray(cells <= 0), sides, float(limit), halo)
+        inward = nearest(np.ascontiguousarray(cells <= 0), sides, float(limit), halo)
         metres = np.where(metres > 0, metres, -inward)
     return metres
 
@@ -39,7 +40,8 @@ def built_by(years: Array, year: int | None) -> Array:
 
 
 def _by_row(sides: Sides, rows: int) -> Array:
-    return np.broadcast_to(sides, (rows, 2)).astype(np.float64, order="C")
+    shapes = (*sides, 0) if isinstance(sides, tuple) else sides
+    return np.broadcast_to(shapes, (rows, 3)).astype(np.float64, order="C")
 
 
 @njit(nogil=True, cache=True)
@@ -58,7 +60,7 @@ def _nearest(targets: Array, sides: Array, limit: float, halo: int) -> Array:
     metres = np.full((height - 2 * halo, width - 2 * halo), limit, np.float32)
     # Along a row, each column's squared distance is a parabola. Keep their lower envelope.
     apexes, lifts, starts = np.empty(width), np.empty(width), np.empty(width)
-    for row, (across, down) in enumerate(sides):
+    for row, (across, down, _) in enumerate(sides):
         count = 0
         for col in range(width):
             if gaps[row + halo, col] * down >= limit:
@@ -82,12 +84,42 @@ def _nearest(targets: Array, sides: Array, limit: float, halo: int) -> Array:
 
 
 @njit(nogil=True, cache=True)
+def _nearest_aslant(targets: Array, sides: Array, limit: float, halo: int) -> Array:
+    """Slanted columns do not separate from rows, so search row by row, the nearest first."""
+    height, width = targets.shape
+    # In each row, the columns of the targets on either side of each edge between cells.
+    west, east = np.full((height, width + 1), -np.inf), np.full((height, width + 1), np.inf)
+    for row in range(height):
+        for col in range(width):
+            back = width - 1 - col
+            west[row, col + 1] = col if targets[row, col] else west[row, col]
+            east[row, back] = back if targets[row, back] else east[row, back + 1]
+
+    squares = np.full((height - 2 * halo, width - 2 * halo), limit**2)
+    for row, (across, down, slant) in enumerate(sides):
+        best = squares[row]
+        for turn in range(2 * height):
+            rows = (turn + 1) // 2 * (-1) ** (turn % 2)
+            other, lift, shift = row + halo + rows, (rows * down) ** 2, halo - slant * rows
+            if turn % 8 == 0 and lift >= best.max():
+                break
+            if 0 <= other < height and east[other, 0] < width:
+                first = int(np.ceil(shift))
+                for col in range(len(best)):
+                    edge, foot = min(max(first + col, 0), width), shift + col
+                    along = across * min(foot - west[other, edge], east[other, edge] - foot)
+                    best[col] = min(best[col], along * along + lift)
+    return np.sqrt(squares).astype(np.float32)
+
+
+@njit(nogil=True, cache=True)
 def _disc_mean(cells: Array, sides: Array, radius: float, halo: int) -> Array:
     """A disc is a stack of runs, and a run's sum is a difference of two running sums."""
     height, width = cells.shape
     inner = width - 2 * halo
     # The running sums reach past both ends, so that no run needs clipping.
-    margin = max(min(int(radius / sides[:, 0].min()) + 1, width) - halo, 0)
+    widest = radius * np.hypot(1 / sides[:, 0], sides[:, 2] / sides[:, 1]).max()
+    margin = max(min(int(widest) + 1, width) - halo, 0)
     running = np.zeros((2, height, width + 2 * margin + 1))  # of values, and of cells with one
     for row in range(height):
         total = count = 0.0
@@ -98,14 +130,16 @@ def _disc_mean(cells: Array, sides: Array, radius: float, halo: int) -> Array:
 
     means = np.full((height - 2 * halo, inner), np.nan, np.float32)
     radius *= 1 + 1e-9  # a centre on the rim is inside
-    for row, (across, down) in enumerate(sides):
+    for row, (across, down, slant) in enumerate(sides):
         sums, middle, reach = np.zeros((2, inner)), row + halo, int(radius / down)
         for other in range(max(middle - reach, 0), min(middle + reach + 1, height)):
             half = np.sqrt(max(radius**2 - ((other - middle) * down) ** 2, 0)) / across
-            run = min(int(half), margin + halo)
-            for part in range(2):
-                west = running[part, other, margin + halo - run :]
-                east, into = west[2 * run + 1 :], sums[part]
+            shift, border = slant * (middle - other), margin + halo
+            first = border + max(int(np.ceil(shift - half)), -border)
+            last = border + min(int(np.floor(shift + half)), border)
+            for part in range(2 if first <= last else 0):
+                west, east = running[part, other, first:], running[part, other, last + 1 :]
+                into = sums[part]
                 for col in range(inner):
                     into[col] += east[col] - west[col]
         for col in range(inner):

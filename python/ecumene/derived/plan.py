@@ -1,7 +1,7 @@
 """How far each derived layer looks, and what `check` refuses."""
 
 from ecumene.catalogue import Catalogue
-from ecumene.derived.metres import cell_sides, halo_for, usual_cell
+from ecumene.derived.metres import halo_for, least_step, usual_cell
 from ecumene.errors import InputError
 from ecumene.grid import Grid
 from ecumene.study.layers import DerivedLayer, DistanceTo, MeanOf, VolumeOf
@@ -37,7 +37,7 @@ def check_derived(spec: DerivedLayer, layers: Catalogue, grid: Grid) -> None:
 
 def check_reach(metres: float, grid: Grid, key: str) -> None:
     if halo_for(grid, metres) > WIDEST_HALO:
-        most = int(WIDEST_HALO * cell_sides(grid, grid.extent).min())
+        most = int(WIDEST_HALO * least_step(grid))
         raise InputError(
             f"{metres:,.0f} m spans more than {WIDEST_HALO:,} cells. "
             f"Keep `{key}` to {most} or less, or use larger cells."

@@ -54,7 +54,7 @@ def features(patch: Patch, grid: Grid, recipe: Recipe) -> Array:
     """[cell, feature], in the order of `Recipe.names`. Unbuilt cells and nodata count as 0."""
     place, around = grid.window(patch.tile), recipe.around(grid, patch.tile)
     rows, cols = patch.rows + place.row - around.row, patch.cols + place.col - around.col
-    across, down = cell_sides(grid, place)[patch.rows].T
+    across, down, _ = cell_sides(grid, place)[patch.rows].T
 
     def boxes(side: float) -> Array:
         # The odd number of cells that is nearest to the side, cut off at the grid's edge.

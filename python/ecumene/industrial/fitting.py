@@ -9,13 +9,13 @@ import safetensors.numpy
 
 from ecumene.database.rows import stream_rows
 from ecumene.database.session import Session
+from ecumene.derived.metres import square_side
 from ecumene.executor import run_tasks
 from ecumene.forest import Forest
 from ecumene.grid import Array
 from ecumene.industrial.classifier import Fit, searched, votes
 from ecumene.industrial.designs import Sample, Split, held_out_votes, splits
 from ecumene.industrial.features import Recipe
-from ecumene.industrial.plan import cell_metres
 from ecumene.industrial.samples import Stratum
 from ecumene.industrial.settings import Industrial
 from ecumene.progress import say, tracked
@@ -53,7 +53,7 @@ def tuning(session: Session, settings: Industrial, cells: str) -> list[Row]:
 def _full_model(session: Session, settings: Industrial, sample: Sample) -> bytes:
     rows, strata = sample.rows[~sample.is_test], sample.strata[~sample.is_test]
     seed = session.study.seed
-    inputs = planned_recipe(session)._asdict() | {"cell_metres": cell_metres(session.grid)}
+    inputs = planned_recipe(session)._asdict() | {"cell_metres": square_side(session.grid)}
     used = {"seed": seed, "search": settings.search.model_dump()}
 
     def fit() -> bytes:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from ecumene.catalogue import Layer
-from ecumene.derived.metres import cell_sides
+from ecumene.derived.metres import square_side
 from ecumene.errors import InputError
 from ecumene.grid import Grid
 from ecumene.industrial.features import Recipe
@@ -55,18 +55,13 @@ def plan(settings: Industrial, loader: Loader) -> None:
 def recipe_for(settings: Industrial, grid: Grid) -> Recipe:
     scales = settings.scales
     if scales is None:
-        scales = tuple(float(f"{cells * cell_metres(grid):.3g}") for cells in SCALES)
+        scales = tuple(float(f"{cells * square_side(grid):.3g}") for cells in SCALES)
     return Recipe(settings.window, [x for x in dict.fromkeys(scales) if x != settings.window])
 
 
 def block_metres(settings: Industrial, grid: Grid) -> float:
     """The side of a spatial block. One of a few cells would be no harder than a random split."""
-    return settings.block or max(BLOCK_METRES, BLOCK_CELLS * cell_metres(grid))
-
-
-def cell_metres(grid: Grid) -> float:
-    """The side of a square as large as the grid's usual cell."""
-    return float(np.sqrt(np.median(cell_sides(grid, grid.extent).prod(axis=1))))
+    return settings.block or max(BLOCK_METRES, BLOCK_CELLS * square_side(grid))
 
 
 def _add_model(loader: Loader, file: str) -> Recipe:
@@ -78,7 +73,7 @@ def _add_model(loader: Loader, file: str) -> Recipe:
         raise InputError(f"{path} is a folder; name the .safetensors file")
     data = path.read_bytes()
     fit = Fit.of(Forest.from_bytes(data))
-    cell = cell_metres(loader.grid)
+    cell = square_side(loader.grid)
     if not 1 / CELL_TOLERANCE <= cell / fit.cell_metres <= CELL_TOLERANCE:
         raise InputError(
             f"{path.name} learned from cells of {fit.cell_metres:,.0f} m, and this grid's are "

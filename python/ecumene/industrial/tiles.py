@@ -64,7 +64,7 @@ def sampled_cells(session: Session, settings: Industrial, tiles: str) -> Iterato
     cells, part = cells[order], part[order]
 
     row, col = np.divmod(cells, grid.width)
-    across, down = np.median(cell_sides(grid, grid.extent), axis=0)
+    across, down, _ = np.median(cell_sides(grid, grid.extent), axis=0)
     side = block_metres(settings, grid)
     blocks = row * down // side * grid.width + col * across // side
     (tile_y, row), (tile_x, col) = np.divmod(row, grid.tile_size), np.divmod(col, grid.tile_size)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from pyproj import CRS
 
+from ecumene.derived.metres import square_side
 from ecumene.errors import InputError, listing
 from ecumene.grid import Grid, Window, snapped, transformer
 from ecumene.load.loader import Loader
@@ -40,7 +41,7 @@ def plan(settings: Urbanisation, loader: Loader) -> None:
         | {f"{key}_id": name and layers.at(name, year).id for key, name in surfaces.items()}
         for year in years
     ]
-    if (side := max(loader.grid.cell_metres(loader.grid.extent))) > 1.5 * KM:
+    if (side := square_side(loader.grid)) > 1.5 * KM:
         say(f"The degree of urbanisation needs 1 km cells; cells of {side:,.0f} m blur its towns")
     loader.add_grid(GRID, kilometre_grid(loader.grid))
     loader.add_records("urbanisation.maps", maps)
