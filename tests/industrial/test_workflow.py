@@ -11,6 +11,7 @@ from ecumene.database.schemas import Schemas
 from ecumene.database.session import Session
 from ecumene.demo.files import write_shapes
 from ecumene.errors import InputError
+from ecumene.forest.stored import stored_forest
 from ecumene.industrial import fitting, report, tiles
 from ecumene.report.section import Section
 from ecumene.results import Results
@@ -184,7 +185,7 @@ def test_another_search_is_fitted_anew(towns):
         search = settings.search.model_copy(update={"trees": (12,)})
         changed = settings.model_copy(update={"search": search})
         fitting.tuning(session, changed, "industrial_sampled_cells")
-        assert len(fitting.stored_forest(session)) == 12
+        assert len(stored_forest(session, "industrial")) == 12
 
 
 @pytest.mark.parametrize(

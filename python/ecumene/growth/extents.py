@@ -3,7 +3,7 @@
 A cell holds the first training year in which it is built, OPEN, BARRED or NaN for nodata.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -40,10 +40,3 @@ def from_maps(maps: Mapping[int, Array]) -> tuple[Array, dict[int, Array]]:
 def from_years(years: Array, first: int, last: int) -> Array:
     """The same from a raster of years, in which 0 is never."""
     return np.where((years <= 0) | (years > last), OPEN, np.maximum(np.ceil(years), first))
-
-
-def grouped(keys: Array, cells: Array) -> Iterator[tuple[int, Array]]:
-    """Each key of `cells`, in rising order, with those that have it."""
-    order = np.argsort(keys, kind="stable")
-    found, starts = np.unique(keys[order], return_index=True)
-    return zip(found.tolist(), np.split(cells[order], starts[1:]), strict=False)

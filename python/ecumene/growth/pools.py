@@ -12,9 +12,10 @@ import numpy as np
 
 from ecumene.forest import Forest
 from ecumene.grid import Array, Grid, Tile
-from ecumene.growth.extents import OPEN, grouped
+from ecumene.growth.extents import OPEN
 from ecumene.growth.features import Covariate, Scene, features, inner
 from ecumene.growth.transitions import GROUPS, scores
+from ecumene.regrid.scan import groups
 
 DRAWS = 2**52  # whole numbers that a float8 holds exactly
 STRIDE = 2_783_377_641_436_327  # odd, so no two cells draw alike; near DRAWS over the golden ratio
@@ -111,5 +112,5 @@ def _pools(task: Task, scoring: Scoring, rows: Array, cells: Array, lights: Arra
     pool["tile_x"], pool["tile_y"], pool["cell"] = *task.tile, cells
     pool["score"], pool["groups"], pool["distance"] = by_group.mean(axis=1), by_group, rows[:, 0]
     pool["draw"], pool["lights"] = (place + scoring.seed) * STRIDE % DRAWS, lights[cells]
-    members = grouped(task.zones[cells], np.arange(len(cells)))
+    members = groups(task.zones[cells])
     return {zone: pool.take(at) for zone, at in members}  # indexing copies field by field

@@ -12,6 +12,7 @@ from ecumene.database.session import Session
 from ecumene.derived.metres import square_side
 from ecumene.executor import run_tasks
 from ecumene.forest import Forest
+from ecumene.forest.stored import stored_forest
 from ecumene.grid import Array
 from ecumene.industrial.classifier import Fit, searched, votes
 from ecumene.industrial.designs import Sample, Split, held_out_votes, splits
@@ -29,13 +30,6 @@ TEST_STEP = "industrial.tests"
 def planned_recipe(session: Session) -> Recipe:
     [plan] = session.records("industrial.plan")
     return Recipe(plan["window"], plan["scales"])
-
-
-def stored_forest(session: Session) -> Forest:
-    """The forest that `tuning` stored."""
-    query = "select payload from fits where step = %s"
-    [(payload,)] = session.connection.execute(query, [STEP], binary=True)
-    return Forest.from_bytes(bytes(payload))
 
 
 def tuning(session: Session, settings: Industrial, cells: str) -> list[Row]:
@@ -67,14 +61,14 @@ def _full_model(session: Session, settings: Industrial, sample: Sample) -> bytes
 
 
 def importances(session: Session) -> list[Row]:
-    fit = Fit.of(stored_forest(session))
+    fit = Fit.of(stored_forest(session, STEP))
     return list(zip(fit.recipe.names, fit.importances, strict=True))
 
 
 def tested_cells(session: Session, settings: Industrial, cells: str) -> Iterator[Row]:
     """The rows of `industrial_tested_cells`."""
     areas, sample = _read_sample(session, cells)
-    own = np.where(sample.is_test, votes(stored_forest(session), sample.rows), np.nan)
+    own = np.where(sample.is_test, votes(stored_forest(session, STEP), sample.rows), np.nan)
     by_design = {"transfer" if settings.model else "full": own}
     if not settings.model:
         designs = set(settings.designs) - {"full"}

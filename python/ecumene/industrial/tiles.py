@@ -10,10 +10,11 @@ from ecumene.derived.metres import cell_sides
 from ecumene.errors import InputError
 from ecumene.executor import run_tasks
 from ecumene.forest import Forest
+from ecumene.forest.stored import stored_forest
 from ecumene.grid import Array, Grid, Tile
 from ecumene.industrial.classifier import votes
 from ecumene.industrial.features import Patch, Recipe, features
-from ecumene.industrial.fitting import planned_recipe, stored_forest
+from ecumene.industrial.fitting import STEP, planned_recipe
 from ecumene.industrial.plan import LABELS, block_metres
 from ecumene.industrial.samples import Draw, Sampler, Stratum
 from ecumene.industrial.settings import Industrial
@@ -115,7 +116,7 @@ def _draws(session: Session, settings: Industrial, tiles: str, buildings: Buildi
 
 def classified_tiles(session: Session, settings: Industrial, tiles: str) -> Iterator[Row]:
     """The rows of `industrial_tiles`."""
-    forest, labels = stored_forest(session), session.reader(tiles, LABELS)
+    forest, labels = stored_forest(session, STEP), session.reader(tiles, LABELS)
     labelled = session.layers.at("industrial", settings.year) if settings.labels else None
     for layer in session.layers.series("industrial"):
         buildings = Buildings(session, settings, tiles, layer.year)

@@ -8,6 +8,7 @@ import numpy as np
 from ecumene.database.session import Session
 from ecumene.executor import run_tasks
 from ecumene.forest import Forest
+from ecumene.forest.stored import stored_forest
 from ecumene.grid import Array, Tile
 from ecumene.growth import pools, transitions
 from ecumene.growth.features import names
@@ -110,7 +111,6 @@ def importances(session: Session, tiles: str, extents: str, cells: str, tested: 
         yield name, columns[column], importance, column in forest.metadata["columns"]
 
 
-def stored_forest(session: Session) -> Forest | None:
-    query = "select payload from fits where step = %s"
-    row = session.connection.execute(query, [FIT], binary=True).fetchone()
-    return Forest.from_bytes(bytes(row[0])) if row else None
+def transition_forest(session: Session) -> Forest | None:
+    is_fitted = session.rows("select step from fits where step = %s", FIT)
+    return stored_forest(session, FIT) if is_fitted else None

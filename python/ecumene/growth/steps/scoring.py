@@ -8,11 +8,11 @@ import numpy as np
 from ecumene.database.session import Session
 from ecumene.executor import run_tasks
 from ecumene.grid import Array, Tile
-from ecumene.growth.extents import grouped
 from ecumene.growth.pools import Quota, Scoring, Task, roles, tile_pools, trimmed
 from ecumene.growth.steps.context import Context, Rows
-from ecumene.growth.steps.forest import stored_forest
+from ecumene.growth.steps.forest import transition_forest
 from ecumene.progress import tracked
+from ecumene.regrid.scan import groups
 
 # The ensemble draws from some times the demand, so that likely cells may also be passed over.
 QUOTAS = """
@@ -34,7 +34,7 @@ def candidates(session: Session, tiles: str, extents: str, cells: str, demand: s
         zones.setdefault(Tile(x, y), []).append(zone)
     last_tile = {zone: tile for tile, ids in zones.items() for zone in ids}
 
-    forest, observed = stored_forest(session), context.observed
+    forest, observed = transition_forest(session), context.observed
     scoring = Scoring(context.grid, forest, context.covariates, observed, context.seed)
     results = run_tasks(tile_pools, _tasks(context, [*zones], quotas), scoring)
     held: dict[str, Array] = {}
@@ -74,8 +74,7 @@ def _light_weights(context: Context, tiles: list[Tile]) -> Iterator[Array]:
     def changes(tile: Tile) -> tuple[Array, list[tuple[str, Array]]]:
         ids, zones = context.zones(tile)
         change = np.diff(np.column_stack([reader.tile(tile).ravel() for reader in readers]))
-        members = grouped(zones, np.arange(len(zones)))
-        return np.nan_to_num(change), [(ids[zone], at) for zone, at in members if zone >= 0]
+        return np.nan_to_num(change), [(ids[zone], at) for zone, at in groups(zones) if zone >= 0]
 
     lowest: dict[str, Array] = {}
     highest: dict[str, Array] = {}
@@ -92,16 +91,17 @@ def _light_weights(context: Context, tiles: list[Tile]) -> Iterator[Array]:
 
 
 def _rows(role: str, origin: int, zone: str, pool: Array) -> Rows:
-    for _, part in grouped(pool["tile_y"].astype(int) << 32 | pool["tile_x"], pool):
+    for _, at in groups(pool["tile_y"].astype(int) << 32 | pool["tile_x"]):
+        part = pool.take(at)
         place = role, origin, zone, part["tile_x"][0], part["tile_y"][0], part["cell"]
         is_lit = part["lights"].size > 0
         # A member has one order for all years, so it takes the mean of their lights.
-        groups = part["groups"] * (part["lights"].mean(axis=1)[:, None] if is_lit else 1)
+        by_group = part["groups"] * (part["lights"].mean(axis=1)[:, None] if is_lit else 1)
         yield (
             *place,
             None if role in ("edge", "reserve") else part["score"],
             None if role == "reserve" else part["distance"],
             None if role == "reserve" else part["draw"],
             part["lights"].T.ravel() if is_lit and role == "forecast" else None,
-            groups.astype("<f2").tobytes() if role in ("forecast", "reserve") else None,
+            by_group.astype("<f2").tobytes() if role in ("forecast", "reserve") else None,
         )

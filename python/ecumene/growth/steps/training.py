@@ -7,10 +7,11 @@ from ecumene.database.session import Session
 from ecumene.errors import InputError
 from ecumene.grid import Array, Tile
 from ecumene.growth import demand, history
-from ecumene.growth.extents import BARRED, OPEN, built_by, from_maps, from_years, grouped
+from ecumene.growth.extents import BARRED, OPEN, built_by, from_maps, from_years
 from ecumene.growth.series import MODELS
 from ecumene.growth.steps.context import BuiltMap, Context, Rows
 from ecumene.progress import tracked
+from ecumene.regrid.scan import groups
 
 
 def extents(session: Session, tiles: str) -> Rows:
@@ -59,12 +60,12 @@ def cells(session: Session, first_built: str) -> Rows:
     for tile in session.zone_tiles(context.level):
         ids, zones = context.zones(tile)
         years = context.first_built.tile(tile).ravel()
-        for zone, members in grouped(zones, np.arange(len(zones))):
+        for zone, members in groups(zones):
             if zone >= 0:
                 yield ids[zone], *tile, None, int((years[members] == OPEN).sum()), None
                 built = members[years[members] > 0]
-                for year, new in grouped(years[built].astype(int), built):
-                    yield ids[zone], *tile, year, len(new), new
+                for year, new in groups(years[built]):
+                    yield ids[zone], *tile, year, len(new), built[new]
 
 
 def zone_history(session: Session, observed: str) -> Rows:

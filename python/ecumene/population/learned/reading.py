@@ -12,6 +12,7 @@ from ecumene.derived.filters import built_by
 from ecumene.derived.metres import cell_sides, halo_for, row_hectares, usual_cell
 from ecumene.errors import InputError
 from ecumene.forest import Forest
+from ecumene.forest.stored import stored_forest
 from ecumene.grid import Array, Tile
 from ecumene.population.learned.cells import Surroundings
 from ecumene.population.learned.recipe import Feature, Job, Recipe
@@ -52,9 +53,7 @@ class Inputs:
 
     def fitted(self) -> tuple[Forest, Recipe]:
         """The job's forest, once `learned_fits` has stored it."""
-        query = "select payload from fits where step = %s"
-        [(payload,)] = self.session.connection.execute(query, [self.job.step], binary=True)
-        forest = Forest.from_bytes(payload)
+        forest = stored_forest(self.session, self.job.step)
         return forest, Recipe.model_validate(forest.metadata)
 
     def around(self, tile: Tile, features: list[Feature]) -> Surroundings:
