@@ -82,6 +82,17 @@ def test_maps_are_described_without_a_reference_or_zones(new_project):
         assert "No reference tells the compared maps apart" in report(results)
 
 
+def test_a_village_smaller_than_a_1_km_cell_has_a_report(new_project):
+    project = new_project("village")
+    project.write(
+        zones={"all": project.zones("all.gpkg", {"all": box(0, 0, 4, 4)})},
+        compare={"maps": {"m": {"file": project.raster("m.tif", np.ones((4, 4)))["file"]}}},
+    ).run()
+    assert project.rows("select resolution, total from map_summary") == [("native", 16)]
+    with Results(project.path) as results:
+        assert "centre of no 1 km cell" in report(results)
+
+
 def test_a_global_map_is_cut_on_its_own_cells_and_blocks():
     world = Grid(CRS(4326).to_wkt(), -180, 90, 1 / 1200, 1 / 1200, 432_000, 216_000)
     study = Grid(CRS(32632).to_wkt(), 440_000, 420_000, 100, 100, 600, 700)

@@ -6,6 +6,7 @@ from scipy import ndimage
 from shapely import box
 
 from ecumene.errors import InputError
+from ecumene.growth.headline import cautions
 from ecumene.report.page import report
 from ecumene.results import Results
 
@@ -199,6 +200,7 @@ def test_the_report_draws_every_reference(study):
     with Results(study.path) as results:
         page = report(results)
     assert "Skill against building footprints, 2011" in page and "reverted to open 1 " in page
+    assert "extrapolated from 2011" in page
 
 
 def test_lights_steer_growth_where_there_is_too_little_to_learn(new_project):
@@ -225,6 +227,8 @@ def test_lights_steer_growth_where_there_is_too_little_to_learn(new_project):
     hindsight = dict(project.rows("select model, hindsight from growth_accuracy"))
     assert hindsight == {"forecast": "lights", "edge": None, "no_change": None}
     assert project.value("select count(*) from growth_importances") == 0
+    with Results(project.path) as results:
+        assert "No zone's people change" in " ".join(cautions(results))
 
 
 @pytest.mark.parametrize(
@@ -248,3 +252,15 @@ def test_bad_settings_are_refused(files, change, message):
     study["growth"] |= change
     with pytest.raises(InputError, match=message):
         files.write(**study).check()
+
+
+def test_a_classifier_of_a_later_year_is_a_leak(files):
+    study = yaml.safe_load(towns(files).path.read_text())
+    labels = {"file": "zones.gpkg", "column": "id", "industrial": ["west"]}
+    study["layers"]["share"] = {"file": "built_{year}.tif", "kind": "intensive"}
+    study["industrial"] = {"fraction": "share", "height": "share", "labels": labels}
+    study["population"]["methods"]["forest"]["exclude"] = "industrial"
+    with pytest.raises(InputError, match="`industrial` learns from 2011, after `train`"):
+        files.write(**study).check()
+    study["industrial"]["year"] = 2008
+    files.write(**study).check()

@@ -44,6 +44,11 @@ def test_density_is_per_km2_of_land():
     assert classify(people, built, np.array([[0.6, 0.49, 0.61]])).tolist() == [[12, 10, 11]]
 
 
+def test_a_countryside_beyond_the_map_of_land_is_no_city():
+    people, nothing = np.full((40, 40), 60.0), np.zeros((40, 40))
+    assert (classify(people, nothing + 0.01, land=nothing) == 12).all()
+
+
 def test_smoothing_fills_a_bay_of_land_but_not_of_water():
     assert classes("CCC.", "C...", "CCC.")[1] == [30, 30, 30, 11]
     assert classes("CCC.", "C~~.", "CCC.")[1] == [30, 10, 10, 11]

@@ -153,13 +153,16 @@ def _by_zone(results: Results, section: Section, level: str, names: list[str]) -
 
 def _distributions(results: Results, section: Section, colours: figures.Colours) -> None:
     section.heading("How each map spreads its people")
+    if (bins := _rows(results, "map_distribution")).empty:
+        section.text("The zones hold the centre of no 1 km cell, so there is nothing to describe.")
+        return
     section.table(
         results.query(SUMMARY).dropna(axis="columns", how="all"),
         "At 1 km. With a Pareto number of p, the densest p% of cells hold (100 − p)% of people",
         {"Cell, m": 0, "People": 0, "Highest per km²": 0},
     )
     section.figure(
-        figures.distributions(_rows(results, "map_distribution"), colours),
+        figures.distributions(bins, colours),
         "Land and people by the density of their 1 km cell.",
     )
     names = [*colours, REFERENCE]

@@ -23,6 +23,14 @@ select
 from growth_scores where (reference, year) = (%s, %s) and zone_id is null
 order by figure_of_merit desc nulls last, model
 """
+UNCHANGING = """
+select count(distinct zone_id) = count(distinct (zone_id, population))
+from (
+    select zone_id, population from growth_history
+    union all
+    select zone_id, population from growth_demand where scenario = 'baseline'
+) as years
+"""
 DECIMALS = {"Figure of merit": 3, "Recall": 3, "Precision": 3, "F1": 3, "People": 0}
 LATEST = "select reference, max(year) from growth_scores group by reference order by reference desc"
 
@@ -50,7 +58,9 @@ def cautions(results: Results) -> Iterator[str]:
         yield f"The growth forecast used `{lights}` from the years that it is scored on."
     if cells := value("select sum(reverted_cells) from growth_history"):
         yield f"Built cells reverted to open {cells:,} times in training. They count as built."
-    if year := value(
+    if value(UNCHANGING):
+        yield "No zone's people change in the baseline. For a trend, add a census year."
+    elif year := value(
         "select min(year) from growth_demand where population_source = 'extrapolated'"
     ):
         yield f"Zone populations for growth are extrapolated from {year}."

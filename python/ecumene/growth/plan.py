@@ -13,7 +13,6 @@ from ecumene.growth.settings import BASELINE, Growth, Scenario
 from ecumene.load.loader import Loader
 from ecumene.progress import say
 from ecumene.study.layers import DistanceTo
-from ecumene.study.schema import Study
 from ecumene.zones.census import read_census
 
 
@@ -36,7 +35,7 @@ def plan(growth: Growth, loader: Loader) -> None:
     _check_later_layers(growth, loader, last)
 
     with loader.problems.at("growth"):
-        if leaks := [*dict.fromkeys(_leaks(growth, loader.study, last))]:
+        if leaks := [*dict.fromkeys(_leaks(growth, loader, last))]:
             raise InputError(*leaks)
     with loader.problems.at("growth.population"):
         latest = layers.at(growth.population, last, method=True)
@@ -94,8 +93,9 @@ def _check_later_layers(growth: Growth, loader: Loader, last: int) -> None:
                 layers.at(name, footprints.year)
 
 
-def _leaks(growth: Growth, study: Study, last: int) -> Iterator[str]:
+def _leaks(growth: Growth, loader: Loader, last: int) -> Iterator[str]:
     """Each way in which a layer would tell the forecast of years after `last`."""
+    study = loader.study
 
     def through_layer(name: str) -> Iterator[str]:
         spec = study.layers.get(name)
@@ -104,6 +104,14 @@ def _leaks(growth: Growth, study: Study, last: int) -> Iterator[str]:
         elif spec:
             for source in spec.sources:
                 yield from through_layer(source)
+        elif name == "industrial" and study.industrial and study.industrial.labels:
+            # One classifier maps every year, so even an early map knows the year of the labels.
+            year = study.industrial.year or loader.layers.at(name).year
+            if year and year > last:
+                yield (
+                    f"`industrial` learns from {year}, after `train`. Set `industrial.year` to "
+                    f"{last} or earlier, with labels of that time."
+                )
         elif name in study.methods:
             yield from through_method(name)
 

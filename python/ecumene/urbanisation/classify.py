@@ -15,7 +15,9 @@ HOLE_CELLS = 15  # smaller holes in a centre are filled
 
 def classify(people: Array, built: Array, land: Array) -> Array:
     """Each cell's level 2 code. `built` and `land` are shares of the cell; none holds NaN."""
-    with np.errstate(divide="ignore", invalid="ignore"):
+    # People on no land at all lie beyond the map of land, and are not infinitely dense.
+    land = np.where((land == 0) & ((people > 0) | (built > 0)), 1, land)
+    with np.errstate(invalid="ignore"):
         density = np.where(people > 0, people / land, 0)
         is_dense = (density >= 1500) | (np.round(built / land, 3) >= 0.2)
     is_water = (land < 0.5) & (people == 0) & (built == 0)
