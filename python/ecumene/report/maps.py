@@ -125,7 +125,10 @@ def value_maps(
 def density_maps(maps: Mapping[str, Map]) -> tuple[Figure, list[Axes]]:
     """Results of `density` by title, on one logarithmic scale. Empty land is left white."""
     values = _pooled(maps)
-    low, high = np.percentile(values[values > 0], [1, 99.9]) if (values > 0).any() else (1, 10)
+    values = values[values > 0] if (values > 0).any() else np.array([1, 10])
+    # By people, not by cells, or one method's thin film over the countryside would set the scale.
+    low = np.percentile(values, 0.2, weights=values, method="inverted_cdf")
+    high = np.percentile(values, 99.9)
     norm = LogNorm(min(max(low, high / 1e4), high / 10), high)
     return _drawn(maps, "people per km²", ScalarMappable(norm, PEOPLE_COLOURS))
 
