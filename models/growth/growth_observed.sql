@@ -1,5 +1,5 @@
 with training as (
-    select * from {{ growth_plan() }}
+    select * from {{ growth_plan() }} as plans
 ),
 
 on_built_land as (

@@ -6,8 +6,10 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import psycopg
 import pytest
+import rasterio
 
 COOKBOOK = Path(__file__).parents[2] / "docs/cookbook.md"
 
@@ -65,7 +67,7 @@ def test_population_within_takes_any_srid(towns):
 
 
 @pytest.mark.skipif(not shutil.which("gdalinfo"), reason="needs GDAL's programs (gdal-bin)")
-def test_gdal_opens_a_map_and_the_zones(demo, database):
+def test_gdal_opens_a_map_and_the_zones(demo, database, tmp_path):
     login = psycopg.conninfo.conninfo_to_dict(database.url("ecumene_reader"))
     source = "PG:" + " ".join(f"{key}={value}" for key, value in login.items())
 
@@ -75,6 +77,9 @@ def test_gdal_opens_a_map_and_the_zones(demo, database):
     raster = source + r" schema=demo table=maps mode=2 where='map=\'fraction\' and year=2020'"
     about = json.loads(gdal("gdalinfo", "-json", "-mm", raster))
     assert about["bands"][0]["computedMax"] == pytest.approx(demo.map("fraction").max(), abs=1e-3)
+    gdal("gdal_translate", raster, tmp_path / "map.tif")
+    with rasterio.open(tmp_path / "map.tif") as file:
+        assert np.nansum(file.read(1)) == pytest.approx(demo.map("fraction").sum())
     assert "UTM zone 28S" in about["coordinateSystem"]["wkt"]
     about = gdal("ogrinfo", "-ro", "-so", source, "demo.zone_population")
     assert "Geometry: Multi Polygon" in about

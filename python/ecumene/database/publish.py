@@ -79,7 +79,7 @@ def _publish(connection: Connection, schemas: Schemas, result: Result, query: st
             connection.execute(f"create or replace view {target} as {query}")
     else:
         if not present:
-            connection.execute(f"create table {target} (like {source})")
+            _create(connection, target, source, has_tiles="raster" in wanted.values())
         for column in wanted if present else ():
             if column not in present:
                 connection.execute(f'alter table {target} add "{column}" {wanted[column]}')
@@ -91,12 +91,20 @@ def _publish(connection: Connection, schemas: Schemas, result: Result, query: st
             _index(connection, target, wanted, result.indexes)
         connection.execute(f"analyze {target}")
     description = f"{result.description.strip()} {MARK}"
-    if description != comment or wanted != present:
+    if description != comment or wanted.keys() - present.keys():
         comment_on(connection, "view" if result.is_view else "table", name, description)
         with connection.pipeline():
             for column, text in result.columns.items():
                 place = sql.Identifier(schemas.results, result.name, column)
                 comment_on(connection, "column", place, text.strip())
+
+
+def _create(connection: Connection, table: str, like: str, has_tiles: bool) -> None:
+    # Without a key, GDAL finds a tile by its place alone, and may take another map's.
+    key = ", tile_id bigserial primary key" if has_tiles else ""
+    connection.execute(f"create table {table} (like {like}{key})")
+    if has_tiles:
+        connection.execute(f"comment on column {table}.tile_id is 'A key, new with each run.'")
 
 
 def _index(

@@ -1,6 +1,6 @@
 """The whole report: the answers first, a section for each workflow, then inputs and limits."""
 
-import importlib.util
+import importlib
 import warnings
 from importlib.resources import files
 
@@ -33,8 +33,7 @@ def report(results: Results) -> str:
 
 def _section(results: Results, workflow: str) -> Section:
     section = Section(workflow.replace("_", " ").capitalize())
-    if importlib.util.find_spec(module := f"ecumene.{workflow}.report"):
-        importlib.import_module(module).write(results, section)
+    importlib.import_module(f"ecumene.{workflow}.report").write(results, section)
     return section
 
 
