@@ -110,7 +110,7 @@ def _pieces(grid: Grid, largest: int) -> list[Window]:
     ]
 
 
-def _measure(task: tuple[Any, ...], sizes: Array) -> list[tuple[tuple[Hashable, ...], Array]]:
+def _measure(task: tuple[Any, ...], sizes: Array) -> list[tuple[Any, Array]]:
     pair, window, zonings, estimate, observed = task
     found = []
     for zoning, (areas, cells) in zonings.items():

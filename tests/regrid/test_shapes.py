@@ -7,7 +7,7 @@ from pyproj import CRS
 
 from ecumene.demo.files import write_shapes
 from ecumene.grid import Grid, transformer
-from ecumene.load.layers import file_tiles
+from ecumene.load.tiles import file_tiles
 from ecumene.regrid.shapes import fill_of
 from ecumene.study.layers import FileLayer
 from support import LAEA, grid_of, in_metres

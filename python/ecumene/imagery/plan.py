@@ -14,8 +14,9 @@ from ecumene.grid import STUDY_GRID, Array, Grid
 from ecumene.imagery.labels import share_tiles
 from ecumene.imagery.scene import LABELS, TEST_AREA, Plan
 from ecumene.imagery.settings import Imagery
-from ecumene.load.layers import load_layer, shapes_on
+from ecumene.load.layers import load_layer
 from ecumene.load.loader import Loader, Tiles
+from ecumene.load.placing import shapes_on
 from ecumene.progress import say
 from ecumene.readers import files
 from ecumene.readers.features import read_features

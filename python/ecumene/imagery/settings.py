@@ -40,7 +40,7 @@ class Recipe(Settings):
     """A network's size, and how it is trained."""
 
     steps: int = Field(default=4000, ge=1)
-    epochs: int = Field(default=20, ge=1)  # the steps are cut into these, each ending in a validation
+    epochs: int = Field(default=20, ge=1)  # parts of the steps, each ending in a validation
     patience: int = Field(default=10, ge=1)  # epochs
     batch: int = Field(default=8, ge=2, le=1024)
     learning_rate: Positive = 0.004

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
@@ -72,7 +72,7 @@ def searched(rows: Array, strata: Array, search: Search, seed: int) -> tuple[Bag
     def grown(candidate: Candidate, chosen: Array | slice) -> Bagged:
         trees, depth, split, leaf = candidate
         per_split = math.isqrt(rows.shape[1])
-        limits = {"max_depth": depth, "min_samples_split": split}
+        limits: dict[str, Any] = {"max_depth": depth, "min_samples_split": split}
         return Bagged(rows[chosen], strata[chosen], seed, True, trees, leaf, per_split, **limits)
 
     choices = (dict.fromkeys(getattr(search, key)) for key in Candidate._fields)

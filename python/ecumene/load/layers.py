@@ -10,14 +10,11 @@ from ecumene.errors import InputError, Problems
 from ecumene.grid import STUDY_GRID
 from ecumene.load.coverage import Coverage
 from ecumene.load.loader import Loader, Tiles
-from ecumene.load.placing import shapes_on
 from ecumene.load.tiles import file_tiles, inspect
 from ecumene.readers import files
 from ecumene.readers.rasters import is_raster, open_raster
 from ecumene.regrid.shapes import fill_of
 from ecumene.study.layers import FileLayer
-
-__all__ = ["file_tiles", "inspect_layer", "load_layer", "shapes_on"]
 
 
 def load_layer(

@@ -49,7 +49,7 @@ def write(results: Results, section: Section) -> None:
         _answer(section, scores_by_level[0], best, settings)
     else:
         scores_by_level, ranked = [], list(methods.method)
-        section.answer(f"No finer zones test the maps, so the default is the last listed: “{best}”.")
+        section.answer(f"No finer zones test the maps. The default is the last listed: “{best}”.")
         section.limit("The methods were not validated. Add finer census zones as `validate_on`.")
 
     ledger = results.query(LEDGER, year)
@@ -91,8 +91,8 @@ def _answer(section: Section, scores: pd.DataFrame, best: str, settings: Populat
         else ""
     )
     section.answer(
-        f"The best method is “{best}”. On {first.zones:,} finer zones ({first.level}, {first.year}) "
-        f"its mean absolute error is {errors[best]:.1f}% of the mean count{against}."
+        f"The best method is “{best}”. On {first.zones:,} finer zones ({first.level}, {first.year})"
+        f" its mean absolute error is {errors[best]:.1f}% of the mean count{against}."
     )
     section.limit(
         "The best method is chosen on the zones that score it, which flatters it a little."
