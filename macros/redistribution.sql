@@ -22,7 +22,8 @@
     ),
 
     unmasked_tiles as (
-        select * from needy_tiles inner join {{ weights }} using ({{ by }}, level, tile_x, tile_y)
+        select * from needy_tiles
+        inner join {{ weights }} as weights using ({{ by }}, level, tile_x, tile_y)
     ),
 
     area_tiles as (
@@ -54,7 +55,7 @@
 {# Summed as numeric, so that the order in which workers finish changes nothing. #}
 {% macro _zone_weights(tiles, column, by) -%}
     select {{ by }}, zone_id, sum(total::numeric)::float8 as weight
-    from {{ tiles }}, zone_sums({{ column }}, 'study', level, tile_x, tile_y)
+    from {{ tiles }} as tiles, zone_sums({{ column }}, 'study', level, tile_x, tile_y)
     where total > 0
     group by {{ by }}, zone_id
 {%- endmacro %}
@@ -112,7 +113,9 @@
     {% set by = keys | join(', ') %}
     with deposits as (
         select {{ by }}, level, tile_x, tile_y, zone_id, cell, share * cell_value(rast, cell) as people
-        from {{ tiles }}, unnest(point_zones, point_cells, point_shares) as point (zone_id, cell, share)
+        from
+            {{ tiles }} as tiles,
+            unnest(point_zones, point_cells, point_shares) as point (zone_id, cell, share)
     ),
 
     hosts as (

@@ -42,6 +42,10 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
         (START.replace("name: ", "name:\xa0"), "no-break space"),
         (START.replace("w.tif", "w_{year}.tif"), "quotes around a path"),
         (START + "sead: 1\n", "sead: unknown key. Did you mean `seed`"),
+        (
+            START.replace("}\n", ", nodat: 1}\n"),
+            "(?s)grid.nodat: .*Check its.*Did you mean `nodata`",
+        ),
         (START.replace(", kind: cover", ""), "layers.w.kind: this key is required"),
         (START.replace("name: a", "name: a; drop"), "name: .*schema's name"),
         (START + "  x: {mean_of: y, radius: 1}\n  y: {distance_to: x}\n", "from each other"),
@@ -50,7 +54,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
         ("[" * 5000, "nested too deeply"),
         ("", "is empty"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_bad_study_file_is_refused_with_its_cause(sample, text, cause):
     with pytest.raises(InputError, match=cause):

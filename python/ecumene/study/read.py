@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import get_args, get_origin
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -34,10 +35,10 @@ def _validated(settings: object) -> Study:
 
 
 def _explained(error: ErrorDetails) -> str:
-    place = ".".join(str(part) for part in error["loc"] if not str(part).startswith(("<", "[")))
+    place = [str(part) for part in error["loc"] if not str(part).startswith(("<", "["))]
     kind, given = error["type"], error["input"]
     if kind == "extra_forbidden":
-        cause = _unknown(str(error["loc"][-1]))
+        cause = _unknown(str(error["loc"][-1]), set(_keys(Study, place[:-1])))
     elif kind == "missing":
         cause = "this key is required"
     elif kind in ("model_type", "dict_type"):
@@ -50,17 +51,21 @@ def _explained(error: ErrorDetails) -> str:
         cause = "expected text here; put it in quotes"
     else:
         cause = f"{error['msg']}, not {given!r:.60}"
-    return f"{place}: {cause}" if place else cause
+    return f"{'.'.join(place)}: {cause}" if place else cause
 
 
-def _unknown(key: str) -> str:
-    known = set(_keys(Settings))
+def _unknown(key: str, known: set[str]) -> str:
     close = [] if key in known else difflib.get_close_matches(key.lower(), known, 1, 0.75)
     hint = f"Did you mean `{close[0]}`?" if close else "Check its spelling and its indentation."
     return f"unknown key. {hint}"
 
 
-def _keys(settings: type[Settings]) -> Iterator[str]:
-    yield from (field.alias or name for name, field in settings.model_fields.items())
-    for part in settings.__subclasses__():
-        yield from _keys(part)
+def _keys(annotation: object, place: list[str]) -> Iterator[str]:
+    """The keys that may stand at a place within settings of a type."""
+    if isinstance(annotation, type) and issubclass(annotation, Settings):
+        fields = {x.alias or name: x.annotation for name, x in annotation.model_fields.items()}
+        yield from _keys(fields.get(place[0]), place[1:]) if place else fields
+    else:
+        within = place[1:] if get_origin(annotation) in (dict, list) else place
+        for part in get_args(annotation):
+            yield from _keys(part, within)
