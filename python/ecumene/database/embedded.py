@@ -55,12 +55,8 @@ class Embedded:
 
     def port(self) -> int | None:
         """The port of the running server, or None."""
-        try:
-            port = self._pid_file.read_text().splitlines()[3]
-        except (FileNotFoundError, IndexError):
-            return None
-        alive = self._run("pg_ctl", "status", check=False) == 0 and not self._is_zombie()
-        return int(port) if alive else None
+        port, answer = self._ping()
+        return None if answer == pq.Ping.NO_RESPONSE else port
 
     def start(self) -> None:
         """Install, initialise and start the server, as far as each is still needed."""
@@ -69,7 +65,7 @@ class Embedded:
                 self.home.mkdir(parents=True)
                 self.home.chmod(0o755)
             with FileLock(self.home / "lock"):
-                while self._is_busy():
+                while self._ping()[1] == pq.Ping.REJECT:  # starting, stopping or recovering
                     time.sleep(0.2)
                 if self.port() is None:
                     self._check_reachable()
@@ -90,11 +86,15 @@ class Embedded:
         password = json.loads(self._passwords.read_text())[user]
         return f"postgresql://{user}:{password}@127.0.0.1:{self.port()}/{database}"
 
-    def _is_busy(self) -> bool:
-        """Whether the server is starting, stopping, or recovering from a crash."""
-        port = self.port()
-        address = f"host=127.0.0.1 port={port} user={OWNER} connect_timeout=10".encode()
-        return port is not None and pq.PGconn.ping(address) == pq.Ping.REJECT
+    def _ping(self) -> tuple[int | None, int]:
+        """The port in the server's lock file, and the answer there. A crash leaves that file."""
+        try:
+            pid, _, _, port, *_ = self._pid_file.read_text().splitlines()
+            os.kill(int(pid), 0)
+        except (OSError, ValueError):
+            return None, pq.Ping.NO_RESPONSE
+        address = f"host=127.0.0.1 port={port} user={OWNER} connect_timeout=60"
+        return int(port), pq.PGconn.ping(address.encode())
 
     def _is_zombie(self) -> bool:
         """Whether the server was killed, and a container's first process has not cleared it."""
@@ -232,8 +232,7 @@ class Embedded:
             start_new_session=True,
         )
 
-    def _run(self, program: str, *arguments: str, check: bool = True) -> int:
+    def _run(self, program: str, *arguments: str) -> None:
         done = self._as_server([str(self.programs / "bin" / program), *arguments])
-        if check and done.returncode:
+        if done.returncode:
             raise EcumeneError(f"{program} failed: {done.stderr.strip()}\nSee {self.log}")
-        return done.returncode
