@@ -14,7 +14,7 @@ demo: install
 	$(BIN)/ecumene demo
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: install
 	$(BIN)/ruff check .

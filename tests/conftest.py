@@ -11,13 +11,21 @@ from support import Project
 STUDIES = Path(__file__).parents[2] / "shared" / "studies"
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a build go to one process: those of the demo, and else those of a file."""
+    for item in items:
+        group = "demo" if "demo" in item.fixturenames else "/".join(item.path.parts[-2:])
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.fixture(scope="session")
-def database():
+def database(worker_id):
     """An embedded PostGIS of the tests' own. ECUMENE_TEST_HOME keeps one between runs."""
     kept = os.environ.get("ECUMENE_TEST_HOME")
     # Not under pytest's folder, which the server's account cannot enter when tests run as root.
-    home = Path(kept or tempfile.mkdtemp(prefix="ecumene_tests_"))
-    home.mkdir(exist_ok=True)
+    home = Path(kept, worker_id) if kept else Path(tempfile.mkdtemp(prefix="ecumene_tests_"))
+    home.mkdir(parents=True, exist_ok=True)
     home.chmod(0o755)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ECUMENE_HOME", str(home))
