@@ -22,7 +22,7 @@ def case_grid(times: float = 1) -> Grid:
 
 
 @cache
-def big_case(parent: Path, times: float = 1) -> Path:
+def big_case(parent: Path, times: float) -> Path:
     """Write `times` 26 million cells and 2,000 zones with a vertex every cell. Gives the study."""
     folder, grid, random = parent / f"case_{times}", case_grid(times), np.random.default_rng(1)
     folder.mkdir()

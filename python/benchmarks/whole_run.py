@@ -5,7 +5,7 @@ from benchmarks.kit import Bench, python, show
 
 
 def measure(bench: Bench) -> None:
-    study = big_case(bench.folder)
+    study = big_case(bench.folder, 1)
     bench.run(study)  # so that dbt has parsed the project, as it does once per installation
     ours = min(bench.run(study) for _ in range(2))
     peer = min(python("-m", "benchmarks._numpy_script", study.parent) for _ in range(2))

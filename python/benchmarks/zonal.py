@@ -58,7 +58,7 @@ from pieces join factors using (zone_id) group by tile_x, tile_y
 
 
 def measure(bench: Bench) -> None:
-    study = big_case(bench.folder)
+    study = big_case(bench.folder, 1)
     bench.run(study)
     shapes = _time_indexing(bench, study)
     features = [{"type": "Feature", "geometry": json.loads(shapely.to_geojson(x))} for x in shapes]
