@@ -78,7 +78,7 @@ def _maps(
     figure, axes = maps.class_maps(lands, legend | {NEW: ("new residential", COLOURS[5])})
     outlines = maps.zone_shapes(results, settings.regions, grid)
     maps.outline_zones(axes, outlines)
-    section.figure(figure, f"Land use in {year}. The lines are {settings.regions}.")
+    section.figure(figure, f"Land use in {year}. Lines outline the {settings.regions}.")
     if settings.population:
         readers = {x: results.reader("land_use_population", year, x) for x in scenarios}
         figure, axes = maps.density_maps({x: maps.density(y) for x, y in readers.items()})

@@ -53,9 +53,10 @@ def write(results: Results, section: Section) -> None:
         section.limit("The methods were not validated. Add finer census zones as `validate_on`.")
 
     ledger = results.query(LEDGER, year)
+    zones = "one zone" if ledger.Zones[0] == 1 else f"{ledger.Zones[0]:,} zones"
     section.answer(
         f"Everyone was placed: each method's map for {year} holds the {ledger.Counted[0]:,.0f} "
-        f"people counted in {ledger.Zones[0]:,} zones, with every zone right to a millionth."
+        f"people counted in {zones}, with every zone right to a millionth."
     )
     frame = maps.main_part(results.reader(best, year))
     _maps(results, section, ranked[:MOST_PANELS], year, settings.source, frame)
@@ -106,7 +107,7 @@ def _maps(
     outlines = maps.zone_shapes(results, source, densities[methods[0]].grid)
     figure, axes = maps.density_maps({methods[0]: densities[methods[0]]})
     maps.outline_zones(axes, outlines)
-    caption = f"Where people lived in {year}, by {methods[0]}. The lines are {source}."
+    caption = f"Where people lived in {year}, by {methods[0]}. Lines outline the {source}."
     if frame != results.grid.extent:
         caption += " Outlying land with hardly any people is not shown."
     section.figure(figure, caption)
