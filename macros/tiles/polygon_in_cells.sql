@@ -1,0 +1,77 @@
+{# From a user's polygon, in any CRS, to the cell coordinates of the study grid. #}
+{% macro polygon_in_cells_functions() %}
+    create or replace function ecumene_valid(shape geometry) returns geometry
+    language sql immutable strict parallel safe set search_path from current as $$
+        select case
+            when st_isvalid(shape, 0) then shape
+            else st_collectionextract(st_makevalid(shape, 'method=structure'), 3)
+        end
+    $$;
+
+    -- Polygons in longitude and latitude, made valid and cut at the 180th meridian. An edge of over
+    -- 270° goes the short way, as in a circle on the meridian, unless its polygon spans the world.
+    create or replace function ecumene_cut_at_seam(shape geometry) returns geometry
+    language plpgsql immutable strict parallel safe set search_path from current as $$
+    declare
+        world geometry := st_makeenvelope(-180, -90, 180, 90, st_srid(shape));
+    begin
+        if st_isempty(shape) or shape @ world and st_xmax(shape) - st_xmin(shape) <= 270 then
+            return ecumene_valid(shape);
+        end if;
+        return (
+            select st_collectionextract(st_union(st_intersection(st_translate(whole, turn, 0), world)), 3)
+            from st_dump(shape) as parts,
+                ecumene_valid(case
+                    when st_ymax(parts.geom) - st_ymin(parts.geom) < 90 and exists (
+                        select from st_dumpsegments(parts.geom) as edges
+                        where st_xmax(edges.geom) - st_xmin(edges.geom) between 270 and 360 - 1e-7
+                    ) then st_shiftlongitude(parts.geom)
+                    else parts.geom
+                end) as whole,
+                generate_series(-360, 360, 360) as turn
+        );
+    end
+    $$;
+
+    -- A polygon in the study grid's cell coordinates: cells from its north-west corner.
+    create or replace function ecumene_in_cells(shape geometry) returns geometry
+    language plpgsql stable strict parallel safe set search_path from current as $$
+    declare
+        grid grids := (select grids from grids where grid_id = 'study');
+        is_lonlat boolean := (
+            select proj4text like '%+proj=longlat%' from spatial_ref_sys where srid = st_srid(shape)
+        );
+    begin
+        if is_lonlat is null then
+            raise invalid_parameter_value using
+                message = format('population_within needs a known SRID, and got %s', st_srid(shape)),
+                hint = 'Use st_setsrid(geom, 4326) for longitudes and latitudes.';
+        end if;
+        shape := st_collectionextract(st_force2d(shape), 3);
+        shape := case when is_lonlat then ecumene_cut_at_seam(shape) else ecumene_valid(shape) end;
+        if st_srid(shape) <> grid.srid then
+            -- Long sides bend in another CRS, and far-off land may have no place in it at all.
+            shape := st_segmentize(shape, case when is_lonlat then 1 else 2000 end);
+            shape := st_intersection(
+                ecumene_cut_at_seam(st_transform(shape, 4326)),
+                ecumene_cut_at_seam(st_expand(grid.geom, 0.1))
+            );
+            shape := st_segmentize(st_collectionextract(shape, 3), 0.02);
+            shape := case
+                when grid.srid = 0 then st_transform(shape, grid.wkt)
+                else st_transform(shape, grid.srid)
+            end;
+            shape := case when grid.is_geographic then ecumene_cut_at_seam(shape) else ecumene_valid(shape) end;
+        end if;
+        if grid.is_geographic and grid.west + grid.width * grid.cell_width > 180 then
+            shape := st_union(shape, st_translate(shape, 360, 0));
+        end if;
+        if grid.is_geographic and grid.west < -180 then
+            shape := st_union(shape, st_translate(shape, -360, 0));
+        end if;
+        return st_transscale(
+            st_setsrid(shape, 0), -grid.west, -grid.north, 1 / grid.cell_width, -1 / grid.cell_height
+        );
+    end
+    $$;
+{% endmacro %}
