@@ -65,9 +65,9 @@ class Embedded:
                 self.home.mkdir(parents=True)
                 self.home.chmod(0o755)
             with FileLock(self.home / "lock"):
-                while self._ping()[1] == pq.Ping.REJECT:  # starting, stopping or recovering
-                    time.sleep(0.2)
-                if self.port() is None:
+                while (answer := self._ping()[1]) == pq.Ping.REJECT:
+                    time.sleep(0.2)  # it is starting, stopping or recovering
+                if answer == pq.Ping.NO_RESPONSE:
                     self._check_reachable()
                     self._install()
                     self._initialise()
