@@ -10,7 +10,7 @@ x-ecumene: &ecumene
 
 services:
   postgis:
-    image: postgis/postgis:17-3.5
+    image: postgis/postgis:18-3.6
     command: [postgres, -c, shared_buffers=512MB, -c, max_wal_size=4GB]
     shm_size: 1gb
     environment:
@@ -19,7 +19,7 @@ services:
       POSTGRES_INITDB_ARGS: --auth=scram-sha-256
     ports: ["127.0.0.1:${ECUMENE_PORT:-5432}:5432"]
     volumes:
-      - database:/var/lib/postgresql/data
+      - database:/var/lib/postgresql
       - ./initialise.sql:/docker-entrypoint-initdb.d/90_ecumene.sql:ro
     healthcheck:
       # Over TCP, which opens only once the first start's scripts have run.

@@ -34,6 +34,20 @@ def in_metres(shapes):
     return shapely.transform(shapes, lambda xy: xy * [CELL, -CELL] + [WEST, NORTH])
 
 
+def write_vrt(path, source, size=(4, 2), cell=100, band='dataType="Float32"'):
+    path.write_text(
+        f'<VRTDataset rasterXSize="{size[0]}" rasterYSize="{size[1]}"><SRS>{LAEA}</SRS>'
+        f"<GeoTransform>{WEST},{cell},0,{NORTH},0,{-cell}</GeoTransform>"
+        f'<VRTRasterBand band="1" {band}>{source}</VRTRasterBand></VRTDataset>'
+    )
+    return {"file": path.name, "kind": "extensive"}
+
+
+def vrt_source(name, relative=1, place=""):
+    file = f'<SourceFilename relativeToVRT="{relative}">{name}</SourceFilename>'
+    return f"<SimpleSource>{file}{place}</SimpleSource>"
+
+
 class Project:
     """A study file and its folder."""
 
@@ -64,13 +78,13 @@ class Project:
 
     def load(self):
         with Run(database_url(), self.name, "load", create=True) as run:
-            load(read_study(self.path), self.folder, run)
+            load(read_study(self.path), self.path, run)
         return self
 
     def run(self, full_refresh=False):
         """Load and build in this process, which saves starting dbt each time."""
         with Run(database_url(), self.name, "run", create=True) as run:
-            load(read_study(self.path), self.folder, run)
+            load(read_study(self.path), self.path, run, full_refresh)
             build(run, full_refresh)
         return self
 

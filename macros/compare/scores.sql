@@ -50,3 +50,8 @@
 {% macro power_above(from_power) -%}
     greatest(1.2 * {{ from_power }}, 1.2::float8 ^ -38)
 {%- endmacro %}
+
+{# Whether a zone has enough of a point reference for its figures to be published. #}
+{% macro is_shown(zone_id) -%}
+    ({{ zone_id }} is null or {{ zone_id }} not in (select withheld.zone_id from {{ ref('compare_withheld') }} as withheld))
+{%- endmacro %}

@@ -27,7 +27,3 @@
 {% endmacro %}
 
 
-{# The name of a level 1 degree of urbanisation. #}
-{% macro degree_name(code) -%}
-    (array['rural', 'urban cluster', 'urban centre'])[{{ code }}]
-{%- endmacro %}

@@ -13,6 +13,7 @@
             'population_models',
             'population_training',
             'population_tuning',
+            'population_unscored',
             'zone_estimates',
             'zone_population',
         ],

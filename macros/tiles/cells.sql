@@ -42,8 +42,10 @@
     $$;
 
     {{ cellwise('multiplied', ['a', 'b'], 'a * b') }}
-    {{ cellwise('masked', ['a', 'mask'], 'case when mask > 0 then a else 0 end') }}
-    {{ cellwise('without', ['a', 'unwanted'], 'case when unwanted > 0 then 0 else a end') }}
+    -- A mask counts as its share of the cell, or else wholly wherever it is above 0.
+    {% set share = 'coalesce(case when is_share then least(mask, 1) else (mask > 0)::integer end, 0)' %}
+    {{ cellwise('masked', ['a', 'mask'], 'a * ' ~ share, 'is_share boolean') }}
+    {{ cellwise('without', ['a', 'mask'], 'a * (1 - ' ~ share ~ ')', 'is_share boolean') }}
 
     -- Cells are numbered from 0, row by row.
     create function cell_value(tile raster, cell integer) returns float8

@@ -1,11 +1,23 @@
 {# From a user's polygon, in any CRS, to the cell coordinates of the study grid. #}
 {% macro polygon_in_cells_functions() %}
+    -- All that any shell encloses, less its holes. ST_MakeValid does that only from GEOS 3.10.
     create or replace function ecumene_valid(shape geometry) returns geometry
     language sql immutable strict parallel safe set search_path from current as $$
-        select case
-            when st_isvalid(shape, 0) then shape
-            else st_collectionextract(st_makevalid(shape, 'method=structure'), 3)
-        end
+        select case when st_isvalid(shape, 0) then shape else (
+            select coalesce(st_union(polygon), st_setsrid('polygon empty'::geometry, st_srid(shape)))
+            from st_dump(shape) as parts, lateral (
+                select coalesce(
+                    st_difference(
+                        st_union(enclosed) filter (where rings.path[1] = 0),
+                        st_union(enclosed) filter (where rings.path[1] > 0)
+                    ),
+                    st_union(enclosed) filter (where rings.path[1] = 0)
+                ) as polygon
+                from st_dumprings(parts.geom) as rings,
+                    st_unaryunion(st_polygonize(array[st_unaryunion(st_exteriorring(rings.geom))])) as enclosed
+                where not st_isempty(enclosed)
+            ) as mended
+        ) end
     $$;
 
     -- Polygons in longitude and latitude, made valid and cut at the 180th meridian. An edge of over
@@ -47,7 +59,22 @@
                 message = format('population_within needs a known SRID, and got %s', st_srid(shape)),
                 hint = 'Use st_setsrid(geom, 4326) for longitudes and latitudes.';
         end if;
-        shape := st_collectionextract(st_force2d(shape), 3);
+        if st_hasarc(shape) then
+            shape := st_curvetoline(shape, 256);
+        end if;
+        shape := st_collectionextract(st_forcesfs(st_force2d(shape)), 3);
+        -- A degree's leeway allows for a buffer at the edge of the world.
+        if not st_isempty(shape) and (case
+            when is_lonlat then not shape @ st_makeenvelope(-361, -91, 361, 91, st_srid(shape))
+            when not shape @ st_makeenvelope(-1e9, -1e9, 1e9, 1e9, st_srid(shape)) then true
+            when shape @ st_makeenvelope(-180, -90, 180, 90, st_srid(shape))
+                then st_intersects(st_setsrid(st_envelope(shape), 4326), grid.geom)
+                    and not st_intersects(st_transform(st_envelope(shape), 4326), grid.geom)
+        end) then
+            raise invalid_parameter_value using
+                message = format('the polygon''s coordinates cannot be in SRID %s', st_srid(shape)),
+                hint = 'Give their true SRID with st_setsrid, and longitude before latitude.';
+        end if;
         shape := case when is_lonlat then ecumene_cut_at_seam(shape) else ecumene_valid(shape) end;
         if st_srid(shape) <> grid.srid then
             -- Long sides bend in another CRS, and far-off land may have no place in it at all.

@@ -75,6 +75,10 @@ models:
       - {name: reference_squares, data_type: float8, description: ΣG²}
       - {name: squared_error, data_type: float8, description: Σ(M − G)²}
 
+  - name: compare_withheld
+    description: A zone in which no figure of a point reference is published.
+    columns: [*zone_id]
+
   - name: compare_gaps
     description: A map in a zone (null for everywhere) at one window size.
     columns:
@@ -92,7 +96,11 @@ models:
     columns:
       - *map
       - *resolution
-      - {name: pairing, data_type: text, description: "`density`, `people`, or null for one map."}
+      - name: pairing
+        data_type: text
+        description: >
+          `density` or `people` for a pair. For one map, null where cells go by the density around
+          them, and `cells` where they go by their own.
       - {name: low, data_type: float8}
       - {name: high, data_type: float8}
       - {name: reference_low, data_type: float8}

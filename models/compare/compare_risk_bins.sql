@@ -95,3 +95,6 @@ cross join lateral (
     union
     select bins.zone_id
 ) as areas (zone_id)
+where
+    bins.map not in (select map from {{ ref('compared_maps') }} where origin = 'reference')
+    or {{ is_shown('areas.zone_id') }}

@@ -7,7 +7,13 @@ with sums as (
         map,
         resolution,
         {% for term in terms %}
-            sum({{ term }}::numeric)::float8 as {{ term }},
+            {% if term in ['cells', 'estimate'] %}
+                sum({{ term }}::numeric)::float8 as {{ term }},
+            {% else %}
+                case
+                    when {{ is_shown('zone_id') }} then sum({{ term }}::numeric)::float8
+                end as {{ term }},
+            {% endif %}
         {% endfor %}
         zone_id
     from {{ ref('compare_sums') }}

@@ -11,7 +11,7 @@ bins as (
         ::integer as in_reference
     from {{ ref('compare_bins') }} as bins
     cross join classes
-    where pairing is distinct from 'people'
+    where coalesce(pairing, 'density') = 'density'
 ),
 
 counts as (

@@ -8,3 +8,4 @@ select
     {{ degree_of_correspondence('gaps.gap', 'gaps.reference') }} as doc
 from {{ ref('compare_gaps') }} as gaps
 inner join {{ ref('compared_maps') }} as maps on gaps.map = maps.map
+where {{ is_shown('gaps.zone_id') }}

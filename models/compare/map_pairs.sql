@@ -7,7 +7,7 @@ with pairs as (
         {{ power_below('reference_low') }} as reference_from,
         sum(cells)::bigint as cells
     from {{ ref('compare_bins') }}
-    where pairing is not null
+    where pairing in ('density', 'people')
     group by map, resolution, measure, map_from, reference_from
 )
 

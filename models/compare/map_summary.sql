@@ -6,21 +6,40 @@ with bins as (
         sum(cells) over whole as all_cells,
         sum(people) over whole as all_people
     from {{ ref('compare_bins') }}
-    where pairing is null
-    window whole as (partition by map, resolution), upward as (whole order by low, high)
+    where coalesce(pairing, 'cells') = 'cells'
+    window whole as (partition by map, resolution, pairing), upward as (whole order by low, high)
+),
+
+summaries as (
+    select
+        map,
+        resolution,
+        pairing,
+        sum(cells)::bigint as cells,
+        sum(km2) as km2,
+        sum(people) as total,
+        max(highest) as max_density,
+        100 * sum(cells * (low < 0.1)::integer) / sum(cells) as empty_pct,
+        100 * sum(cells * (high > 1000)::integer) / sum(cells) as urban_pct,
+        max({{ pareto_candidate(
+            'cells', 'people', 'cells_before', 'people_before', 'all_cells', 'all_people'
+        ) }}) as pareto_number
+    from bins
+    group by map, resolution, pairing
 )
 
 select
     map,
     resolution,
-    sum(cells)::bigint as cells,
-    sum(km2) as km2,
-    sum(people) as total,
-    max(highest) as max_density,
-    100 * sum(cells * (low < 0.1)::integer) / sum(cells) as empty_pct,
-    100 * sum(cells * (high > 1000)::integer) / sum(cells) as urban_pct,
-    max({{ pareto_candidate(
-        'cells', 'people', 'cells_before', 'people_before', 'all_cells', 'all_people'
-    ) }}) as pareto_number
-from bins
-group by map, resolution
+    smoothed.cells,
+    smoothed.km2,
+    smoothed.total,
+    smoothed.max_density,
+    own.empty_pct,
+    smoothed.urban_pct,
+    own.pareto_number,
+    smoothed.empty_pct as smoothed_empty_pct,
+    smoothed.pareto_number as smoothed_pareto_number
+from summaries as smoothed
+inner join summaries as own using (map, resolution)
+where smoothed.pairing is null and own.pairing = 'cells'

@@ -46,9 +46,11 @@ models:
       - &km2 {name: km2, description: Their area.}
       - {name: total, description: The map's people in them.}
       - {name: max_density, description: "The highest density, in people per km²."}
-      - {name: empty_pct, description: The share of cells with under 0.1 people per km².}
-      - {name: urban_pct, description: "The share of cells with over 1,000."}
+      - {name: empty_pct, description: The share of cells that themselves hold under 0.1 people per km².}
+      - {name: urban_pct, description: "The share of cells with over 1,000 people in the km² around them."}
       - {name: pareto_number, description: The p for which the densest p% of cells hold (100 − p)% of people.}
+      - {name: smoothed_empty_pct, description: The share of cells with under 0.1 people in the km² around them.}
+      - {name: smoothed_pareto_number, description: "The Pareto number, with cells ranked by the km² around them."}
 
   - name: map_distribution
     description: A bin of density that holds any of a map's cells. Its edges are powers of 1.2.

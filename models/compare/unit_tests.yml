@@ -2,6 +2,7 @@ unit_tests:
   - name: gofr_and_errors_from_sums
     model: map_accuracy
     given:
+      - {input: ref('compare_withheld'), rows: []}
       # The reference is 0, 0, 4, 4: its squared deviation is 16. `off` is 0, 4, 4, 8, in two parts.
       - input: ref('compare_sums')
         format: csv
@@ -38,6 +39,7 @@ unit_tests:
   - name: a_misplaced_person_counts_once
     model: map_correspondence
     given:
+      - {input: ref('compare_withheld'), rows: []}
       - input: ref('compare_gaps')
         format: csv
         rows: |
@@ -61,14 +63,19 @@ unit_tests:
       - input: ref('compare_bins')
         format: csv
         rows: |
-          map,resolution,low,high,cells,km2,people,highest
-          steep,1km,0.02,0.03,8,8,0.2,0.025
-          steep,1km,0.39,0.41,2,2,0.8,0.4
-          flat,1km,1000,1000,10,10,10000,1000
-          edges,1km,0,0,1,1,0,0
-          edges,1km,0.1,0.1,2,2,0.25,0.1
-          edges,1km,1000,1020,1,1,1010,1010
-          nobody,1km,0,0,5,5,0,0
+          map,resolution,pairing,low,high,cells,km2,people,highest
+          steep,1km,,0.1,0.1,10,10,1,0.4
+          steep,1km,cells,0.02,0.03,8,8,0.2,0.025
+          steep,1km,cells,0.39,0.41,2,2,0.8,0.4
+          flat,1km,,1000,1000,10,10,10000,1000
+          flat,1km,cells,1000,1000,10,10,10000,1000
+          edges,1km,,0.1,0.1,3,3,0.25,0.1
+          edges,1km,,1000,1020,1,1,1010,1010
+          edges,1km,cells,0,0,1,1,0,0
+          edges,1km,cells,0.1,0.1,2,2,0.25,0.1
+          edges,1km,cells,1000,1020,1,1,1010,1010
+          nobody,1km,,0,0,5,5,0,0
+          nobody,1km,cells,0,0,5,5,0,0
     expect:
       # In `flat`, the sixth cell is the first at which 5/10 of the cells is below 6/10 of people.
       format: csv

@@ -10,8 +10,7 @@ with accuracy as (
         {{ mae_pct('estimate', 'census') }} as mae_pct,
         {{ rmse('estimate', 'census') }} as rmse
     from {{ ref('zone_groups') }}
-    inner join {{ records('population.validation', 'level text') }} as levels using (level)
-    where census is not null
+    where census is not null and (method, year, level, zone_id) in {{ scored_zones() }}
     group by method, year, level, group_name
 )
 

@@ -1,37 +1,48 @@
-{% set tiles = ref('tiles_after_industrial') %}
+with roles as (
+    select * from {{ population_roles() }} as roles
+),
 
-with weighed as (
+weighed as (
     select
         maps.method,
         maps.year,
         maps.level,
-        maps.weight_id,
         maps.is_learned,
+        weights.layer_id as weight_id,
         areas.tile_x,
         areas.tile_y,
         restricted(
             case
-                when maps.weight_id is null then areas.rast
-                when maps.weight_is_per_area then multiplied(weights.rast, areas.rast)
-                else weights.rast
+                when weights.layer_id is null then areas.rast
+                else coalesce(filled_weights.rast, {{ as_amount('weight_tiles.rast', 'weights', 'areas.rast') }})
             end,
-            maps.mask_id is not null,
-            {{ as_known('mask') }},
-            {{ as_known('exclude') }}
+            masks.layer_id is not null,
+            coalesce(filled_masks.rast, {{ as_known('mask_tiles.rast', 'masks') }}),
+            filled_masks.rast is not null,
+            {{ as_known('exclude_tiles.rast', 'excludes') }},
+            excludes.is_share
         ) as kept
     from {{ source('raw', 'cell_areas') }} as areas
     cross join {{ ref('population_plan') }} as maps
     {% for role in ['weight', 'mask', 'exclude'] %}
-        left join {{ tiles }} as {{ role }}s
+        left join roles as {{ role }}s
+            on ({{ role }}s.method, {{ role }}s.year, {{ role }}s.role) = (maps.method, maps.year, '{{ role }}')
+        left join {{ ref('tiles_after_industrial') }} as {{ role }}_tiles
             on
-                maps.{{ role }}_id = {{ role }}s.layer_id
-                and areas.tile_x = {{ role }}s.tile_x
-                and areas.tile_y = {{ role }}s.tile_y
+                {{ role }}s.layer_id = {{ role }}_tiles.layer_id
+                and ({{ role }}_tiles.tile_x, {{ role }}_tiles.tile_y) = (areas.tile_x, areas.tile_y)
+    {% endfor %}
+    {% for role in ['weight', 'mask'] %}
+        left join {{ ref('filled_tiles') }} as filled_{{ role }}s
+            on
+                (filled_{{ role }}s.role, filled_{{ role }}s.layer_id, filled_{{ role }}s.year)
+                = ('{{ role }}', {{ role }}s.layer_id, maps.year)
+                and (filled_{{ role }}s.tile_x, filled_{{ role }}s.tile_y) = (areas.tile_x, areas.tile_y)
     {% endfor %}
     where
         areas.grid_id = 'study'
         and not maps.is_blend
-        and (maps.weight_id is null or weights.rast is not null)
+        and (weights.layer_id is null or coalesce(filled_weights.rast, weight_tiles.rast) is not null)
 )
 
 select

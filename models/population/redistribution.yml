@@ -2,6 +2,16 @@ models:
   - name: population_plan
     description: A map to make, which is a method in a census year, with that year's layers.
 
+  - name: unknown_tiles
+    description: A tile in which a `weight` or `mask` is unknown somewhere within the source zones.
+    columns:
+      - {name: rast, description: The unknown share of each cell.}
+
+  - name: filled_tiles
+    description: Such a tile with its unknown land filled in.
+    columns:
+      - {name: rast, description: "A weight's amounts, or the share of each cell that a mask lets through."}
+
   - name: plain_weights
     description: >
       A tile of a method's `weight`, or of cell areas. For a learned method, it is what the forest
@@ -47,6 +57,8 @@ models:
         description: >
           What stood in for the weights, where they summed to nothing: `unmasked`, `area` or
           `point`. Null if nothing had to.
+      - name: unknown_pct
+        description: The share of the zone's people placed where the `weight` or `mask` is unknown.
 
   - name: population_cells
     description: An inhabited cell. Filter on `tile_geom` as well as `geom`, to skip whole tiles.

@@ -18,7 +18,7 @@ models:
           `placed`.
       - &relative_error_pct
         name: relative_error_pct
-        description: (estimate − census) / census. Null where the census is 0 or missing.
+        description: (estimate − census) / census. Null without a census above 0, or in an unscored zone.
 
   - name: zone_population
     description: A zone of any level, with its shape and a map's people in it.
@@ -32,6 +32,14 @@ models:
       - *relative_error_pct
       - {name: label, description: "The zone's name, or else its id."}
       - {name: geom, description: The zone's outline.}
+
+  - name: population_unscored
+    description: A validation zone that reaches past the source zones, and is left out of all scores.
+    columns:
+      - *level
+      - *zone_id
+      - {name: label, description: "The zone's name, or else its id."}
+      - {name: outside_pct, description: The share of its area that no source zone covers.}
 
   - name: validation_zones
     description: A zone of a `validate_on` level, in a year in which it was counted.

@@ -6,4 +6,6 @@ select
 from {{ ref('zone_estimates') }} as estimates
 inner join {{ records('population.validation', 'level text') }} as levels
     on estimates.level = levels.level
-where estimates.census is not null
+left join {{ ref('population_unscored') }} as unscored
+    on estimates.level = unscored.level and estimates.zone_id = unscored.zone_id
+where estimates.census is not null and unscored.zone_id is null

@@ -57,7 +57,11 @@ select
     zone_id,
     census.population as census,
     coalesce(sums.people, 0) as estimate,
-    {{ relative_error_pct('coalesce(sums.people, 0)', 'census.population') }} as relative_error_pct
+    case
+        when unscored.outside_pct is null
+            then {{ relative_error_pct('coalesce(sums.people, 0)', 'census.population') }}
+    end as relative_error_pct
 from each_zone
 left join sums using (method, year, level, zone_id)
+left join {{ ref('population_unscored') }} as unscored using (level, zone_id)
 left join {{ source('raw', 'census') }} as census using (year, level, zone_id)

@@ -8,7 +8,8 @@ models:
         description: The year of the population map, if it has one.
       - &tile_x {name: tile_x, data_type: integer}
       - &tile_y {name: tile_y, data_type: integer}
-      - &codes {name: rast, data_type: raster, description: Each cell's level 2 code.}
+      - {name: rast, data_type: raster, description: Each cell's level 2 code.}
+      - {name: level1, data_type: raster, description: Each cell's level 1 code.}
       - {name: people, data_type: raster, description: Each cell's people.}
 
   - name: urbanisation_degrees
@@ -17,12 +18,25 @@ models:
       - *year
       - *tile_x
       - *tile_y
-      - *codes
+      - {name: rast, data_type: raster, description: Each cell's level 1 code.}
       - {name: lowest, data_type: integer, description: The lowest level 1 code in the tile.}
       - {name: highest, data_type: integer, description: The highest.}
 
   - name: urbanisation_maps
     description: A tile of level 2 or level 1 codes, in the form of `maps`.
+
+  - name: urbanisation_counts
+    description: The cells and people of a level 2 class and a level 1 degree in a year.
+
+  - name: urbanisation_level1_classes
+    description: A level 1 degree in a year, over the whole grid. One with no cell has no row.
+    columns:
+      - *year
+      - {name: code, description: "3 for urban centres, 2 for urban clusters, 1 for rural cells."}
+      - {name: class, description: Its name.}
+      - {name: cells, description: Its number of 1 km² cells.}
+      - {name: people, description: The people in them.}
+      - {name: people_pct, description: Their share of the year's people.}
 
   - name: urbanisation_classes
     description: A level 2 class in a year, over the whole grid. One with no cell has no row.
@@ -32,7 +46,7 @@ models:
       - *year
       - {name: code, description: "The class's code in the map `urbanisation`."}
       - {name: class, description: Its name.}
-      - {name: level1_code, description: "3 for urban centres, 2 for urban clusters, 1 for rural."}
+      - {name: level1_code, description: "The level 1 degree of its cells, or null if they differ in that."}
       - {name: cells, description: Its number of 1 km² cells.}
       - {name: people, description: The people in them.}
       - {name: people_pct, description: Their share of the year's people.}
@@ -89,7 +103,7 @@ unit_tests:
           half_in_centres,50,0,50,
           half_rural,10,40,50,
           mostly_rural,49,0,51,
-          park,0,0,0,30
+          park,0,0,0,3
     expect:
       format: csv
       rows: |
@@ -129,16 +143,16 @@ unit_tests:
   - name: classes_count_their_cells_and_people
     model: urbanisation_classes
     given:
-      - input: ref('urbanisation_tiles')
-        format: sql
-        rows: >
-          select 2020 as year,
-            st_setvalues(blank, 1, 1, 1, array[[30, 30], [11, 'NaN']]::float8[]) as rast,
-            st_setvalues(blank, 1, 1, 1, array[[50, 25], [25, 'NaN']]::float8[]) as people
-          from st_addband(st_makeemptyraster(2, 2, 0, 0, 1), '32BF'::text) as blank
+      - input: ref('urbanisation_counts')
+        format: csv
+        rows: |
+          year,code,level1_code,cells,people,people_pct
+          2020,30,3,2,75,75
+          2020,22,2,3,15,15
+          2020,22,1,1,10,10
     expect:
       format: csv
       rows: |
         code,class,level1_code,cells,people,people_pct
         30,urban centre,3,2,75,75
-        11,very low density rural,1,1,25,25
+        22,semi-dense urban cluster,,4,25,25

@@ -1,23 +1,6 @@
-with cells as (
-    select
-        year,
-        unnest(cell_values(rast)) as code,
-        unnest(cell_values(people)) as people
-    from {{ ref('urbanisation_tiles') }}
-),
+{{ config(materialized='view') }}
 
-totals as (
-    select
-        year,
-        code::integer,
-        count(*)::integer as cells,
-        sum(people) as people
-    from cells
-    where code <> 'NaN'
-    group by year, code
-),
-
-names (code, class) as (
+with names (code, class) as (
     values
     (30, 'urban centre'),
     (23, 'dense urban cluster'),
@@ -30,13 +13,13 @@ names (code, class) as (
 )
 
 select
-    totals.year,
-    totals.code,
+    year,
+    code,
     names.class,
-    totals.code / 10 as level1_code,
-    totals.cells,
-    totals.people,
-    100 * totals.people / nullif(sum(totals.people) over (partition by totals.year), 0)
-        as people_pct
-from totals
-inner join names on totals.code = names.code
+    case when count(*) = 1 then min(level1_code) end as level1_code,
+    sum(cells)::integer as cells,
+    sum(people) as people,
+    sum(people_pct) as people_pct
+from {{ ref('urbanisation_counts') }}
+inner join names using (code)
+group by year, code, names.class

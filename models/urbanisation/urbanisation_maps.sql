@@ -6,6 +6,6 @@ select
     'NaN'::real as fill,
     tiles.tile_x,
     tiles.tile_y,
-    case when levels.map = 'urbanisation' then tiles.rast else level1_codes(tiles.rast) end as rast
+    case when levels.map = 'urbanisation' then tiles.rast else tiles.level1 end as rast
 from {{ ref('urbanisation_tiles') }} as tiles
 cross join (values ('urbanisation'), ('urbanisation_level1')) as levels (map)

@@ -11,7 +11,7 @@ coded as (
     select
         *,
         case
-            when people = 0 then code_if_empty / 10
+            when people = 0 then code_if_empty
             when in_centres >= people / 2 then 3
             when in_rural > people / 2 then 1
             else 2

@@ -13,7 +13,7 @@ from sklearn.ensemble import RandomForestRegressor
 from benchmarks.kit import Bench, seconds, show
 from ecumene.demo.files import write_raster, write_shapes
 from ecumene.executor import cores, run_tasks
-from ecumene.forest import Forest
+from ecumene.forest.trees import Forest
 from ecumene.grid import Array, Grid
 
 TREES, ZONES, COVARIATES = 500, 1000, 8

@@ -9,8 +9,8 @@ from benchmarks.kit import STUDIES, Bench, seconds, show
 from ecumene.grid import Array, Grid
 from ecumene.industrial.features import Patch, Recipe, features
 from ecumene.industrial.plan import recipe_for
+from ecumene.load.layers import tiling_of
 from ecumene.load.study import check
-from ecumene.load.tiles import file_tiles
 from ecumene.study.layers import FileLayer
 from ecumene.study.read import read_study
 
@@ -52,7 +52,7 @@ def measure(_bench: Bench) -> None:
 def _whole(spec: object, grid: Grid) -> Array:
     assert isinstance(spec, FileLayer)
     cells = np.zeros((grid.height, grid.width), np.float32)
-    for tile, values in file_tiles(STUDY.parent / spec.file, spec, grid):
+    for tile, values in tiling_of(STUDY.parent / spec.file, spec).tiles(grid):
         window = grid.window(tile)
         cells[grid.extent.overlap(window)] = np.nan_to_num(values[window.overlap(grid.extent)])
     return cells

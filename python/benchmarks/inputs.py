@@ -10,7 +10,7 @@ from benchmarks.kit import Bench, seconds, show
 from ecumene.demo.files import write_raster
 from ecumene.executor import cores
 from ecumene.grid import Grid, transformer
-from ecumene.load.tiles import file_tiles
+from ecumene.load.layers import tiling_of
 from ecumene.regrid.cells import affine
 from ecumene.study.layers import FileLayer
 
@@ -26,7 +26,7 @@ def measure(bench: Bench) -> None:
 
 
 def _ours(bench: Bench, layer: FileLayer, grid: Grid) -> float:
-    tiles = file_tiles(bench.folder / layer.file, layer, grid)
+    tiles = tiling_of(bench.folder / layer.file, layer).tiles(grid)
     return sum(np.nansum(cells, dtype=float) for _, cells in tiles)
 
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import rasterstats
@@ -17,9 +18,11 @@ from ecumene.database.connect import Connection
 from ecumene.database.runs import Run
 from ecumene.database.session import Session
 from ecumene.home import home
+from ecumene.load.layers import load_layer
 from ecumene.load.loader import Loader
 from ecumene.load.store import DatabaseStore
 from ecumene.load.zones import index_levels, read_levels
+from ecumene.study.layers import FileLayer
 from ecumene.study.read import read_study
 
 SAMPLE = 100  # zones on which the map algebra is timed
@@ -60,74 +63,88 @@ from pieces join factors using (zone_id) group by tile_x, tile_y
 def measure(bench: Bench) -> None:
     study = big_case(bench.folder, 1)
     bench.run(study)
-    shapes = _time_indexing(bench, study)
+    shapes, setup = _time_setup(bench, study)
     features = [{"type": "Feature", "geometry": json.loads(shapely.to_geojson(x))} for x in shapes]
     raster = str(study.with_name("weights.tif"))
     with bench.connect("bench_1") as db:
-        db.execute(PREPARE)
+        # ST_Clip needs the raster and the zones loaded, as we do, but an index of its own.
+        clip_setup = setup.loading + seconds(lambda: db.execute(PREPARE))
+        own_setup = setup.loading + setup.indexing
 
         def sql_sums(query: str) -> Callable[[], Iterable[float]]:
             return lambda: [total for _, total in db.execute(query)]
 
-        centres = _timed("by cell centre", sql_sums(OURS.format("zone_sums")), 3)
-        _compare(centres, "ST_Clip with ST_SummaryStats", sql_sums(CLIP), 8)
-        _compare(
-            centres,
-            "rasterstats",
-            lambda: [x["sum"] for x in rasterstats.zonal_stats(features, raster, stats="sum")],
-            15,
-        )
-        _compare(
-            _timed("by exact cover", sql_sums(OURS.format("covered_sums")), 3),
-            "exactextract",
-            lambda: [
-                zone["properties"]["sum"]
-                for zone in exact_extract(raster, JSONFeatureSource(features), "sum")
-            ],
-            2,
-        )
+        centres = _timed("by cell centre", sql_sums(OURS.format("zone_sums")), own_setup)
+        _compare(centres, _timed("  ST_Clip with ST_SummaryStats", sql_sums(CLIP), clip_setup), 8)
+
+        def by_rasterstats() -> list[float]:
+            return [x["sum"] for x in rasterstats.zonal_stats(features, raster, stats="sum")]
+
+        def by_exactextract() -> list[float]:
+            zones = exact_extract(raster, JSONFeatureSource(features), "sum")
+            return [zone["properties"]["sum"] for zone in zones]
+
+        _compare(centres, _timed("  rasterstats", by_rasterstats, setup.reading), 15)
+        cover = _timed("by exact cover", sql_sums(OURS.format("covered_sums")), own_setup)
+        _compare(cover, _timed("  exactextract", by_exactextract, setup.reading), 2)
         _redistribution(db)
 
 
-def _time_indexing(bench: Bench, study: Path) -> np.ndarray:
-    """Index the zones again in a transaction that is undone. Returns their shapes."""
+class Setup(NamedTuple):
+    """Seconds spent before the first sum."""
+
+    reading: float  # the zones, which every tool must do
+    loading: float  # that, and putting the raster in the database
+    indexing: float
+
+
+class Timing(NamedTuple):
+    first: float  # seconds from files to sums
+    repeated: float
+    sums: list[float]
+
+
+def _time_setup(bench: Bench, study: Path) -> tuple[np.ndarray, Setup]:
+    """Load everything again in a transaction that is undone. Also returns the zones' shapes."""
     with Run(bench.url, "bench_1", None) as run, run.connection.transaction(force_rollback=True):
-        grid = Session(run.connection).grid
-        run.connection.execute("delete from parts where not starts_with(part, 'layer:')")
-        loader = Loader(read_study(study), study.parent, DatabaseStore(run.connection))
-        read_levels(loader)
+        grid, settings = Session(run.connection).grid, read_study(study)
+        loader = Loader(settings, study.parent, DatabaseStore(run.connection, everything=True))
+        reading = seconds(lambda: read_levels(loader))
         loader.add_grid("study", grid)
-        show("indexing, both ways, once", seconds(lambda: index_levels(loader, "study")), "s")
-    return loader.zones["zones"].shapes
+        [(name, layer)] = settings.layers.items()
+        assert isinstance(layer, FileLayer)
+        loading = seconds(lambda: load_layer(loader, name, layer))
+        setup = Setup(reading, reading + loading, seconds(lambda: index_levels(loader, "study")))
+    show("reading the zones and loading the raster", setup.loading, "s")
+    show("indexing the zones, both ways", setup.indexing, "s")
+    return loader.zones["zones"].shapes, setup
 
 
-def _timed(
-    what: str, sums: Callable[[], Iterable[float]], repeats: int = 1
-) -> tuple[float, list[float]]:
+def _timed(what: str, sums: Callable[[], Iterable[float]], setup: float) -> Timing:
+    """Every tool runs twice: the first time with its set-up added, and then again."""
     found: list[list[float]] = []
-    elapsed = seconds(lambda: found.append(list(sums())), repeats)
-    show(what, elapsed, "s")
-    return elapsed, found[0]
+    first, repeated = (seconds(lambda: found.append(list(sums()))) for _ in range(2))
+    show(f"{what}: the first sum, from files", setup + first, "s")
+    show(f"{what}: a repeated sum", repeated, "s")
+    return Timing(setup + first, repeated, found[0])
 
 
-def _compare(
-    ours: tuple[float, list[float]], peer: str, sums: Callable[[], Iterable[float]], target: float
-) -> None:
-    elapsed, theirs = _timed(f"  {peer}", sums)
-    np.testing.assert_allclose(ours[1], theirs, rtol=1e-3)
-    show(f"  speed over {peer}", elapsed / ours[0], "×", at_least=target)
+def _compare(ours: Timing, peer: Timing, target: float) -> None:
+    np.testing.assert_allclose(ours.sums, peer.sums, rtol=1e-3)
+    show("    our speed over that, the first sum", peer.first / ours.first, "×")
+    show("    our speed over that, repeated", peer.repeated / ours.repeated, "×", at_least=target)
 
 
 def _redistribution(db: Connection) -> None:
     """Time the SQL that dbt compiled, from the loaded weights to the stored map."""
-    compiled = home() / "dbt/bench_1/target/compiled/ecumene/models/population"
+    compiled = home() / "dbt/bench_1/target/compiled/ecumene/models"
     ours = 0.0
-    for model in "population_weights", "population_factors", "population_tiles":
-        query = (compiled / f"{model}.sql").read_text()
+    for model in "plain_weights", "population_factors", "population_tiles":
+        query = next(compiled.rglob(f"{model}.sql")).read_text()
         create = (
             f"create unlogged table again with (fillfactor = 10) as ({query}); drop table again"
         )
-        ours += seconds(partial(db.execute, create), 2)
+        ours += seconds(partial(db.execute, create))
     peer = seconds(lambda: db.execute(MAP_ALGEBRA)) * ZONES / SAMPLE
     show("redistribution", ours, "s")
     show(f"  ST_Clip, ST_MapAlgebra, ST_Union, scaled up from {SAMPLE} zones", peer, "s")

@@ -13,13 +13,15 @@ from unittest.mock import patch
 from filelock import FileLock
 from psycopg import pq
 
-from ecumene.database.connect import connect
+from ecumene.database.connect import connect, scalar
 from ecumene.database.embedded import Embedded
+from ecumene.database.ownership import require_own
 from ecumene.database.runs import Run
 from ecumene.errors import EcumeneError
 from ecumene.home import home
 from ecumene.progress import Step
 from ecumene.stand_ins import StandIns
+from ecumene.study.read import read_study
 
 
 def project_folder() -> Path:
@@ -57,8 +59,12 @@ def environment(url: str, study: str) -> dict[str, str]:
     )
 
 
-def shell_environment(url: str, study: str) -> dict[str, str]:
+def shell_environment(url: str, path: Path) -> dict[str, str]:
     """The same, with this installation's dbt on the path and the study's schema first for psql."""
+    study = read_study(path).name
+    with connect(url, study) as connection:
+        if scalar(connection, "select to_regclass('runs')"):
+            require_own(connection, study, path)
     folders = [
         str(Path(sys.executable).parent),
         *os.environ.get("PATH", os.defpath).split(os.pathsep),

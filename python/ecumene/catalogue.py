@@ -1,12 +1,21 @@
 """The catalogue of a study's layers, and the rule for choosing a year."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ecumene.errors import InputError
 from ecumene.grid import STUDY_GRID
+from ecumene.kinds import Kind
 
 Origin = Literal["file", "derived", "output", "method"]
+
+
+UNKNOWN = ":unknown"  # starts the name of a layer of unknown shares, as no user's name can
+EVERY_YEAR = 9999  # the `as_of` of a layer that is made from all of a `year_built` layer
+
+
+def latest(years: Iterable[int | None]) -> int | None:
+    return max(filter(None, years), default=None)
 
 
 class Layer(NamedTuple):
@@ -14,10 +23,14 @@ class Layer(NamedTuple):
 
     name: str
     year: int | None  # None unless it is part of a series
-    kind: str
+    kind: Kind
     fill: float  # what a tile that is not stored holds: 0, or NaN for nodata
     origin: Origin = "file"
     grid_id: str = STUDY_GRID
+    # The rest is known only while a study is planned.
+    as_of: int | None = None  # the latest year of all that it was made or learned from
+    has_gaps: bool = False  # its NaN is unknown land, and may lie within the zones
+    unknown_id: str | None = None  # the layer of each cell's unknown share, where that is a part
 
     @property
     def id(self) -> str:
@@ -37,6 +50,11 @@ class Catalogue(list[Layer]):
             raise InputError(f"`{name}` has {len(bands)} bands, and one is needed here; use `band`")
         raise InputError(f"`{name}` could not be loaded")
 
+    def update(self, layer: Layer, **facts: Any) -> None:
+        """Add what has since been found out about a layer."""
+        at = [x.id for x in self].index(layer.id)
+        self[at] = self[at]._replace(**facts)
+
     def bands(self, name: str) -> list[str]:
         """The names of a layer's bands, in the study's order."""
         return list(dict.fromkeys(x.name for x in self if x.name.startswith(f"{name}.")))
@@ -55,6 +73,20 @@ class Catalogue(list[Layer]):
                 "A later year never stands in for an earlier one."
             )
         return known[-1]
+
+    def require_known(self, name: str, year: int, cut: str, method: bool = False) -> None:
+        """Refuse a layer that, as read in `year`, rests on anything dated later.
+
+        `cut` names the key that makes `year` the last that a forecast may know.
+        """
+        for band in [name] if method else self.bands(name) or [name]:
+            as_of = self.at(band, year, method).as_of or year
+            if as_of > year:
+                dated = "every year of a `year_built` layer" if as_of == EVERY_YEAR else as_of
+                raise InputError(
+                    f"`{name}` is derived or learned from {dated}, after {cut}, so it would give "
+                    f"the future away. Give what it rests on a `year` up to {year}."
+                )
 
     def shared_years(self, names: Iterable[str]) -> list[int | None]:
         """The years in which any of the layers changes, once all exist; [None] if none does."""

@@ -26,6 +26,9 @@ app.add_typer(db, name="db")
 
 StudyFile = Annotated[Path, typer.Argument(metavar="STUDY", help="The study file.")]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
+Replace = Annotated[
+    bool, typer.Option("--replace", help="Take the place of another file's study of this name.")
+]
 
 
 @app.command()
@@ -33,11 +36,11 @@ def demo(
     folder: Annotated[Path, typer.Argument(help="Where to write it.")] = Path("ecumene_demo"),
 ) -> None:
     """Write a study of a generated country, run it, and write its report."""
-    from ecumene.demo.study import write_demo
+    from ecumene.demo.study import replaces_a_demo, write_demo
 
     study = write_demo(folder)
     print(f"The country in {folder} is generated: its places and people do not exist.")
-    run(study)
+    run(study, replace=replaces_a_demo(study))
     report(study, folder / "report.html")
     print(f"Open the report: {(folder / 'report.html').absolute()}")
 
@@ -67,14 +70,16 @@ def check(study: StudyFile) -> None:
 
 
 @app.command()
-def load(study: StudyFile) -> None:
+def load(study: StudyFile, replace: Replace = False) -> None:
     """Load a study's files into the database, skipping those that are unchanged."""
     from ecumene.database.runs import Run
     from ecumene.load.study import load
 
     settings = read_study(study)
-    with Run(database_url(), settings.name, "ecumene load", create=True) as current:
-        load(settings, study.parent, current)
+    with Run(
+        database_url(), settings.name, "ecumene load", True, None if replace else study
+    ) as current:
+        load(settings, study, current)
     print(f"Loaded {settings.name}.")
 
 
@@ -82,8 +87,9 @@ def load(study: StudyFile) -> None:
 def run(
     study: StudyFile,
     full_refresh: Annotated[
-        bool, typer.Option("--full-refresh", help="Fit every model again.")
+        bool, typer.Option("--full-refresh", help="Load every file and fit every model again.")
     ] = False,
+    replace: Replace = False,
 ) -> None:
     """Check, load and build a study, and print its headline results."""
     from ecumene.build import build
@@ -93,9 +99,11 @@ def run(
     from ecumene.terminal import console
 
     settings = read_study(study)
-    with Run(database_url(), settings.name, "ecumene run", create=True) as current:
+    with Run(
+        database_url(), settings.name, "ecumene run", True, None if replace else study
+    ) as current:
         say(f"Loading {settings.name}")
-        load(settings, study.parent, current)
+        load(settings, study, current, full_refresh)
         say("Building")
         build(current, full_refresh)
         print(f"Results are in the schema {settings.name}. Query them with `ecumene sql`.\n")
@@ -110,8 +118,7 @@ def env(study: StudyFile) -> None:
     """Print shell exports, after which stock dbt and psql work on the study."""
     from ecumene.build import shell_environment
 
-    name = read_study(study).name
-    for variable, value in shell_environment(database_url(), name).items():
+    for variable, value in shell_environment(database_url(), study).items():
         print(f"export {variable}={shlex.quote(value)}")
 
 
@@ -120,7 +127,7 @@ def sql(study: StudyFile, query: str) -> None:
     """Run and commit a statement in the study's schema. Rows print as CSV in a pipe."""
     from ecumene.query import run_query
 
-    run_query(read_study(study).name, query)
+    run_query(study, query)
 
 
 @app.command()
@@ -149,11 +156,11 @@ def export(
 @app.command()
 def report(study: StudyFile, output: Output = Path("report.html")) -> None:
     """Write the results as one HTML file that needs no network."""
-    from ecumene.export.command import replacing
+    from ecumene.export.target import replacing
     from ecumene.report.page import report
     from ecumene.results import Results
 
-    with Results(study) as results, replacing(output) as draft:
+    with Results(study) as results, replacing(output, results) as draft:
         draft.write_text(report(results), encoding="utf-8")
     say(f"Wrote {output}")
 

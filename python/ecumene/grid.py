@@ -6,7 +6,7 @@ Every tile is full size, so those on the east and south edges reach past the gri
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -39,6 +39,19 @@ class Window(NamedTuple):
         return Window(
             self.row - halo, self.col - halo, self.height + 2 * halo, self.width + 2 * halo
         )
+
+    def pieces(self, side: int) -> Iterator["Window"]:
+        """The window in blocks of at most `side` cells a side, row by row."""
+        for row in range(0, self.height, side):
+            for col in range(0, self.width, side):
+                height, width = min(side, self.height - row), min(side, self.width - col)
+                yield Window(self.row + row, self.col + col, height, width)
+
+    def clipped(self, other: "Window") -> "Window":
+        """The part of this window that lies within `other`."""
+        rows, cols = other.overlap(self)
+        height, width = int(rows.stop - rows.start), int(cols.stop - cols.start)
+        return Window(int(other.row + rows.start), int(other.col + cols.start), height, width)
 
     def overlap(self, other: "Window") -> tuple[slice, slice]:
         """The slices of this window's array that `other` also holds."""
@@ -122,6 +135,21 @@ class Grid:
         inside = np.zeros((window.height, window.width), bool)
         inside[window.overlap(self.extent)] = True
         return inside
+
+    def paste(
+        self,
+        window: Window,
+        cells_of: Callable[[Tile], Array | None],
+        fill: float,
+        dtype: Any = np.float32,
+    ) -> Array:
+        """A window put together from tiles, with `fill` where `cells_of` gives none."""
+        cells = np.full((window.height, window.width), fill, dtype)
+        for tile in self.tiles(window):
+            if (found := cells_of(tile)) is not None:
+                place = self.window(tile)
+                cells[window.overlap(place)] = found[place.overlap(window)]
+        return cells
 
     def split(self, cells: Array, fill: float = np.nan) -> Iterator[tuple[Tile, Array]]:
         """Cut an array of the whole grid into tiles."""

@@ -1,19 +1,24 @@
 """`ecumene sql`: a user's statement, with its rows printed as PostgreSQL spells them."""
 
 import sys
+from pathlib import Path
 
 import psycopg
 
 from ecumene.database.connect import configure, connect, database_url
-from ecumene.database.schemas import Schemas, require_schemas
+from ecumene.database.ownership import require_own
+from ecumene.database.schemas import Schemas, require_results
 from ecumene.errors import InputError
 from ecumene.export.text import write_csv
+from ecumene.study.read import read_study
 
 
-def run_query(study: str, query: str) -> None:
+def run_query(path: Path, query: str) -> None:
+    study = read_study(path).name
     with connect(database_url()) as connection:
-        require_schemas(connection, Schemas.of(study))
+        require_results(connection, Schemas.of(study))
         configure(connection, [study, "public"])
+        require_own(connection, study, path, published=True)
         try:
             cursor = connection.execute(query.encode())
         except psycopg.Error as error:

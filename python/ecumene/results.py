@@ -10,7 +10,8 @@ import pandas as pd
 from psycopg import sql
 
 from ecumene.database.connect import connect, database_url, scalar
-from ecumene.database.schemas import Schemas, require_schemas
+from ecumene.database.ownership import require_own
+from ecumene.database.schemas import Schemas, require_raw, require_results
 from ecumene.database.session import TileReader, read_frame, read_grids
 from ecumene.errors import InputError, listing
 from ecumene.grid import STUDY_GRID, Array, Grid
@@ -28,10 +29,12 @@ class Results:
     """Open with the path of a study file, and close after use or use in a `with` block."""
 
     def __init__(self, study: str | Path) -> None:
-        self.name = read_study(Path(study)).name
+        self.path = Path(study)
+        self.name = read_study(self.path).name
         self.connection = connect(database_url(), self.name)
         try:
-            require_schemas(self.connection, Schemas.of(self.name))
+            require_results(self.connection, Schemas.of(self.name))
+            require_own(self.connection, self.name, self.path, published=True)
         except InputError:
             self.close()
             raise
@@ -103,6 +106,7 @@ class Results:
 
     def model(self, name: str, year: int | None = None) -> bytes:
         """A fitted model as a safetensors file, by default that of the latest year."""
+        require_raw(self.connection, Schemas.of(self.name), "fitted models are kept in")
         fits = sql.Identifier(Schemas.of(self.name).raw, "fits")
         steps = list(read_frame(self.connection, sql.SQL("select step from {}").format(fits)).step)
         wanted = [x for x in steps if (x == f"{name}@{year}" if year else x.split("@")[0] == name)]

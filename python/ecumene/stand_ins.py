@@ -13,8 +13,8 @@ from typing import Any
 from psycopg import sql
 
 from ecumene.database.connect import scalar
-from ecumene.database.publish import column_types
 from ecumene.database.runs import Run
+from ecumene.database.schemas import column_types
 
 
 class StandIns:

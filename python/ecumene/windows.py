@@ -42,18 +42,23 @@ class Gap(NamedTuple):
     observed: float
 
 
-def zones_of(session: Session, level: str, grid_id: str = STUDY_GRID) -> Zoning:
-    """Each zone of a level, as the cells whose centre it holds."""
-    grid = session.grids[grid_id]
+def zones_of(
+    session: Session, level: str, grid_id: str = STUDY_GRID, touched: bool = False
+) -> Zoning:
+    """Each zone of a level, as the cells whose centre it holds, or as `Session.touched_cells`."""
+    grid, zones_in = (
+        session.grids[grid_id],
+        session.touched_cells if touched else session.zone_cells,
+    )
 
     def read(window: Window) -> tuple[list[str], Array]:
         positions: dict[str, int] = {}
-        cells = np.full((window.height, window.width), -1, np.int32)
-        for tile in grid.tiles(window):
-            ids, held = session.zone_cells(level, tile, grid_id)
-            renumbered = np.array([*(positions.setdefault(x, len(positions)) for x in ids), -1])
-            place = grid.window(tile)
-            cells[window.overlap(place)] = renumbered[held[place.overlap(window)]]
+
+        def renumbered(tile: Tile) -> Array:
+            ids, held = zones_in(level, tile, grid_id)
+            return np.array([*(positions.setdefault(x, len(positions)) for x in ids), -1])[held]
+
+        cells = grid.paste(window, renumbered, -1, np.int32)
         return list(positions), cells
 
     return read

@@ -5,9 +5,10 @@ import pytest
 from pyproj import CRS, Geod, Transformer
 from scipy import ndimage
 
-from ecumene.derived.filters import built_by, disc_mean, distance
+from ecumene.derived.filters import disc_mean, distance
 from ecumene.derived.metres import cell_sides, halo_for, row_hectares, square_side
 from ecumene.grid import Grid
+from ecumene.kinds import YEAR_BUILT
 
 DEGREES = Grid(CRS.from_epsg(4326).to_wkt(), 10, 61, 0.01, 0.01, 40, 48, tile_size=16)
 WELLINGTON = Grid(CRS("ESRI:54009").to_wkt(), 14_700_000, -4_900_000, 1000, 1000, 40, 48, 16)
@@ -41,8 +42,8 @@ def test_a_disc_holds_the_centres_on_its_rim_and_leaves_out_nodata():
 
 def test_years_become_the_land_built_by_a_year():
     years = np.array([0, 1990, 2000, 2001, np.nan], np.float32)
-    assert np.array_equal(built_by(years, 2000), [0, 1, 1, 0, np.nan], equal_nan=True)
-    assert built_by(years, None)[:4].tolist() == [0, 1, 1, 1]
+    assert np.array_equal(YEAR_BUILT.as_of(years, 2000), [0, 1, 1, 0, np.nan], equal_nan=True)
+    assert YEAR_BUILT.as_of(years, None)[:4].tolist() == [0, 1, 1, 1]
 
 
 def test_distances_in_degrees_are_geodesic_metres():

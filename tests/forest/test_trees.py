@@ -6,8 +6,8 @@ import pytest
 from sklearn.ensemble import ExtraTreesRegressor, RandomForestClassifier, RandomForestRegressor
 
 from ecumene.errors import InputError
-from ecumene.forest import Forest
 from ecumene.forest.distinct import distinct_rows
+from ecumene.forest.trees import Forest
 from ecumene.forest.tuning import Bagged, tune
 
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from ecumene.growth import demand, history, people, processes
 from ecumene.growth.series import MODELS, forecast, mdape
+from ecumene.rounding import largest_remainder
 
 YEARS = np.arange(11.0)
 
@@ -98,9 +99,7 @@ def test_a_periods_new_cells_are_shared_among_its_years():
         np.array([[10, np.nan, np.nan, 16]]), np.array([[100, 110, 130, 160.0]])
     )
     assert cells.tolist() == [[10, 11, 13, 16]]
-    assert history.largest_remainder(np.array([10]), np.array([[1, 1, 1.5]])).tolist() == [
-        [3, 3, 4]
-    ]
+    assert largest_remainder(np.array([10]), np.array([[1, 1, 1.5]])).tolist() == [[3, 3, 4]]
 
 
 def test_ratios_are_filled_in_logarithms():

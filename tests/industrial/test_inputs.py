@@ -5,7 +5,7 @@ from sklearn.ensemble import RandomForestRegressor
 
 from ecumene.demo.files import write_shapes
 from ecumene.errors import InputError
-from ecumene.forest import Forest
+from ecumene.forest.trees import Forest
 from ecumene.industrial.labels import label_tiles
 from ecumene.industrial.settings import Labels
 from support import LAEA, grid_of, in_metres

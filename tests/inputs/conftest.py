@@ -39,9 +39,9 @@ class Unloaded(Project):
         [problem] = self.problems(**settings)
         return problem
 
-    def cells(self, layer, year=None, **settings):
+    def cells(self, layer, year=None, others=None, **settings):
         """A layer as it would be stored."""
-        loader = self.checked(layers={"it": layer}, **settings)
+        loader = self.checked(layers={"it": layer} | (others or {}), **settings)
         grid, found = loader.grid, loader.layers.at("it", year)
         cells = np.full((grid.height, grid.width), found.fill)
         for layer_id, x, y, raster in loader.store.rows["tiles"]:

@@ -73,7 +73,7 @@ def test_years_as_columns_and_a_grid_of_its_own(sample):
     loader, _, marked = drafted(sample.folder)
     assert loader.census_years("towns") == [2010, 2020]
     assert (loader.study.grid.crs, loader.study.grid.cell) == (LAEA, 100)
-    assert marked == {"crs", "cell", "population"}
+    assert marked == {"name", "crs", "cell", "population"}
 
 
 def test_another_encoding_is_named_as_the_cause_and_taken_as_an_option(sample):

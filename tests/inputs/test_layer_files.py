@@ -12,8 +12,7 @@ from shapely import box
 
 from ecumene.demo.files import write_shapes
 from ecumene.grid import Grid, transformer
-from ecumene.readers.mosaic import mosaic
-from support import LAEA, NORTH, WEST, grid_of, in_metres
+from support import LAEA, NORTH, WEST, grid_of, in_metres, vrt_source, write_vrt
 
 COUNTS = np.arange(1, 9).reshape(2, 4)
 WEIGHTED = {"from": "towns", "methods": {"m": {"weight": "it"}}}
@@ -44,7 +43,8 @@ def points(sample, rows, **keys):
 )
 def test_nodata_is_left_out(sample, dtype, stored, tag):
     layer = sample.raster("w.tif", with_corner(stored, dtype), nodata=tag)
-    np.testing.assert_array_equal(sample.cells(layer, population=WEIGHTED), with_corner(np.nan))
+    np.testing.assert_array_equal(sample.cells(layer), with_corner(np.nan))
+    np.testing.assert_array_equal(sample.cells(layer, population=WEIGHTED), with_corner(0))
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_an_untagged_mark_is_refused_naming_the_value_and_the_setting(sample, dt
     problem = sample.refusal(layers={"it": layer}, population=use)
     assert f"w.tif holds the value {stored}," in problem and f"`nodata: {stored}`" in problem
     found = sample.cells(layer | {"nodata": stored}, population=use)
-    np.testing.assert_array_equal(found, with_corner(np.nan))
+    np.testing.assert_array_equal(found, with_corner(0 if use else np.nan))
 
 
 def test_a_depth_of_999_among_other_depths_is_data(sample):
@@ -91,7 +91,9 @@ def test_tiles_by_a_wildcard_or_a_vrt_and_a_zipped_raster(sample, file):
     folder = sample.folder
     sample.raster("part_1.tif", COUNTS[:, :1].astype("uint8"))
     sample.raster("part_2.tif", COUNTS[:, 1:] * 1.0, grid=replace(grid_of(2, 3), west=WEST + 100))
-    (folder / "parts.vrt").write_text(mosaic({x: str(x) for x in folder.glob("part_*")}))
+    size = 'yOff="0" xSize="3" ySize="2"'
+    shifted = f'<SrcRect xOff="0" {size}/><DstRect xOff="1" {size}/>'
+    write_vrt(folder / "parts.vrt", vrt_source("part_1.tif") + vrt_source("part_2.tif", 1, shifted))
     sample.raster("whole.tif", COUNTS * 1.0)
     with zipfile.ZipFile(folder / "whole.zip", "w") as archive:
         archive.write(folder / "whole.tif", "data/whole.tif")
@@ -104,8 +106,8 @@ def test_every_file_behind_a_mosaic_is_an_input(sample, file):
     sample.raster("part_1.tif", COUNTS * 1.0)
     sample.raster("part_2.tif", COUNTS * 1.0)
     (folder / "part_2.tif.aux.xml").write_text("<PAMDataset/>")
-    (folder / "inner.vrt").write_text(mosaic({x: str(x) for x in folder.glob("part_*.tif")}))
-    (folder / "outer.vrt").write_text(mosaic({x: str(x) for x in folder.glob("inner.vrt")}))
+    write_vrt(folder / "inner.vrt", vrt_source("part_1.tif") + vrt_source("part_2.tif"))
+    write_vrt(folder / "outer.vrt", vrt_source("inner.vrt"))
     loader = sample.checked(layers={"it": {"file": file, "kind": "extensive"}})
     [(_, inputs)] = loader.store.rows["study"]
     assert {"part_1.tif", "part_2.tif", "part_2.tif.aux.xml"} < set(inputs)
@@ -153,7 +155,7 @@ def test_a_layer_that_covers_part_is_reported_with_the_area_and_people(sample, c
 
 
 def test_counts_off_the_grid_are_reported_without_their_place(sample, capsys):
-    layer = points(sample, [(1, 1, 5), (3, 1, 6), (900, 1, 40)], kind="extensive")
+    layer = points(sample, [(1, 1, 5), (3, 1, 6), (900, 1, 40)], kind="extensive", cell=0)
     assert sample.cells(layer, population=WEIGHTED).sum() == 11
     assert capsys.readouterr().err == "40 of the 51 in p.csv lie off the grid, and are left out\n"
 

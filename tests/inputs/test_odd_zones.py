@@ -39,7 +39,8 @@ def project(new_project):
         grid={"like": "weights", "tile": 4},
         zones={"zones": {"file": "zones.gpkg", "id": "id", "census": census}},
         layers={
-            "weights": project.raster("weights.tif", weights, nodata=2**31 - 1),
+            "weights": project.raster("weights.tif", weights, nodata=2**31 - 1)
+            | {"missing": "empty"},
             "water": project.raster("water.tif", water, "cover"),
         },
         population={"from": "zones", "methods": {"dry": {"weight": "weights", "exclude": "water"}}},
@@ -102,7 +103,7 @@ def islands(new_project):
         "x,y,n\n179.95,-16.95,1\n-179.95,-16.95,3\n-150.05,-17.55,1\n166.95,-0.55,1\n"
     )
     census = {"population": "people", "year": 2020}
-    homes = {"file": "homes.csv", "x": "x", "y": "y", "crs": "EPSG:4326", "value": "n"}
+    homes = {"file": "homes.csv", "x": "x", "y": "y", "crs": "EPSG:4326", "value": "n", "cell": 0}
     return project.write(
         grid={"crs": "EPSG:4326", "cell": 0.001},
         zones={"islands": {"file": "islands.gpkg", "id": "id", "census": census}},

@@ -12,7 +12,7 @@ from ecumene.database.connect import connect, database_url
 from ecumene.database.schemas import Schemas
 from ecumene.database.session import Session
 from ecumene.errors import InputError
-from ecumene.forest import Forest
+from ecumene.forest.trees import Forest
 from ecumene.population.learned import steps
 from ecumene.report.page import report
 from ecumene.results import Results

@@ -8,6 +8,7 @@ import shapely
 from affine import Affine
 from pyproj import CRS, Geod
 
+from ecumene import kinds
 from ecumene.errors import InputError
 from ecumene.grid import Grid, Window, transformer
 from ecumene.regrid.cells import Raster, regrid
@@ -42,7 +43,7 @@ def around(source, crs, cell, tile=256):
 
 def whole(source, grid, kind):
     cells = np.full((grid.height, grid.width), np.nan)
-    for tile, values in regrid(source, grid, kind):
+    for tile, values in regrid(source, grid, kinds.KINDS[kind]):
         window = grid.window(tile)
         cells[grid.extent.overlap(window)] = values[window.overlap(grid.extent)]
     return cells

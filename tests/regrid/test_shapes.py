@@ -5,10 +5,10 @@ import pytest
 import shapely
 from pyproj import CRS
 
+from ecumene import kinds
 from ecumene.demo.files import write_shapes
 from ecumene.grid import Grid, transformer
-from ecumene.load.tiles import file_tiles
-from ecumene.regrid.shapes import fill_of
+from ecumene.load.layers import tiling_of
 from ecumene.study.layers import FileLayer
 from support import LAEA, grid_of, in_metres
 
@@ -27,8 +27,8 @@ def drawn(form, random):
 
 def whole(path, grid, **settings):
     spec = FileLayer(file=path.name, **settings)
-    cells = np.full((grid.height, grid.width), fill_of(spec.kind))
-    for tile, values in file_tiles(path, spec, grid):
+    cells = np.full((grid.height, grid.width), kinds.KINDS[spec.kind].fill)
+    for tile, values in tiling_of(path, spec).tiles(grid):
         window = grid.window(tile)
         cells[grid.extent.overlap(window)] = values[window.overlap(grid.extent)]
     return cells

@@ -13,7 +13,7 @@ def classes(*rows, built=0.0):
     """Classify a drawing, in which `~` is water."""
     marks = np.array([list(row) for row in rows])
     people = np.vectorize(PEOPLE.get)(marks).astype(float)
-    return classify(people, np.zeros(marks.shape) + built, 1.0 * (marks != "~")).tolist()
+    return classify(people, np.zeros(marks.shape) + built, 1.0 * (marks != "~"))[0].tolist()
 
 
 def test_each_class_starts_at_its_thresholds():
@@ -41,12 +41,12 @@ def test_built_land_joins_a_centre_without_people():
 
 def test_density_is_per_km2_of_land():
     people, built = np.array([[30.0, 0, 30]]), np.zeros((1, 3))
-    assert classify(people, built, np.array([[0.6, 0.49, 0.61]])).tolist() == [[12, 10, 11]]
+    assert classify(people, built, np.array([[0.6, 0.49, 0.61]]))[0].tolist() == [[12, 10, 11]]
 
 
 def test_a_countryside_beyond_the_map_of_land_is_no_city():
     people, nothing = np.full((40, 40), 60.0), np.zeros((40, 40))
-    assert (classify(people, nothing + 0.01, land=nothing) == 12).all()
+    assert (classify(people, nothing + 0.01, land=nothing)[0] == 12).all()
 
 
 def test_smoothing_fills_a_bay_of_land_but_not_of_water():
@@ -79,3 +79,11 @@ def test_the_kilometre_grid_keeps_the_crs_only_if_it_keeps_areas(crs, west, nort
 def test_the_kilometre_grid_stays_small_across_the_180th_meridian():
     grid = kilometre_grid(Grid(CRS(4326).to_wkt(), 179.5, -17, 0.01, 0.01, 100, 100))
     assert 105 < grid.width < 115
+
+
+def test_level_1_has_its_own_rule():
+    """A semi-dense cluster of under 5,000 people is rural, and one of more is urban."""
+    people = np.zeros((3, 12))
+    people[1, :3], people[1, 6:] = 1000, 1000
+    level_2, level_1 = classify(people, np.zeros_like(people), np.ones_like(people))
+    assert (level_2[1, [0, 6]].tolist(), level_1[1, [0, 6]].tolist()) == ([22, 22], [1, 2])

@@ -42,7 +42,7 @@ select
     zones.*,
     census.population as census,
     -- Without a `weight`, weights are square metres, and the response is per hectare.
-    ln(census.population / zones.weight * case when maps.weight_id is null then 10000 else 1 end)
+    ln(census.population / zones.weight * case when maps.has_weight then 1 else 10000 end)
         as response,
     means.means
 from zones

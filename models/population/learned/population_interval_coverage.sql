@@ -7,6 +7,5 @@ select
     100 * sum(upper - lower) / nullif(sum(census), 0) as width_pct,
     100 * avg((census between trees_lower and trees_upper)::integer)::float8 as trees_coverage_pct
 from {{ ref('learned_bounds') }}
-inner join {{ records('population.validation', 'level text') }} as levels using (level)
-where census is not null
+where (method, year, level, zone_id) in {{ scored_zones() }}
 group by method, year, level

@@ -172,13 +172,13 @@ unit_tests:
     given:
       - input: ref('learned_bounds')
         rows:
-          - {level: wards, census: 0, lower: 0, upper: 4, trees_lower: 1, trees_upper: 2}
-          - {level: wards, census: 10, lower: 8, upper: 12, trees_lower: 9, trees_upper: 11}
-          - {level: wards, census: 10, lower: 5, upper: 9, trees_lower: 6, trees_upper: 8}
-          - {level: wards, census: 20, lower: 13, upper: 21, trees_lower: 15, trees_upper: 17}
-          - {level: wards, lower: 1, upper: 2}
-          - {level: districts, census: 40, lower: 40, upper: 40}
-      - input: source('raw', 'records')
-        rows: [{name: population.validation, position: 0, record: '{"level": "wards"}'}]
+          - {method: m, year: 2020, zone_id: a, level: wards, census: 0, lower: 0, upper: 4, trees_lower: 1, trees_upper: 2}
+          - {method: m, year: 2020, zone_id: a, level: wards, census: 10, lower: 8, upper: 12, trees_lower: 9, trees_upper: 11}
+          - {method: m, year: 2020, zone_id: a, level: wards, census: 10, lower: 5, upper: 9, trees_lower: 6, trees_upper: 8}
+          - {method: m, year: 2020, zone_id: a, level: wards, census: 20, lower: 13, upper: 21, trees_lower: 15, trees_upper: 17}
+          - {method: m, year: 2020, zone_id: a, level: wards, lower: 1, upper: 2}
+          - {method: m, year: 2020, zone_id: a, level: districts, census: 40, lower: 40, upper: 40}
+      - input: ref('validation_zones')
+        rows: [{method: m, year: 2020, level: wards, zone_id: a}]
     expect:
       rows: [{level: wards, zones: 4, coverage_pct: 75, width_pct: 50, trees_coverage_pct: 25}]

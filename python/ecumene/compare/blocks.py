@@ -16,7 +16,7 @@ def block_tiles(comparison: Comparison) -> Iterator[tuple[Any, ...]]:
     layers = {
         layer_id: entry
         for entry in comparison.entries.values()
-        for layer_id in (entry["layer_id"], entry["reference_id"])
+        for layer_id in (entry["layer_id"], entry["reference_id"], entry["points_id"])
         if layer_id and entry["step"] > 1
     }
     for layer_id, entry in tracked(layers.items(), "Maps summed to 1 km", len(layers)):

@@ -38,6 +38,10 @@ def kilometre_step(grid: Grid) -> int:
     return max(round(KM / square_side(grid)), 1)
 
 
+def is_coarser(one: Grid, other: Grid) -> bool:
+    return square_side(one) > 1.5 * square_side(other)
+
+
 def in_blocks(grid: Grid, step: int) -> Grid:
     return replace(
         grid,

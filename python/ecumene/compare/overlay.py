@@ -6,10 +6,13 @@ from typing import Any
 import numpy as np
 
 from ecumene.compare import tallies
-from ecumene.compare.settings import COMPOSITE
+from ecumene.compare.coasts import Read, onto_land
+from ecumene.compare.grids import is_coarser
+from ecumene.compare.settings import COMPOSITE, REFERENCE
 from ecumene.compare.views import Comparison, View
 from ecumene.derived.metres import cell_sides, halo_for
-from ecumene.grid import Array, Grid, Window
+from ecumene.grid import STUDY_GRID, Array, Grid, Tile, Window
+from ecumene.kinds import COVER, EXTENSIVE, Kind
 from ecumene.progress import tracked
 from ecumene.regrid.cells import Raster, regrid
 
@@ -28,7 +31,7 @@ def composite(comparison: Comparison) -> Rows:
     parts = zip(
         session.grid.tiles(),
         _spread(urban.grid, lambda w: urban.estimate.read(w) * is_urban(w), session.grid),
-        _spread(urban.grid, lambda w: is_urban(w) * 1.0, session.grid, "cover"),
+        _spread(urban.grid, lambda w: is_urban(w) * 1.0, session.grid, COVER),
         _spread(elsewhere.grid, elsewhere.estimate.read, session.grid),
         strict=True,
     )
@@ -47,10 +50,28 @@ def counted_people(comparison: Comparison) -> Rows:
             piece = view.read(window)
             return np.where(piece.counted, piece.estimate, np.nan)
 
-        spread = _spread(view.grid, read, session.grid)
-        for tile, people in zip(session.grid.tiles(), spread, strict=True):
-            if people.any():
-                yield name, *tile, session.raster(tile, people)
+        for tile, people in _on_study_grid(comparison, view, read):
+            yield name, *tile, session.raster(tile, people)
+
+
+def points_at_risk(comparison: Comparison, level: str) -> Rows:
+    """The reference's points in each zone of the study's grid, spread as its people are."""
+    view, entry = comparison.view(REFERENCE), comparison.entries[REFERENCE]
+    counts = comparison.reader(entry["points_id"], entry["grid_id"])
+    for tile, points in _on_study_grid(comparison, view, counts.read):
+        ids, zones = comparison.session.zone_cells(level, tile)
+        found = np.bincount(zones.ravel() + 1, points.ravel())
+        yield from (("risk", [None, *ids][at], found[at]) for at in np.flatnonzero(found))
+
+
+def _on_study_grid(comparison: Comparison, view: View, read: Read) -> Iterator[tuple[Tile, Array]]:
+    """The tiles that hold any of a map's people. Those of a coarser map's coast come ashore."""
+    grid = comparison.session.grid
+    if is_coarser(view.grid, grid):
+        tiles = onto_land(view.grid, read, grid, comparison.zoned(STUDY_GRID).read)
+    else:
+        tiles = regrid(Raster.on(view.grid, read), grid, EXTENSIVE)
+    return ((tile, np.fmax(cells, 0)) for tile, cells in tiles if (cells > 0).any())
 
 
 def _density(view: View, window: Window) -> Array:
@@ -63,7 +84,7 @@ def _density(view: View, window: Window) -> Array:
 
 
 def _spread(
-    source: Grid, read: Callable[[Window], Array], grid: Grid, kind: str = "extensive"
+    source: Grid, read: Callable[[Window], Array], grid: Grid, kind: Kind = EXTENSIVE
 ) -> Iterator[Array]:
     """The cells of every tile of `grid` in turn, with 0 for nodata."""
     found = regrid(Raster.on(source, read), grid, kind)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ecumene.compare.grids import around_study, in_blocks, kilometre_step, same_cells
-from ecumene.compare.reference import load_reference
+from ecumene.compare.reference import holds_homes, load_points, load_reference
 from ecumene.compare.settings import COMPOSITE, REFERENCE, Compare, ComparedMap, Composite
 from ecumene.derived.metres import square_side
 from ecumene.errors import InputError
@@ -12,6 +12,7 @@ from ecumene.load.layers import load_layer
 from ecumene.load.loader import Loader
 from ecumene.progress import say
 from ecumene.readers.rasters import is_raster, open_raster
+from ecumene.study.base import Use
 from ecumene.study.layers import FileLayer
 from ecumene.study.references import suggestion
 
@@ -43,11 +44,14 @@ def plan(settings: Compare, loader: Loader) -> None:
         )
 
     references: dict[str, str] = {}
+    points: dict[str, str] = {}
     if settings.reference and entries:
         with loader.problems.at("compare.reference"):
             loader.path(settings.reference.file)
             for grid_id in dict.fromkeys(entry.grid_id for entry in entries):
                 references[grid_id] = load_reference(loader, settings.reference, grid_id)
+                if settings.by and holds_homes(loader, settings.reference):
+                    points[grid_id] = load_points(loader, settings.reference, grid_id)
             finest = min(entries, key=lambda entry: square_side(loader.grids[entry.grid_id]))
             layer_id = references[finest.grid_id]
             entries.append(Entry(REFERENCE, "reference", year, layer_id, *finest[-2:]))
@@ -59,6 +63,7 @@ def plan(settings: Compare, loader: Loader) -> None:
             "cell_m": square_side(loader.grids[entry.grid_id]),
             "block_grid_id": _grid_id(loader, in_blocks(loader.grids[entry.grid_id], entry.step)),
             "reference_id": references.get(entry.grid_id),
+            "points_id": points.get(entry.grid_id),
         }
         for entry in entries
     ]
@@ -96,7 +101,7 @@ def _load_map(loader: Loader, name: str, spec: ComparedMap) -> Entry:
         whole = raster.grid(loader.grid.tile_size)
     grid, step = around_study(whole, loader.grid, bool(loader.study.zones))
     entry = Entry(name, "file", spec.year, f"compare.map.{name}", _grid_id(loader, grid), step)
-    load_layer(loader, entry.layer_id, layer, entry.grid_id, is_amount=True)
+    load_layer(loader, entry.layer_id, layer, entry.grid_id, use=Use.AMOUNT)
     return entry
 
 

@@ -137,12 +137,17 @@ def _by_zone(results: Results, section: Section, level: str, names: list[str]) -
     zones = results.query(ZONES, level)
     if zones.empty:
         return
-    zones = zones.astype({"gofr": float, "gofr_normalised": float})
+    zones = zones.astype({"gofr": float, "gofr_normalised": float, "reference_people": float})
     for score, title in ("gofr", "GOFR"), ("gofr_normalised", "Normalised GOFR"):
         wide = zones.pivot(index=["label", "zone_id"], columns="map", values=score)
         wide = wide.reindex(columns=names).droplevel("zone_id")
         table = wide.reset_index(names="Zone:" if "Zone" in names else "Zone")
         section.table(table, f"{title} at 1 km in each zone", dict.fromkeys(names, 3))
+    if withheld := zones[zones.reference_people.isna()].zone_id.nunique():
+        section.limit(
+            f"No figure of the reference is given for {withheld:,} zones of {level}, so that none "
+            "rests on fewer than ten points. Zones that it did not cover count against the maps."
+        )
     uncounted = zones[(zones.reference_people == 0) & (zones.people > 0)].zone_id.nunique()
     if uncounted:
         section.limit(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from ecumene.study.base import Crs, Name, Positive, Reference, Settings, Workflow, Year
-from ecumene.study.layers import Band
+from ecumene.study.layers import Anchor, Band, Side
 from ecumene.study.sources import Source
 
 if TYPE_CHECKING:
@@ -39,6 +39,8 @@ class ComparedMap(Counts):
 
 class GoldStandard(Source, Counts):
     value: str | None = None  # the people at each point; without it, one
+    cell: Side | None = None  # of the square that each point stands for
+    anchor: Anchor = "centre"
 
     @model_validator(mode="after")
     def _counts_people(self) -> Self:

@@ -1,12 +1,15 @@
 """The rows of the models that go through every cell: sums, histograms and window gaps."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ecumene.compare import tallies
+from ecumene.compare.overlay import points_at_risk
+from ecumene.compare.privacy import withheld_zones
 from ecumene.compare.settings import REFERENCE
 from ecumene.compare.tallies import Bins
 from ecumene.compare.views import Comparison, Piece, View
@@ -16,6 +19,7 @@ from ecumene.grid import Array, Grid, Window
 from ecumene.windows import Zoning, window_gaps, zones_of
 
 Rows = Iterator[tuple[Any, ...]]
+PAIRINGS = ("density", "people")
 
 
 def sums(comparison: Comparison) -> Rows:
@@ -25,6 +29,29 @@ def sums(comparison: Comparison) -> Rows:
         tasks = ((view.read(window), *zoning(window)) for window in view.windows("Sums"))
         for found in run_tasks(_sums, tasks):
             yield from ((view.map, at, *row) for at in view.resolutions for row in found)
+
+
+def points(comparison: Comparison) -> Rows:
+    """The reference's points in each zone, and in none, as each grid sees them."""
+    level = comparison.settings.by
+    if not (level and comparison.entries[REFERENCE]["points_id"]):
+        return
+    views = {view.zoned.grid_id: view for view in comparison.views()}
+    for grid_id, view in views.items():
+        entry, zoning = comparison.entries[view.map], _zonings(comparison, view)["zones"]
+        in_blocks = grid_id != entry["grid_id"]
+        counts = comparison.reader(entry["points_id"], grid_id, in_blocks)
+        for window in view.windows("Points"):
+            ids, zones = zoning(window)
+            found = np.bincount(zones.ravel() + 1, np.nan_to_num(counts.read(window)).ravel())
+            yield from ((grid_id, [None, *ids][at], found[at]) for at in np.unique(zones + 1))
+    if comparison.settings.risk:
+        yield from points_at_risk(comparison, level)
+
+
+def withheld(comparison: Comparison) -> Rows:
+    counts = pd.DataFrame(points(comparison), columns=["grid_id", "zone_id", "points"])
+    return ((zone,) for zone in withheld_zones(counts))
 
 
 def gaps(comparison: Comparison) -> Rows:
@@ -64,8 +91,14 @@ def histograms(comparison: Comparison) -> Rows:
 def _zonings(comparison: Comparison, view: View) -> dict[str, Zoning]:
     zonings: dict[str, Zoning] = {"everywhere": partial(_everywhere, view)}
     if level := comparison.settings.by:
-        zonings["zones"] = zones_of(comparison.session, level, view.zoned.grid_id)
+        zones = zones_of(comparison.session, level, view.zoned.grid_id, touched=True)
+        zonings["zones"] = partial(_zones_that_count, view, zones)
     return zonings
+
+
+def _zones_that_count(view: View, zones: Zoning, window: Window) -> tuple[Sequence[Any], Array]:
+    ids, cells = zones(window)
+    return ids, np.where(_everywhere(view, window)[1] < 0, -1, cells)
 
 
 def _everywhere(view: View, window: Window) -> tuple[list[None], Array]:
@@ -93,24 +126,27 @@ def _histograms(
     def on_land(cells: Array) -> tuple[Array, Array]:
         return tallies.density(cells, piece.land, sides, areas, halo)[land], cells[inner][land]
 
-    def alone(density: Array, people: Array) -> Array:
-        bins = fine.holding(density)
-        return tallies.histogram(bins, density, people, areas[land], len(fine.edges))
+    def alone(name: str, density: Array, people: Array) -> dict[str, Array]:
+        """By the density around each cell, and by the cell's own."""
+        return {
+            key: tallies.histogram(fine.holding(x), x, people, areas[land], len(fine.edges))
+            for key, x in ((name, density), (f"{name} cells", np.fmax(people, 0) / areas[land]))
+        }
 
     density, people = on_land(piece.estimate)
-    found = {"map": alone(density, people)}
+    found = alone("map", density, people)
     if coarse:
         true_density, true_people = on_land(piece.reference)
         found["density"] = tallies.joint_histogram(density, true_density, coarse)
         found["people"] = tallies.joint_histogram(people, true_people, coarse)
         if hosts:
-            found["reference"] = alone(true_density, true_people)
+            found |= alone("reference", true_density, true_people)
     return found
 
 
 def _added(one: Array, other: Array, key: str) -> Array:
     total = one + other
-    if key in ("map", "reference"):
+    if key not in PAIRINGS:
         total[:, -1] = np.maximum(one[:, -1], other[:, -1])
     return total
 
@@ -118,10 +154,11 @@ def _added(one: Array, other: Array, key: str) -> Array:
 def _bin_rows(
     name: str, resolution: str, key: str, values: Array, fine: Bins, coarse: Bins
 ) -> Rows:
-    if key in ("map", "reference"):
-        name = REFERENCE if key == "reference" else name
+    if key not in PAIRINGS:
+        whose, _, pairing = key.partition(" ")
+        name = REFERENCE if whose == "reference" else name
         for i in np.flatnonzero(values[:, 0]):
-            yield name, resolution, None, *fine.edges[i : i + 2], None, None, *values[i]
+            yield name, resolution, pairing or None, *fine.edges[i : i + 2], None, None, *values[i]
     else:
         for i, j in np.argwhere(values):
             edges = (*coarse.edges[i : i + 2], *coarse.edges[j : j + 2])

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ecumene.compare.coasts import coastal
 from ecumene.compare.settings import Compare
 from ecumene.database.session import Session, TileReader
 from ecumene.grid import Array, Grid, Tile, Window
@@ -37,24 +38,24 @@ class Zoned:
 
     def __init__(self, session: Session, grid_id: str) -> None:
         self.session, self.grid_id, self.grid = session, grid_id, session.grids[grid_id]
-        self.levels = {x: set(session.zone_tiles(x, grid_id)) for x in session.study.zones}
+        self.levels = {
+            x: set(session.zone_tiles(x, grid_id, touched=True)) for x in session.study.zones
+        }
         self.tiles = set().union(*self.levels.values()) if self.levels else set(self.grid.tiles())
         self._tile = lru_cache(1024)(self._read_tile)
 
-    def read(self, window: Window) -> Array:
+    def read(self, window: Window, touched: bool = False) -> Array:
+        """With `touched`, also the cells of which a zone holds only another part."""
         if not self.levels:
             return self.grid.inside(window)
-        cells = np.zeros((window.height, window.width), bool)
-        for tile in self.tiles.intersection(self.grid.tiles(window)):
-            place = self.grid.window(tile)
-            cells[window.overlap(place)] = self._tile(tile)[place.overlap(window)]
-        return cells
+        return self.grid.paste(window, lambda tile: self._tile(tile, touched), False, bool)
 
-    def _read_tile(self, tile: Tile) -> Array:
+    def _read_tile(self, tile: Tile, touched: bool) -> Array:
         cells = np.zeros((self.grid.tile_size,) * 2, bool)
+        zones_in = self.session.touched_cells if touched else self.session.zone_cells
         for level, tiles in self.levels.items():
             if tile in tiles and not cells.all():
-                cells |= self.session.zone_cells(level, tile, self.grid_id)[1] >= 0
+                cells |= zones_in(level, tile, self.grid_id)[1] >= 0
         return cells
 
 
@@ -83,8 +84,12 @@ class View:
         return self.reference is not None and self.reference.fill == 0
 
     def region(self, window: Window, reference: Array) -> Array:
-        """The cells of the zones, with any that holds reference points."""
-        zoned = self.zoned.read(window)
+        """The cells of the zones and of their coasts, with any that holds reference points."""
+        zoned, around = self.zoned.read(window), window.grown(1)
+        touched = self.zoned.read(around, touched=True)
+        if (touched[1:-1, 1:-1] & ~zoned).any():
+            judge = self.estimate if self.has_points or not self.reference else self.reference
+            zoned |= coastal(touched, judge.read(around))
         return zoned | (reference > 0) if self.has_points else zoned
 
     def read(self, window: Window) -> Piece:

@@ -40,6 +40,11 @@ log_min_error_statement = panic
 """
 
 
+READER_CONNECTIONS = 40  # of the server's 100, so that readers cannot keep a run out
+# With these a reader could fill the disk, or hold a study's lock.
+OWNER_ONLY = r"pg_(try_)?advisory_(xact_)?lock.*|lo_(creat|create|from_bytea)"
+
+
 class Embedded:
     """The server in ECUMENE_HOME. As root, its programs run as `nobody`."""
 
@@ -183,7 +188,7 @@ class Embedded:
         self._run("pg_ctl", "start", "--timeout=600", f"--log={self.log}", "-o", options)
 
     def _create_database(self) -> None:
-        done = self.data / "ecumene.ready"
+        done = self.data / "ecumene.ready.2"  # the number rises when the steps below change
         if done.exists():
             return
         passwords = json.loads(self._passwords.read_text())
@@ -202,8 +207,17 @@ class Embedded:
                 except (psycopg.errors.DuplicateObject, psycopg.errors.DuplicateDatabase):
                     continue  # an interrupted first start got this far
             admin.execute(f"alter role {READER} set default_transaction_read_only = on")
+            admin.execute(f"alter role {READER} connection limit {READER_CONNECTIONS}")
+            admin.execute(f"revoke temporary on database {DATABASE} from public")
+            admin.execute("revoke all on database postgres, template1 from public")
         with psycopg.connect(self.url(ADMIN)) as admin:
             admin.execute("create extension if not exists postgis_raster cascade")
+            query = (
+                "select string_agg(oid::regprocedure::text, ', ') from pg_proc where proname ~ %s"
+            )
+            [(functions,)] = admin.execute(query, [f"^({OWNER_ONLY})$"])
+            admin.execute(f"revoke execute on function {functions} from public")
+            admin.execute(f"grant execute on function {functions} to {OWNER}")
         done.touch()
 
     def _hand_over(self, *paths: Path) -> None:

@@ -10,7 +10,7 @@ from psycopg import sql
 
 from ecumene.database.connect import Connection, configure, scalar
 from ecumene.database.embedded import READER
-from ecumene.database.schemas import Schemas, comment_on
+from ecumene.database.schemas import Schemas, column_types, comment_on
 from ecumene.errors import EcumeneError, InputError, listing
 
 MARK = "Published by Ecumene."  # ends the comment of each relation that it may empty
@@ -73,6 +73,17 @@ def _publish(connection: Connection, schemas: Schemas, result: Result, query: st
             f"{schemas.results}.{result.name} was not made by Ecumene, and a result needs its "
             "name. Rename it, and run again."
         )
+    changed = [x for x in present if x != "tile_id" and present[x] != wanted.get(x)]
+    if changed:
+        found = [
+            f"`{x}` is {present[x]}, not {wanted[x]}" if x in wanted else f"`{x}` is not Ecumene's"
+            for x in changed
+        ]
+        raise InputError(
+            f"the columns of {schemas.results}.{result.name} were changed, so nothing was "
+            f"published: {listing(found)}. Undo that, and keep columns of your own in a table or "
+            "view beside it."
+        )
     # Changing a definition would wait for every reader, so it is done only where one differs.
     if query is not None:
         if query != scalar(connection, "select pg_get_viewdef(to_regclass(%s))", target):
@@ -115,12 +126,3 @@ def _index(
     for column, kind in types.items():
         if kind.startswith("geometry"):
             connection.execute(f'create index on {table} using gist ("{column}")')
-
-
-def column_types(connection: Connection, relation: str) -> dict[str, str]:
-    rows = connection.execute(
-        "select attname, format_type(atttypid, atttypmod) from pg_attribute "
-        "where attrelid = to_regclass(%s) and attnum > 0 and not attisdropped order by attnum",
-        [relation],
-    )
-    return dict(rows.fetchall())

@@ -3,6 +3,7 @@
 import threading
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
 from platform import python_version
 
 import psycopg
@@ -10,7 +11,8 @@ from psycopg.types.json import Jsonb
 
 from ecumene import __version__
 from ecumene.database.connect import connect, scalar
-from ecumene.database.schemas import Schemas, create_schemas, require_schemas
+from ecumene.database.ownership import require_own
+from ecumene.database.schemas import Schemas, create_schemas, migrate, require_schemas
 from ecumene.progress import Step, say
 
 LIBRARIES = ("dbt-core", "numpy", "rasterio", "shapely", "pyproj", "scikit-learn", "torch")
@@ -21,7 +23,14 @@ class Run:
 
     current: "Run | None" = None  # how dbt, in this process, joins the run that started it
 
-    def __init__(self, url: str, study: str, command: str | None, create: bool = False) -> None:
+    def __init__(
+        self,
+        url: str,
+        study: str,
+        command: str | None,
+        create: bool = False,
+        owner: Path | None = None,
+    ) -> None:
         self.url, self.schemas = url, Schemas.of(study)
         self.connection = connect(url, self.schemas.raw, self.schemas.results)
         self.id: int | None = None
@@ -31,6 +40,9 @@ class Run:
         try:
             self._lock()
             (create_schemas if create else require_schemas)(self.connection, self.schemas)
+            migrate(self.connection, self.schemas)
+            if owner:
+                require_own(self.connection, study, owner)
             if command:
                 self._record(command)
         except BaseException:
@@ -47,12 +59,13 @@ class Run:
         else:
             self.finish("failed" if isinstance(error, Exception) else "interrupted", str(error))
 
-    def note_inputs(self) -> None:
-        """Record the settings and checksums of the stored load as this run's."""
+    def note_inputs(self, study_file: Path | None = None) -> None:
+        """Record the stored load as this run's. Without a file, it is that of the last load."""
         self.connection.execute(
-            "update runs set settings = study.settings, inputs = study.inputs from study "
-            "where run_id = %s",
-            [self.id],
+            "update runs set settings = study.settings, inputs = study.inputs, study_file = "
+            "coalesce(%s, (select study_file from runs where study_file is not null "
+            "order by run_id desc limit 1)) from study where run_id = %s",
+            [study_file and str(study_file.absolute()), self.id],
         )
 
     def finish(self, status: str, error: str | None = None) -> None:

@@ -9,7 +9,7 @@ from psycopg import sql
 from ecumene.database.connect import Connection, scalar
 from ecumene.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MARK = "Made by Ecumene"  # a schema is Ecumene's if its comment starts so
 
 RUNS = """
@@ -23,7 +23,8 @@ create table {results}.runs (
     error text,
     settings json,
     inputs jsonb,
-    versions jsonb not null
+    versions jsonb not null,
+    study_file text
 )
 """
 RUNS_COLUMNS = {
@@ -37,6 +38,7 @@ RUNS_COLUMNS = {
     "settings": "The study's settings, with defaults filled in.",
     "inputs": "The SHA-256 of each input file.",
     "versions": "The versions of Ecumene, its libraries and the server.",
+    "study_file": "The path of the study file, which alone may replace these results.",
 }
 
 
@@ -49,6 +51,20 @@ class Schemas(NamedTuple):
     def of(cls, study: str) -> "Schemas":
         # A study's name never holds two underscores in a row, so no two studies share a schema.
         return cls(study, f"{study}__raw", f"{study}__work")
+
+
+def require_results(connection: Connection, schemas: Schemas) -> None:
+    """Reading takes the study's own schema alone, which is all that a backup need hold."""
+    if schemas.results not in _own_schemas(connection, schemas):
+        raise InputError(f"`{schemas.results}` is not in this database yet. Run `ecumene run`.")
+
+
+def require_raw(connection: Connection, schemas: Schemas, what: str) -> None:
+    if schemas.raw not in _own_schemas(connection, schemas):
+        raise InputError(
+            f"{what} the schema {schemas.raw}, which is not in this database. Restore it too, or "
+            "run the study again."
+        )
 
 
 def require_schemas(connection: Connection, schemas: Schemas) -> None:
@@ -73,6 +89,28 @@ def create_schemas(connection: Connection, schemas: Schemas) -> None:
             f"this login may not create the study's schemas: {error}. "
             "Ask for `grant create on database`."
         ) from None
+
+
+def migrate(connection: Connection, schemas: Schemas) -> None:
+    """Bring a study's stored tables to the present format, on a connection that searches them."""
+    with connection.transaction():
+        # Apart from the rest, because the study's own schema may have been restored alone.
+        if "study_file" not in column_types(connection, "runs"):
+            connection.execute("alter table runs add study_file text")
+            name = sql.Identifier(schemas.results, "runs", "study_file")
+            comment_on(connection, "column", name, RUNS_COLUMNS["study_file"])
+        for version in range(scalar(connection, "select version from format"), FORMAT_VERSION):
+            connection.execute(files(__package__).joinpath(f"to_{version + 1}.sql").read_bytes())
+            connection.execute("update format set version = %s", [version + 1])
+
+
+def column_types(connection: Connection, relation: str) -> dict[str, str]:
+    rows = connection.execute(
+        "select attname, format_type(atttypid, atttypmod) from pg_attribute "
+        "where attrelid = to_regclass(%s) and attnum > 0 and not attisdropped order by attnum",
+        [relation],
+    )
+    return dict(rows.fetchall())
 
 
 def drop_schemas(connection: Connection, schemas: Schemas) -> None:
@@ -115,7 +153,7 @@ def _own_schemas(connection: Connection, schemas: Schemas) -> set[str]:
         if schema == schemas.raw:
             table = sql.Identifier(schema, "format")
             version = scalar(connection, sql.SQL("select version from {}").format(table))
-            if version != FORMAT_VERSION:
+            if version > FORMAT_VERSION:
                 raise InputError(
                     f"`{schemas.results}` is stored in format {version}, and this version of "
                     f"Ecumene reads format {FORMAT_VERSION}. Upgrade Ecumene."

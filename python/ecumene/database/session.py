@@ -17,7 +17,9 @@ from ecumene.database import wkb
 from ecumene.database.connect import Connection, scalar
 from ecumene.database.rows import stream_rows
 from ecumene.grid import STUDY_GRID, Array, Grid, Tile, Window
+from ecumene.kinds import KINDS
 from ecumene.study.schema import Study
+from ecumene.version import code_version
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,7 +54,9 @@ class Session:
     @cached_property
     def layers(self) -> Catalogue:
         query = "select layer, year, kind, fill, origin, grid_id from layers order by position"
-        return Catalogue(Layer(*row) for row in self.rows(query))
+        return Catalogue(
+            Layer(name, year, KINDS[kind], *rest) for name, year, kind, *rest in self.rows(query)
+        )
 
     @cached_property
     def grids(self) -> dict[str, Grid]:
@@ -106,11 +110,38 @@ class Session:
             steps[np.add(starts, lengths)] -= number
         return [zone[0] for zone in zones], np.cumsum(steps[:-1]).reshape(size, size) - 1
 
-    def zone_tiles(self, level: str, grid_id: str = STUDY_GRID) -> list[Tile]:
-        """The tiles that hold a cell of any zone of a level, row by row."""
+    def touched_cells(self, level: str, tile: Tile, grid_id: str) -> tuple[list[str], Array]:
+        """Like `zone_cells`, but a cell with its centre in no zone goes by the largest share."""
+        ids, cells = self.zone_cells(level, tile, grid_id)
+        if (cells >= 0).all():
+            return ids, cells
+        positions, most = (
+            {zone: at for at, zone in enumerate(ids)},
+            np.where(cells.ravel() < 0, 1e-6, 1),
+        )
+        for zone, edge_cells, shares in self.rows(
+            "select zone_id, edge_cells, area_shares from zone_cover "
+            "where (grid_id, level, tile_x, tile_y) = (%s, %s, %s, %s) order by zone_id",
+            grid_id,
+            level,
+            *tile,
+        ):
+            if (wins := shares > most[edge_cells]).any():
+                won = np.array(edge_cells)[wins]
+                most[won], cells.flat[won] = (
+                    np.array(shares)[wins],
+                    positions.setdefault(zone, len(positions)),
+                )
+        return list(positions), cells
+
+    def zone_tiles(
+        self, level: str, grid_id: str = STUDY_GRID, touched: bool = False
+    ) -> list[Tile]:
+        """The tiles that hold a cell of any zone of a level, or that one touches, row by row."""
         rows = self.rows(
             "select distinct tile_y, tile_x from zone_runs "
-            "where zone_id is not null and (grid_id, level) = (%s, %s) order by 1, 2",
+            "where (%s or zone_id is not null) and (grid_id, level) = (%s, %s) order by 1, 2",
+            touched,
             grid_id,
             level,
         )
@@ -128,7 +159,7 @@ class Session:
         A step is `method@year`, or starts with the name of a workflow or its layer; a load
         deletes those of what has left the study. `ecumene export` writes one to .safetensors.
         """
-        digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
+        digest = hashlib.sha256(json.dumps([code_version(), settings], sort_keys=True).encode())
         for values in inputs:
             digest.update(f"{values.dtype}{values.shape}".encode())
             digest.update(values.tobytes())
@@ -169,14 +200,13 @@ class TileReader:
         return self.read(self.grid.extent)
 
     def read(self, window: Window) -> Array:
-        cells = np.full((window.height, window.width), self.fill, np.float32)
-        for tile in self.stored.intersection(self.grid.tiles(window)):
-            place = self.grid.window(tile)
-            cells[window.overlap(place)] = self._fetch(tile)[place.overlap(window)]
+        cells = self.grid.paste(window, self._fetch, self.fill)
         cells[~self.grid.inside(window)] = np.nan
         return cells
 
-    def _fetch(self, tile: Tile) -> Array:
+    def _fetch(self, tile: Tile) -> Array | None:
+        if tile not in self.stored:
+            return None
         if tile not in self._kept:
             query = f"select st_asbinary(rast) {self._from} and tile_x = %(x)s and tile_y = %(y)s"
             [(data,)] = self.connection.execute(query, self.key | tile._asdict(), binary=True)

@@ -1,4 +1,4 @@
--- What `ecumene load` stores, in format 1. models/staging/sources.yml says what each row is.
+-- What `ecumene load` stores, in format 2. models/staging/sources.yml says what each row is.
 -- Tables of tiles are filled sparsely, because parallel workers share a table out page by page.
 
 create table format (version integer not null);
@@ -63,6 +63,7 @@ create table zones (
     tile_x integer not null,
     tile_y integer not null,
     cell integer not null,
+    beyond_source float8,
     primary key (level, zone_id)
 );
 

@@ -5,6 +5,8 @@ from typing import Any
 
 import yaml
 
+from ecumene.database.connect import connect, database_url, scalar
+from ecumene.database.ownership import other_owner
 from ecumene.demo import (
     compare,
     groups,
@@ -26,8 +28,7 @@ HEADING = "# A generated country, written by `ecumene demo`. Its places and peop
 def write_demo(folder: Path) -> Path:
     """Write the study and its files, and return the study file's path."""
     path = folder / "study.yml"
-    is_demo = path.is_file() and path.read_bytes().startswith(HEADING.encode())
-    if folder.exists() and not is_demo and (folder.is_file() or any(folder.iterdir())):
+    if folder.exists() and not _is_demo(path) and (folder.is_file() or any(folder.iterdir())):
         raise InputError(f"{folder} is neither empty nor an earlier demo. Name another folder.")
     folder.mkdir(parents=True, exist_ok=True)
     path.write_text(HEADING)  # first, so that an interrupted demo can be written again
@@ -42,6 +43,17 @@ def write_demo(folder: Path) -> Path:
         HEADING + yaml.safe_dump(study, sort_keys=False, default_flow_style=None, width=100)
     )
     return path
+
+
+def replaces_a_demo(path: Path) -> bool:
+    """Whether the database's `demo` came from another generated study, which nobody will miss."""
+    with connect(database_url(), "demo") as connection:
+        exists = scalar(connection, "select to_regclass('runs')")
+        return bool(exists and (owner := other_owner(connection, "demo", path)) and _is_demo(owner))
+
+
+def _is_demo(path: Path) -> bool:
+    return path.is_file() and path.read_bytes().startswith(HEADING.encode())
 
 
 def _merge(whole: dict[str, Any], part: dict[str, Any]) -> None:

@@ -34,11 +34,6 @@ def disc_mean(cells: Array, sides: Sides, radius: float, halo: int = 0) -> Array
     return _disc_mean(np.ascontiguousarray(cells, np.float32), sides, float(radius), halo)
 
 
-def built_by(years: Array, year: int | None) -> Array:
-    """A `year_built` layer as 1 where it was built by `year`, or ever if None, and else 0."""
-    return np.where(years > 0, years <= (year or np.inf), years)
-
-
 def _by_row(sides: Sides, rows: int) -> Array:
     shapes = (*sides, 0) if isinstance(sides, tuple) else sides
     return np.broadcast_to(shapes, (rows, 3)).astype(np.float64, order="C")

@@ -4,6 +4,7 @@ from ecumene.catalogue import Catalogue
 from ecumene.derived.metres import halo_for, least_step, usual_cell
 from ecumene.errors import InputError
 from ecumene.grid import Grid
+from ecumene.kinds import CATEGORICAL, COVER, INTENSIVE
 from ecumene.study.layers import DerivedLayer, DistanceTo, MeanOf, VolumeOf
 
 DEFAULT_LIMIT_CELLS = 250
@@ -21,13 +22,13 @@ def check_derived(spec: DerivedLayer, layers: Catalogue, grid: Grid) -> None:
     kinds = [layers.at(source).kind for source in spec.sources]
     if isinstance(spec, VolumeOf):
         for source, kind in zip(spec.sources, kinds, strict=True):
-            if kind not in ("cover", "intensive"):
+            if kind not in (COVER, INTENSIVE):
                 raise InputError(
                     f"`{source}` is {kind}, but a volume needs the built share of each cell "
                     "(`kind: cover`) and a height in metres (`kind: intensive`)"
                 )
         return
-    if isinstance(spec, MeanOf) and kinds == ["categorical"]:
+    if isinstance(spec, MeanOf) and kinds[0] is CATEGORICAL:
         raise InputError(
             f"`{spec.mean_of}` holds classes, which have no mean. "
             "Load it with `kind: cover` and the `classes` whose share you want."

@@ -9,11 +9,12 @@ from psycopg import sql
 
 from ecumene.database.rows import insert_rows
 from ecumene.database.session import Session, TileReader
-from ecumene.derived.filters import built_by, disc_mean, distance
+from ecumene.derived.filters import disc_mean, distance
 from ecumene.derived.metres import cell_sides, halo_for
 from ecumene.derived.plan import reach
 from ecumene.executor import run_tasks
 from ecumene.grid import Array, Tile
+from ecumene.kinds import Kind
 from ecumene.progress import tracked
 from ecumene.study.layers import DerivedLayer, DistanceTo, MeanOf, VolumeOf
 
@@ -41,8 +42,7 @@ def derived_tiles(
             if isinstance(spec, VolumeOf):
                 made = _volumes(*readers)
             else:
-                holds_years = session.layers.at(spec.sources[0]).kind == "year_built"
-                made = _filtered(spec, readers[0], holds_years, year)
+                made = _filtered(spec, readers[0], session.layers.at(spec.sources[0]).kind, year)
             if any(name in needed for needed in sources.values()):
                 rows = ((layer.id, *tile, session.raster(tile, cells)) for tile, cells in made)
                 insert_rows(session.connection, sql.Identifier(HELD), COLUMNS, rows)
@@ -60,16 +60,14 @@ def _volumes(fraction: TileReader, height: TileReader) -> Iterator[tuple[Tile, A
 
 
 def _filtered(
-    spec: DistanceTo | MeanOf, source: TileReader, holds_years: bool, year: int | None
+    spec: DistanceTo | MeanOf, source: TileReader, kind: Kind, year: int | None
 ) -> Iterator[tuple[Tile, Array]]:
     grid = source.grid
     metres = reach(spec, grid)
     halo = halo_for(grid, metres)
 
     def surroundings(tile: Tile) -> Array:
-        cells = source.tile(tile, halo)
-        if holds_years:
-            cells = built_by(cells, year)
+        cells = kind.as_of(source.tile(tile, halo), year)
         if isinstance(spec, DistanceTo):  # many files mark absence as nodata
             cells[np.isnan(cells) & grid.inside(grid.window(tile).grown(halo))] = 0
         return cells

@@ -1,5 +1,6 @@
 """The draft of a study: its parts put together and written, never over an existing file."""
 
+import hashlib
 import shlex
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from ecumene.draft.levels import Level, draft_levels
 from ecumene.draft.survey import Survey
 from ecumene.draft.text import MARK, Guess, Keys, comment, lines, name_for
 from ecumene.errors import InputError
+from ecumene.readers.gdal import offline
 from ecumene.study.sources import known_encoding
 
 HEADING = "# Drafted by `ecumene init`. Review each value marked GUESS, then run `ecumene check`."
@@ -36,7 +38,8 @@ def write_draft(folder: Path, encoding: str | None = None) -> str:
         known_encoding(encoding)
     except ValueError as error:
         raise InputError(str(error)) from None
-    survey = Survey.of(folder, encoding)
+    with offline():
+        survey = Survey.of(folder, encoding)
     study = _study(survey)
     left_out = [comment(f"{file}: {why}") for file, why in survey.left_out.items()]
     if not study["grid"]:
@@ -66,12 +69,18 @@ def _study(survey: Survey) -> Keys:
         if keys["file"] not in used:
             survey.left_out[keys["file"]] = "it has no coordinates, and no counts by a zone's id."
     return {
-        "name": name_for(survey.folder.resolve().name),
+        "name": _study_name(survey.folder.resolve()),
         "grid": draft_grid(levels, layers),
         "zones": {name: level.keys for name, level in levels.items()},
         "layers": {name: layer.keys for name, layer in layers.items()},
         "population": _population(levels, layers),
     }
+
+
+def _study_name(folder: Path) -> Guess:
+    """Many folders are called `data`, so the name also holds a digest of the whole path."""
+    name = f"{name_for(folder.name)}_{hashlib.sha256(bytes(folder)).hexdigest()[:6]}"
+    return Guess(name, "any name will do that no other study in the database has")
 
 
 def _population(levels: dict[str, Level], layers: dict[str, Drafted]) -> Keys:

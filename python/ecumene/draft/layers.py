@@ -9,21 +9,10 @@ from ecumene.draft import words
 from ecumene.draft.levels import numbers_in
 from ecumene.draft.survey import FeaturesFound, RasterFound, Survey
 from ecumene.draft.text import Guess, Keys, name_for
+from ecumene.load.values import MARKS
+from ecumene.readers.rasters import HUGE
 
-MARKERS = (
-    -9,
-    -99,
-    -200,
-    -999,
-    -9999,
-    -99999,
-    -32767,
-    -32768,
-    65535,
-    2**31 - 1,
-    -(2**31),
-    2**32 - 1,
-)
+LIKELY_MARKS = (-9, -99, -200)  # beside those that a load refuses,
 FEW = 50  # distinct whole numbers that are taken for classes
 
 
@@ -56,7 +45,8 @@ def _raster_layer(raster: RasterFound) -> Drafted:
     if not raster.has_nodata and len(values):
         for end in values.min(), values.max():
             rest = values[values != end]
-            if end in MARKERS or abs(end) > 1e38 or (end == 255 and rest.max(initial=0) <= 100):
+            is_mark = end in (*LIKELY_MARKS, *MARKS) or abs(end) >= HUGE
+            if is_mark or (end == 255 and rest.max(initial=0) <= 100):
                 marker = float(np.clip(end, -3.4e38, 3.4e38))
                 keys["nodata"] = Guess(marker, "the file has no nodata tag, and holds this value")
                 values = rest

@@ -154,7 +154,7 @@ def _are_tiles(folder: Path, pattern: str, members: list[str]) -> bool:
         boxes = []
         for path in folder / pattern, *(folder / x for x in members):
             with rasters.open_raster(path, Source(file=pattern)) as raster:
-                boxes.append(shapely.box(*raster.dataset.bounds))
+                boxes.append(shapely.box(*raster.bounds))
         return bool(shapely.union_all(boxes[1:]).area > 0.9 * shapely.area(boxes[1:]).sum())
     return False
 
@@ -165,16 +165,11 @@ def _source(keys: Keys) -> Source:
 
 def _raster(name: str, keys: Keys, year: int | None, path: Path) -> RasterFound:
     with rasters.open_raster(path, _source(keys)) as raster:
-        data, grid = raster.dataset, None
+        grid = None
         with suppress(InputError):
             grid = raster.grid(256)
-        shape = min(data.height, SAMPLE), min(data.width, SAMPLE)
-        cells = data.read(1, out_shape=shape, masked=True).compressed().astype(float)
-        sample = cells[~np.isnan(cells)] * data.scales[0] + data.offsets[0]
-        tagged = data.nodata is not None
-        return RasterFound(
-            name, keys, year, raster.crs, tuple(data.bounds), grid, data.count, sample, tagged
-        )
+        about = raster.crs, raster.bounds, grid, raster.count, raster.sample(1, SAMPLE)
+        return RasterFound(name, keys, year, *about, raster.first.nodata is not None)
 
 
 def _features(name: str, keys: Keys, year: int | None, path: Path) -> FeaturesFound:

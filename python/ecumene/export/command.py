@@ -1,40 +1,27 @@
 """`ecumene export`: the file's ending chooses the form."""
 
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from ecumene.errors import InputError
 from ecumene.export import tables
 from ecumene.export.integer import WholePeople
 from ecumene.export.maps import write_map
+from ecumene.export.target import replacing
 from ecumene.results import Results
 from ecumene.study.references import suggestion
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A path to write to, which takes the place of `path` only once it is complete."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".ecumene", dir=path.parent) as folder:
-            draft = Path(folder, f"export{path.suffix}")
-            yield draft
-            draft.replace(path)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror or error}") from None
 
 
 def export(
     results: Results, name: str, path: Path, year: int | None, scenario: str | None, integer: bool
 ) -> None:
     suffix = path.suffix.lower()
-    with results.snapshot(), replacing(path) as draft:
+    with results.snapshot(), replacing(path, results) as draft:
         if suffix in (".tif", ".tiff"):
             reader = results.reader(name, year, scenario)
             if integer:
-                write_map(draft, reader.grid, WholePeople(results, name, reader).tile, "int32")
+                write_map(
+                    draft, reader.grid, WholePeople(results, name, year, scenario).tile, "int32"
+                )
             else:
                 write_map(draft, reader.grid, reader.tile)
         elif suffix == ".safetensors":

@@ -2,7 +2,9 @@
 
 import itertools
 import json
+import sqlite3
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 import pyarrow as pa
@@ -11,6 +13,7 @@ from psycopg import sql
 
 from ecumene.database.rows import BATCH, TILE_BATCH, stream_rows
 from ecumene.errors import InputError
+from ecumene.export.target import INCOMPLETE
 from ecumene.export.text import write_csv
 from ecumene.progress import tracked
 from ecumene.results import Results
@@ -33,6 +36,7 @@ class _Source:
 
     def __init__(self, results: Results, name: str, wkt: bool = False) -> None:
         self.results, self.name = results, name
+        self.count = 0  # of the rows drawn so far
         self.types: dict[str, str] = dict(
             results.connection.execute(
                 "select attname, atttypid::regtype::text from pg_attribute "
@@ -60,7 +64,9 @@ class _Source:
         self.batch = TILE_BATCH if "raster" in self.types.values() else BATCH
 
     def rows(self) -> Iterator[tuple[object, ...]]:
-        return stream_rows(self.results.connection, self.query, batch=self.batch)
+        for row in stream_rows(self.results.connection, self.query, batch=self.batch):
+            self.count += 1
+            yield row
 
     def batches(self) -> pa.RecordBatchReader:
         rows = self.rows()
@@ -95,18 +101,33 @@ def _write_parquet(source: _Source, path: Path) -> None:
 
 def _write_geopackage(source: _Source, path: Path) -> None:
     import pyogrio
+    from pyogrio.errors import DataLayerError, DataSourceError
 
     shape = {"geometry_name": "geom", "geometry_type": "Unknown", "crs": "EPSG:4326"}
     options = shape if "geom" in source.shapes else {}
-    pyogrio.write_arrow(source.batches(), path, layer=source.name, driver="GPKG", **options)
+    try:
+        pyogrio.write_arrow(source.batches(), path, layer=source.name, driver="GPKG", **options)
+        with closing(sqlite3.connect(path)) as written:  # GDAL only logs a failure as it closes
+            for table in [f"rtree_{source.name}_geom"] * bool(options) + [source.name]:
+                [(count,)] = written.execute(
+                    f"select count(*) from {sql.Identifier(table).as_string()}"
+                )
+    except (DataLayerError, DataSourceError, sqlite3.Error) as error:
+        raise OSError(f"{INCOMPLETE} ({error})") from None
+    if count != source.count:
+        raise OSError(INCOMPLETE)
 
 
 def write_all(results: Results, path: Path) -> None:
     import duckdb
 
-    with duckdb.connect(path) as database:
-        for name in results.tables():
-            source, table = _Source(results, name), sql.Identifier(name).as_string()
-            database.from_arrow(source.schema.empty_table()).create(table)
-            for batch in source.batches():
-                database.from_arrow(pa.table(batch)).insert_into(table)
+    try:
+        with duckdb.connect(path) as database:
+            for name in results.tables():
+                source, table = _Source(results, name), sql.Identifier(name).as_string()
+                database.from_arrow(source.schema.empty_table()).create(table)
+                for batch in source.batches():
+                    database.from_arrow(pa.table(batch)).insert_into(table)
+            database.execute("checkpoint")  # closing would pass over a failure
+    except duckdb.Error as error:
+        raise OSError(f"{INCOMPLETE} ({error})") from None

@@ -8,6 +8,7 @@ import numpy as np
 from ecumene.derived.filters import disc_mean, distance
 from ecumene.grid import Array
 from ecumene.growth.extents import built_by
+from ecumene.kinds import Kind
 
 HALO = 40  # cells around a tile, and so the cap on distances
 SHARE_RADII = (1, 5, 10, 15)
@@ -22,7 +23,7 @@ RECENT = [f"recent growth within {radius}" for radius in RECENT_RADII]
 class Covariate(NamedTuple):
     name: str
     layer_ids: Mapping[int, str]  # the layer as it was known in each year
-    kind: str
+    kind: Kind
     code: float | None = None  # of a categorical layer: the class to measure the distance to
 
 
@@ -65,7 +66,7 @@ def _mean_within(cells: Array, radius: int) -> Array:
 
 
 def _column(covariate: Covariate, cells: Array, year: int) -> Array:
-    if covariate.kind == "year_built":
+    if covariate.kind.is_dated:
         members = built_by(cells, year)
     elif covariate.code is not None:
         members = cells == covariate.code

@@ -7,6 +7,7 @@ from scipy.interpolate import CubicSpline
 
 from ecumene.grid import Array
 from ecumene.growth.people import between
+from ecumene.rounding import largest_remainder
 
 SATURATED = 1e5  # the ratio where everyone lives on built land, as far as float32 can tell
 
@@ -48,11 +49,3 @@ def filled_cells(cells: Array, built_people: Array) -> Array:
         new = largest_remainder(cells[:, end] - cells[:, start], weights)
         cells[:, start + 1 : end + 1] = cells[:, [start]] + new.cumsum(axis=1)
     return cells.astype(int)
-
-
-def largest_remainder(totals: Array, weights: Array) -> Array:
-    """Each whole total shared in whole parts, in proportion to its row of weights."""
-    quotas = totals[:, None] * weights / weights.sum(axis=1, keepdims=True)
-    parts = np.floor(quotas)
-    place = (parts - quotas).argsort(axis=1, kind="stable").argsort(axis=1)
-    return parts + (place < (totals - parts.sum(axis=1))[:, None])

@@ -12,7 +12,6 @@ from ecumene.growth.people import every_year, sources
 from ecumene.growth.settings import BASELINE, Growth, Scenario
 from ecumene.load.loader import Loader
 from ecumene.progress import say
-from ecumene.study.layers import DistanceTo
 from ecumene.zones.census import read_census
 
 
@@ -34,10 +33,16 @@ def plan(growth: Growth, loader: Loader) -> None:
                 layers.at(name, year)
     _check_later_layers(growth, loader, last)
 
-    with loader.problems.at("growth"):
-        if leaks := [*dict.fromkeys(_leaks(growth, loader, last))]:
-            raise InputError(*leaks)
+    for key, names in (
+        ("built", [growth.built]),
+        ("covariates", covariates),
+        ("exclude", growth.exclude),
+    ):
+        for name in names:
+            with loader.problems.at(f"growth.{key}"):
+                layers.require_known(name, last, "`train`")
     with loader.problems.at("growth.population"):
+        layers.require_known(growth.population, last, "`train`", method=True)
         latest = layers.at(growth.population, last, method=True)
         maps = [x for x in layers.series(growth.population, True) if first <= (x.year or 0) <= last]
         record = {
@@ -57,7 +62,7 @@ def plan(growth: Growth, loader: Loader) -> None:
 
 def _observed_years(growth: Growth, layers: Catalogue) -> list[int]:
     first, last = growth.train
-    if layers.at(growth.built).kind == "year_built":
+    if layers.at(growth.built).kind.is_dated:
         if growth.observed_until is not None and growth.observed_until < last:
             raise InputError(f"`train` ends after `observed_until`, {growth.observed_until}")
         return list(range(first, last + 1))
@@ -91,38 +96,6 @@ def _check_later_layers(growth: Growth, loader: Loader, last: int) -> None:
         with loader.problems.at("growth.footprints"):
             for name in filter(None, [footprints.layer, footprints.within]):
                 layers.at(name, footprints.year)
-
-
-def _leaks(growth: Growth, loader: Loader, last: int) -> Iterator[str]:
-    """Each way in which a layer would tell the forecast of years after `last`."""
-    study = loader.study
-
-    def through_layer(name: str) -> Iterator[str]:
-        spec = study.layers.get(name)
-        if isinstance(spec, DistanceTo) and spec.year and spec.year > last:
-            yield f"`{name}` is of {spec.year}, after `train`. Give it a `year` up to {last}."
-        elif spec:
-            for source in spec.sources:
-                yield from through_layer(source)
-        elif name == "industrial" and study.industrial and study.industrial.labels:
-            # One classifier maps every year, so even an early map knows the year of the labels.
-            year = study.industrial.year or loader.layers.at(name).year
-            if year and year > last:
-                yield (
-                    f"`industrial` learns from {year}, after `train`. Set `industrial.year` to "
-                    f"{last} or earlier, with labels of that time."
-                )
-        elif name in study.methods:
-            yield from through_method(name)
-
-    def through_method(name: str) -> Iterator[str]:
-        assert study.population is not None
-        for _, source, to, _ in study.population.methods[name].references():
-            yield from through_method(source) if to == "method" else through_layer(source)
-
-    yield from through_method(growth.population)
-    for name in growth.covariates + growth.exclude:
-        yield from through_layer(name)
 
 
 def _people(

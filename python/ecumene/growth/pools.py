@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecumene.forest import Forest
+from ecumene.forest.trees import Forest
 from ecumene.grid import Array, Grid, Tile
 from ecumene.growth.extents import OPEN
 from ecumene.growth.features import Covariate, Scene, features, inner

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field, model_validator
 
-from ecumene.study.base import Name, Names, Positive, Reference, Settings, Workflow, Year
+from ecumene.study.base import Name, Names, Positive, Reference, Settings, Use, Workflow, Year
 from ecumene.study.sources import Census
 
 if TYPE_CHECKING:
@@ -78,15 +78,16 @@ class Growth(Workflow):
         return self
 
     def references(self) -> Iterator[Reference]:
-        yield Reference("built", self.built)
+        yield Reference("built", self.built, use=Use.SPARSE)
         yield Reference("population", self.population, "method")
-        for key in "covariates", "exclude", "rivals":
-            yield from (Reference(key, name) for name in getattr(self, key))
+        yield from (Reference("covariates", name) for name in self.covariates)
+        for key in "exclude", "rivals":
+            yield from (Reference(key, name, use=Use.SPARSE) for name in getattr(self, key))
         if self.lights:
             yield Reference("lights", self.lights)
         for key in "layer", "within":
             if name := getattr(self.footprints, key, None):
-                yield Reference(f"footprints.{key}", name)
+                yield Reference(f"footprints.{key}", name, use=Use.SPARSE)
 
     def load(self, loader: Loader) -> None:
         from ecumene.growth.plan import plan

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecumene.forest import Forest
+from ecumene.forest.trees import Forest
 from ecumene.forest.tuning import Bagged, tune
 from ecumene.grid import Array
 from ecumene.growth.extents import built_by, open_in

@@ -3,16 +3,16 @@
 import hashlib
 from collections.abc import Iterable
 
-from ecumene import __version__
 from ecumene.database.connect import Connection
 from ecumene.grid import Array
+from ecumene.version import code_version
 
 
 class Checkpoints:
     """Rows of `fits`. A model's transaction would lose them, so they take another connection."""
 
     def __init__(self, connection: Connection, inputs: Iterable[Array], settings: object) -> None:
-        digest = hashlib.sha256(repr((__version__, settings)).encode())
+        digest = hashlib.sha256(repr((code_version(), settings)).encode())
         for values in inputs:
             digest.update(repr(values.shape).encode())
             digest.update(values.data)

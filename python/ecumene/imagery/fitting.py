@@ -16,7 +16,7 @@ from ecumene.database.runs import Run
 from ecumene.database.session import Session
 from ecumene.errors import InputError
 from ecumene.executor import cores
-from ecumene.forest import Forest
+from ecumene.forest.trees import Forest
 from ecumene.grid import Array
 from ecumene.imagery.checkpoints import Checkpoints
 from ecumene.imagery.model import Card, Scaling
@@ -46,6 +46,7 @@ def fits(session: Session, tiles: str, patches: str) -> Iterator[tuple[Any, ...]
             bands=plan.bands,
             scalings=[Scaling.of(band) for band in pixels.T],
             cell_metres=max(scene.grid.cell_metres(scene.grid.extent)),
+            as_of=plan.as_of,
         )
         for network in settings.networks
     ]

@@ -14,7 +14,7 @@ from ecumene.errors import InputError
 from ecumene.grid import Array
 from ecumene.imagery.networks import UNet
 from ecumene.imagery.settings import Network, Recipe
-from ecumene.study.base import Positive, Settings
+from ecumene.study.base import Positive, Settings, Year
 
 
 class Scaling(Settings):
@@ -56,6 +56,7 @@ class Card(Settings):
     bands: list[str] = Field(min_length=1)
     scalings: list[Scaling]
     cell_metres: Positive
+    as_of: Year | None = None  # the latest year of what it learned from, if that is known
 
     @model_validator(mode="after")
     def _every_band_is_scaled(self) -> Self:

@@ -8,20 +8,23 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from ecumene.catalogue import Layer
+from ecumene.catalogue import Layer, latest
 from ecumene.errors import InputError, listing
 from ecumene.grid import STUDY_GRID, Array, Grid
 from ecumene.imagery.labels import share_tiles
 from ecumene.imagery.scene import LABELS, TEST_AREA, Plan
 from ecumene.imagery.settings import Imagery
+from ecumene.kinds import COVER
 from ecumene.load.layers import load_layer
-from ecumene.load.loader import Loader, Tiles
+from ecumene.load.loader import Loader
 from ecumene.load.placing import shapes_on
+from ecumene.load.tiling import Tiles
 from ecumene.progress import say
 from ecumene.readers import files
 from ecumene.readers.features import read_features
 from ecumene.readers.rasters import is_raster, open_raster
 from ecumene.study.layers import FileLayer
+from ecumene.study.references import layer_uses
 from ecumene.study.sources import Source
 
 OWN_GRID = "imagery"
@@ -37,7 +40,8 @@ def plan(imagery: Imagery, loader: Loader) -> None:
     if not isinstance(image, FileLayer):
         raise InputError(f"`image`: `{imagery.image}` is derived; name a layer from a raster file")
     paths = files.series(loader.folder, image.file)
-    loader.layers.extend(Layer("built_fraction", x, "cover", math.nan, "output") for x in paths)
+    outputs = [Layer("built_fraction", x, COVER, math.nan, "output", has_gaps=True) for x in paths]
+    loader.layers.extend(outputs)
     if not has_torch():
         raise InputError(
             "this workflow needs PyTorch. Install Ecumene with its `imagery` extra: in its folder, "
@@ -59,15 +63,22 @@ def plan(imagery: Imagery, loader: Loader) -> None:
     for name in imagery.exclude:
         loader.layers.at(names[name], next(iter(paths)))
     for name in imagery.rivals:
-        if loader.layers.at(names[name], year).kind != "cover":
+        if loader.layers.at(names[name], year).kind is not COVER:
             raise InputError(
                 f"`rivals`: give `{name}` `kind: cover`, and a `scale` that makes it run 0 to 1"
             )
     own = names[imagery.image]
     bands = {band: f"{own}.{band}" for band in image.bands or ()} or {"band": own}
+
+    def masks_as_of(year: int | None) -> list[int | None]:
+        return [loader.layers.at(names[name], year).as_of for name in imagery.exclude]
+
+    learned = latest([year, *masks_as_of(year)])
     if imagery.model:
         with loader.problems.at("imagery.model"):
-            _add_model(loader, imagery.model, list(bands), grid)
+            learned = _add_model(loader, imagery.model, list(bands), grid)
+    for layer in outputs:  # one network maps every year, so an early map knows the labels' year
+        loader.layers.update(layer, as_of=latest([layer.year, learned, *masks_as_of(layer.year)]))
     record = Plan(
         grid_id=grid_id,
         year=year,
@@ -79,6 +90,7 @@ def plan(imagery: Imagery, loader: Loader) -> None:
         seed=loader.study.seed,
         trains=not imagery.model,
         has_test_area=bool(imagery.test_area),
+        as_of=learned,
     )
     loader.add_records("imagery.plan", [record._asdict()])
 
@@ -93,11 +105,12 @@ def _on_grid(loader: Loader, name: str, grid_id: str) -> str:
             f"`{name}` is derived, so it exists only on the study's grid, and the image has "
             "another. Name a layer from a file."
         )
-    load_layer(loader, f"imagery.layers.{name}", spec, grid_id)
+    load_layer(loader, f"imagery.layers.{name}", spec, grid_id, layer_uses(loader.study)[name])
     return f"imagery.layers.{name}"
 
 
-def _add_model(loader: Loader, file: str, bands: list[str], grid: Grid) -> None:
+def _add_model(loader: Loader, file: str, bands: list[str], grid: Grid) -> int | None:
+    """Add a stored network, and return the latest year that it learned from."""
     from ecumene.imagery.model import Model
 
     if not (path := loader.path(file)).is_file():
@@ -116,6 +129,7 @@ def _add_model(loader: Loader, file: str, bands: list[str], grid: Grid) -> None:
             f"{metres:.3g} m. Expect poor fractions."
         )
     loader.add_records("imagery.model", [base64.b64encode(data).decode()])
+    return card.as_of
 
 
 def _add_labels(imagery: Imagery, loader: Loader, grid_id: str) -> int:
@@ -151,9 +165,9 @@ def _add_labels(imagery: Imagery, loader: Loader, grid_id: str) -> int:
     fingerprint = loader.fingerprint(
         paths, imagery.labels, imagery.labelled_area, imagery.test_area
     )
-    loader.add_tiles(Layer(LABELS, None, "cover", math.nan, "file", grid_id), fingerprint, labels)
+    loader.add_tiles(Layer(LABELS, None, COVER, math.nan, "file", grid_id), fingerprint, labels)
     loader.add_tiles(
-        Layer(TEST_AREA, None, "cover", 0, "file", grid_id),
+        Layer(TEST_AREA, None, COVER, 0, "file", grid_id),
         fingerprint,
         lambda: share_tiles(shapely.get_parts(test), whole, grid) if test else (),
     )

@@ -25,6 +25,7 @@ class Plan(NamedTuple):
     seed: int
     trains: bool
     has_test_area: bool
+    as_of: int | None  # the latest year of what the networks learn from
 
     @classmethod
     def of(cls, session: Session) -> "Plan":
@@ -47,7 +48,9 @@ class Scene:
             return [session.reader(tiles, session.layers.at(name, year)) for name in names]
 
         self._bands = readers(names, year or plan.year)
-        self._excluded = readers(plan.exclude_layers, year or plan.year)
+        self._year = year or plan.year
+        kinds = [session.layers.at(name).kind for name in plan.exclude_layers]
+        self._excluded = list(zip(readers(plan.exclude_layers, self._year), kinds, strict=True))
         self._labelled = readers([LABELS, TEST_AREA] if plan.patch else [], None)
         self.rivals = readers(plan.rival_layers, plan.year)
 
@@ -58,8 +61,8 @@ class Scene:
         """[band, row, column] less the offset. An excluded or incomplete cell is NaN in all."""
         image = np.stack([band.read(window) for band in self._bands])
         unknown = np.isnan(image).any(axis=0)
-        for layer in self._excluded:
-            unknown |= layer.read(window) > 0
+        for layer, kind in self._excluded:  # any cloud at all spoils a cell
+            unknown |= kind.as_of(layer.read(window), self._year) > 0
         image -= self.settings.offset
         image[:, unknown] = np.nan
         return image

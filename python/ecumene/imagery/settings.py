@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from ecumene.study.base import Name, Names, Positive, Reference, Settings, Workflow, Year
+from ecumene.study.base import Name, Names, Positive, Reference, Settings, Use, Workflow, Year
 from ecumene.study.sources import Source
 
 if TYPE_CHECKING:
@@ -98,7 +98,7 @@ class Imagery(Workflow):
     def references(self) -> Iterator[Reference]:
         yield Reference("image", self.image)
         for key in "exclude", "rivals":
-            yield from (Reference(key, name) for name in getattr(self, key))
+            yield from (Reference(key, name, use=Use.SPARSE) for name in getattr(self, key))
 
     def load(self, loader: Loader) -> None:
         from ecumene.imagery.plan import plan

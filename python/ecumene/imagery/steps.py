@@ -13,6 +13,7 @@ from ecumene.imagery.model import Card, Model
 from ecumene.imagery.scene import Plan, Scene
 from ecumene.imagery.scoring import best_window, scored
 from ecumene.imagery.split import patches_in
+from ecumene.kinds import INTENSIVE
 from ecumene.progress import say, tracked
 from ecumene.regrid.cells import Raster, regrid
 
@@ -88,5 +89,5 @@ def layer_tiles(session: Session, fractions: str) -> Rows:
     grid = session.grids[Plan.of(session).grid_id]
     for layer in session.layers.series("built_fraction"):
         reader = TileReader(session.connection, fractions, grid, math.nan, year=layer.year)
-        for tile, cells in regrid(Raster.on(grid, reader.read), session.grid, "intensive"):
+        for tile, cells in regrid(Raster.on(grid, reader.read), session.grid, INTENSIVE):
             yield layer.id, *tile, session.raster(tile, cells)

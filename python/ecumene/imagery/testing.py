@@ -6,7 +6,7 @@ import numpy as np
 
 from ecumene.database.session import Session
 from ecumene.executor import run_tasks
-from ecumene.forest import Forest
+from ecumene.forest.trees import Forest
 from ecumene.grid import Array, Window
 from ecumene.imagery.model import Model
 from ecumene.imagery.scene import LABEL_WINDOW, Scene

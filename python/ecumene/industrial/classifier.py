@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from ecumene.errors import InputError
-from ecumene.forest import Forest
+from ecumene.forest.trees import Forest
 from ecumene.forest.tuning import Bagged
 from ecumene.grid import Array
 from ecumene.industrial.features import Recipe
@@ -37,6 +37,7 @@ class Fit(BaseModel):
     cell_metres: Positive
     errors: Errors  # out of bag, the winner first
     importances: list[float]
+    as_of: int | None = None  # the latest year of what it learned from, if that is known
 
     @classmethod
     def of(cls, forest: Forest) -> Self:

@@ -11,8 +11,8 @@ from ecumene.database.rows import stream_rows
 from ecumene.database.session import Session
 from ecumene.derived.metres import square_side
 from ecumene.executor import run_tasks
-from ecumene.forest import Forest
 from ecumene.forest.stored import stored_forest
+from ecumene.forest.trees import Forest
 from ecumene.grid import Array
 from ecumene.industrial.classifier import Fit, searched, votes
 from ecumene.industrial.designs import Sample, Split, held_out_votes, splits
@@ -47,7 +47,9 @@ def tuning(session: Session, settings: Industrial, cells: str) -> list[Row]:
 def _full_model(session: Session, settings: Industrial, sample: Sample) -> bytes:
     rows, strata = sample.rows[~sample.is_test], sample.strata[~sample.is_test]
     seed = session.study.seed
-    inputs = planned_recipe(session)._asdict() | {"cell_metres": square_side(session.grid)}
+    [plan] = session.records("industrial.plan")
+    inputs = planned_recipe(session)._asdict()
+    inputs |= {"cell_metres": square_side(session.grid), "as_of": plan["as_of"]}
     used = {"seed": seed, "search": settings.search.model_dump()}
 
     def fit() -> bytes:

@@ -11,8 +11,9 @@ from ecumene.errors import InputError, listing
 from ecumene.grid import Array, Grid, transformer
 from ecumene.industrial.samples import Stratum
 from ecumene.industrial.settings import Labels
-from ecumene.load.loader import Tiles
+from ecumene.kinds import CATEGORICAL
 from ecumene.load.placing import shapes_on
+from ecumene.load.tiling import Tiles
 from ecumene.progress import say
 from ecumene.readers.features import Features, read_features
 from ecumene.regrid.shapes import shape_tiles
@@ -45,8 +46,8 @@ def label_tiles(path: Path, labels: Labels, grid: Grid) -> Tiles:
 
     seen: set[float] = set()
     if keep.any():
-        shapes = shapes_on(grid, found.shapes[keep], found.crs)
-        for tile, cells in shape_tiles(shapes, strata[keep], "categorical", grid):
+        shapes = shapes_on(grid, found.shapes[keep], found.crs, by_area=True)
+        for tile, cells in shape_tiles(shapes, strata[keep], CATEGORICAL, grid):
             seen.update(np.unique(cells[~np.isnan(cells)]).tolist())
             yield tile, cells
     if not seen:

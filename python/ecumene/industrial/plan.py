@@ -5,17 +5,20 @@ from functools import partial
 
 import numpy as np
 
-from ecumene.catalogue import Layer
+from ecumene.catalogue import Layer, latest
 from ecumene.derived.metres import square_side
 from ecumene.errors import InputError
+from ecumene.forest.trees import Forest
 from ecumene.grid import Grid
+from ecumene.industrial.classifier import Fit
 from ecumene.industrial.features import Recipe
 from ecumene.industrial.labels import label_tiles
 from ecumene.industrial.settings import Industrial
+from ecumene.kinds import CATEGORICAL, COVER, INTENSIVE
 from ecumene.load.loader import Loader
 from ecumene.readers import files
 
-LABELS = Layer("industrial.labels", None, "categorical", np.nan)
+LABELS = Layer("industrial.labels", None, CATEGORICAL, np.nan)
 SCALES = (3, 7, 15, 31, 63)  # cells: each about twice the last
 BLOCK_METRES, BLOCK_CELLS = 1000, 10  # a block is at least both
 WIDEST_HALO = 1000  # cells
@@ -26,11 +29,11 @@ RECORD_BYTES = 2**20
 def plan(settings: Industrial, loader: Loader) -> None:
     layers, problems = loader.layers, loader.problems
     years = layers.shared_years([settings.fraction, settings.height])
-    layers.extend(Layer("industrial", year, "cover", 0, "output") for year in years)
-    for key, kind in ("fraction", "cover"), ("height", "intensive"):
+    layers.extend(Layer("industrial", year, COVER, 0, "output") for year in years)
+    for key, kind in ("fraction", COVER), ("height", INTENSIVE):
         with problems.at(f"industrial.{key}"):
             layer = layers.at(getattr(settings, key), settings.year)
-            if layer.kind not in (kind, "intensive"):
+            if layer.kind not in (kind, INTENSIVE):
                 raise InputError(f"`{layer.name}` is {layer.kind}; load it with `kind: {kind}`")
 
     if settings.labels:
@@ -40,16 +43,25 @@ def plan(settings: Industrial, loader: Loader) -> None:
             tiles = partial(label_tiles, path, settings.labels, loader.grid)
             loader.add_tiles(LABELS, fingerprint, tiles)
 
+    def inputs_as_of(year: int | None) -> list[int | None]:
+        return [layers.at(name, year).as_of for name in (settings.fraction, settings.height)]
+
     recipe = recipe_for(settings, loader.grid)
+    learned = latest([settings.year, *inputs_as_of(settings.year)])
     if settings.model:
         with problems.at("industrial.model"):
-            recipe = _add_model(loader, settings.model)
+            fit = _add_model(loader, settings.model)
+            recipe, learned = fit.recipe, fit.as_of
+    for layer in layers.series("industrial"):  # one classifier maps every year
+        layers.update(layer, as_of=latest([learned, *inputs_as_of(layer.year)]))
     if recipe.halo(loader.grid) > WIDEST_HALO:
         raise InputError(
             f"a window spans more than {2 * WIDEST_HALO:,} cells. Lower `window` and `scales`, "
             "which are in metres, or use larger cells."
         )
-    loader.add_records("industrial.plan", [recipe._asdict() | {"areas": settings.areas}])
+    loader.add_records(
+        "industrial.plan", [recipe._asdict() | {"areas": settings.areas, "as_of": learned}]
+    )
 
 
 def recipe_for(settings: Industrial, grid: Grid) -> Recipe:
@@ -64,9 +76,7 @@ def block_metres(settings: Industrial, grid: Grid) -> float:
     return settings.block or max(BLOCK_METRES, BLOCK_CELLS * square_side(grid))
 
 
-def _add_model(loader: Loader, file: str) -> Recipe:
-    from ecumene.forest import Forest
-    from ecumene.industrial.classifier import Fit
+def _add_model(loader: Loader, file: str) -> Fit:
 
     path = loader.path(file)
     if not path.is_file():
@@ -81,4 +91,4 @@ def _add_model(loader: Loader, file: str) -> Recipe:
         )
     pieces = (data[at : at + RECORD_BYTES] for at in range(0, len(data), RECORD_BYTES))
     loader.add_records("industrial.model", (base64.b64encode(x).decode() for x in pieces))
-    return fit.recipe
+    return fit

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from ecumene.study.base import Name, Positive, Reference, Settings, Workflow, Year
+from ecumene.study.base import Name, Positive, Reference, Settings, Use, Workflow, Year
 from ecumene.study.sources import Source
 
 if TYPE_CHECKING:
@@ -94,8 +94,8 @@ class Industrial(Workflow):
         return self
 
     def references(self) -> Iterator[Reference]:
-        yield Reference("fraction", self.fraction, is_amount=True)
-        yield Reference("height", self.height, is_amount=True)
+        yield Reference("fraction", self.fraction, use=Use.AMOUNT | Use.SPARSE)
+        yield Reference("height", self.height, use=Use.HEIGHT | Use.SPARSE)
         if self.areas:
             yield Reference("areas", self.areas, "level")
 

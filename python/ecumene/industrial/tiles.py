@@ -9,8 +9,8 @@ from ecumene.database.session import Session
 from ecumene.derived.metres import cell_sides
 from ecumene.errors import InputError
 from ecumene.executor import run_tasks
-from ecumene.forest import Forest
 from ecumene.forest.stored import stored_forest
+from ecumene.forest.trees import Forest
 from ecumene.grid import Array, Grid, Tile
 from ecumene.industrial.classifier import votes
 from ecumene.industrial.features import Patch, Recipe, features

@@ -8,6 +8,7 @@ import pandas as pd
 from ecumene.catalogue import Catalogue
 from ecumene.derived.metres import cell_sides, halo_for
 from ecumene.errors import InputError, listing
+from ecumene.kinds import CATEGORICAL, EXTENSIVE
 from ecumene.land_use.demand_table import SQUARE_METRES, read_demand, rows_for
 from ecumene.land_use.settings import BASELINE, DemandTable, LandUse, Rival, Scenario
 from ecumene.load.loader import Loader
@@ -39,7 +40,9 @@ def plan(settings: LandUse, loader: Loader) -> None:
         place = f"land_use.scenarios.{scenario}" if scenario in settings.scenarios else "land_use"
         with loader.problems.at(place):
             _check_scenario(changed, settings.scenarios.get(scenario, Scenario()), layers)
-            steps += _steps(scenario, changed, layers, is_first=scenario == names[0])
+            own_steps = _steps(scenario, changed, layers, is_first=scenario == names[0])
+            _check_leaks(changed, scenario, layers, any(step["is_scored"] for step in own_steps))
+            steps += own_steps
             if isinstance(source := changed.demand, DemandTable):
                 regions = list(loader.zones[settings.regions].ids)
                 rows = rows_for(scenario, tables[source], changed, regions, source.file)
@@ -60,15 +63,15 @@ def _check_kinds(settings: LandUse, layers: Catalogue) -> None:
             raise InputError(f"the people of the rival `{name}` need `population` to be scored on")
     sources: list[LandUse | Rival] = [settings, *settings.rivals.values()]
     for source in sources:
-        if layers.at(source.map).kind != "categorical":
+        if layers.at(source.map).kind is not CATEGORICAL:
             raise InputError(f"`{source.map}` must hold classes; give it `kind: categorical`")
-        if source.population and layers.at(source.population).kind != "extensive":
+        if source.population and layers.at(source.population).kind is not EXTENSIVE:
             raise InputError(f"`{source.population}` must count people; give it `kind: extensive`")
     replacements = [
         x for scenario in settings.scenarios.values() for x in scenario.replace.values()
     ]
     for name in [*settings.drivers, *replacements]:
-        if layers.at(name).kind in ("categorical", "year_built"):
+        if layers.at(name).kind.has_classes:
             raise InputError(
                 f"the driver `{name}` holds classes, which have no order. "
                 "Load each class that matters with `kind: cover` and `classes`."
@@ -139,6 +142,18 @@ def _check_scenario(settings: LandUse, changes: Scenario, layers: Catalogue) -> 
             raise InputError(f"`forbidden`: `{origin}` staying as it is cannot be forbidden")
     drivers = list(filter(None, [*settings.drivers, settings.travel_time]))
     _require("replace", changes.replace, drivers, "driver")
+
+
+def _check_leaks(settings: LandUse, scenario: str, layers: Catalogue, is_scored: bool) -> None:
+    """A scenario that is not scored may bring in a later layer, such as a planned road."""
+    names = [settings.map, settings.population, settings.travel_time, *settings.drivers]
+    if is_scored:
+        names += [
+            *settings.protected,
+            *settings.scenarios.get(scenario, Scenario()).replace.values(),
+        ]
+    for name in filter(None, names):
+        layers.require_known(name, settings.start, "`start`")
 
 
 def _require(key: str, names: Iterable[str], known: list[str], noun: str = "class") -> None:

@@ -94,7 +94,7 @@ def _observations(
         earlier = [x for x in classified if x is None or x <= year]
         chosen = max(earlier) if earlier else min(classified)
         codes = TileReader(session.connection, relations.degrees, world.grid, np.nan, year=chosen)
-        level_1 = np.nan_to_num(codes.whole(), copy=False) // 10
+        level_1 = np.nan_to_num(codes.whole(), copy=False)
         yield from _tiles(world, "observed", scenario, year, "degree", level_1)
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag, field_validator, model_validator
 
-from ecumene.study.base import Name, Names, Positive, Reference, Settings, Workflow, Year
+from ecumene.study.base import Name, Names, Positive, Reference, Settings, Use, Workflow, Year
 from ecumene.study.sources import TableFormat
 
 if TYPE_CHECKING:
@@ -161,21 +161,21 @@ class LandUse(Workflow):
         yield Reference("map", self.map)
         yield Reference("regions", self.regions, "level")
         if self.population:
-            yield Reference("population", self.population, "map", is_amount=True)
+            yield Reference("population", self.population, "map", use=Use.AMOUNT)
         if self.travel_time:
-            yield Reference("travel_time", self.travel_time, is_amount=True)
+            yield Reference("travel_time", self.travel_time, use=Use.AMOUNT)
         yield from (Reference("drivers", name, "map") for name in self.drivers)
-        yield from (Reference("protected", name) for name in self.protected)
+        yield from (Reference("protected", name, use=Use.SPARSE) for name in self.protected)
         for name, scenario in self.scenarios.items():
             for layer in scenario.protected or ():
-                yield Reference(f"scenarios.{name}.protected", layer)
+                yield Reference(f"scenarios.{name}.protected", layer, use=Use.SPARSE)
             for driver, layer in scenario.replace.items():
-                is_time = driver == self.travel_time
-                yield Reference(f"scenarios.{name}.replace", layer, "map", is_amount=is_time)
+                use = Use.AMOUNT if driver == self.travel_time else Use.NONE
+                yield Reference(f"scenarios.{name}.replace", layer, "map", use)
         for name, rival in self.rivals.items():
             yield Reference(f"rivals.{name}", rival.map)
             if rival.population:
-                yield Reference(f"rivals.{name}.population", rival.population, "map", True)
+                yield Reference(f"rivals.{name}.population", rival.population, "map", Use.AMOUNT)
 
     def load(self, loader: Loader) -> None:
         from ecumene.land_use.plan import plan

@@ -96,11 +96,12 @@ class Simulation:
         # Drivers stay as they were at the start: a later map of them could give the change away.
         world, start = self.world, self.settings.start
         replace = self.settings.scenarios.get(self.scenario, Scenario()).replace
-        guards = [world.reader(name, start) for name in self.settings.protected]
+        kind_of = {name: world.session.layers.at(name).kind for name in self.settings.protected}
+        guards = [(world.reader(name, start), kind) for name, kind in kind_of.items()]
         for region, patch in world.patches(self.state, start, replace):
             protected = np.zeros(patch.inside.shape, bool)
-            for guard in guards:
-                protected |= guard.read(region.box) > 0
+            for guard, kind in guards:
+                protected |= kind.occupies(guard.read(region.box), start)
             demand = self.demands[year][region.id]
             yield Task(
                 self.model,

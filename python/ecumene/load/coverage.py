@@ -1,20 +1,26 @@
 """Layers against the zones: one that misses them is refused, and gaps are reported."""
 
+from collections import deque
 from functools import partial
-from pathlib import Path
+from typing import Any
 
 import numpy as np
+import shapely
 
+from ecumene.catalogue import UNKNOWN, Layer
 from ecumene.errors import InputError, listing
 from ecumene.grid import STUDY_GRID, Array
-from ecumene.load.loader import Loader, Tiles
-from ecumene.load.tiles import file_tiles
+from ecumene.kinds import COVER
+from ecumene.load.loader import Loader
+from ecumene.load.raster_tiles import WHOLE
+from ecumene.load.tiling import Tiles, Tiling
 from ecumene.progress import say
-from ecumene.readers.rasters import is_raster
-from ecumene.study.layers import FileLayer
+from ecumene.regrid import scan
+from ecumene.study.base import Use
 from ecumene.zones.coverage import Tally, ZoneCells
 
 NOTABLE = 0.001  # a gap with a smaller share of the area and of the people is the odd coastal cell
+DOUBTFUL = 0.25  # the share of a zone from which nodata is no longer taken for empty land
 RECORDS = "load.coverage"
 
 
@@ -26,12 +32,12 @@ class Coverage:
         choices = [*([population.source] if population else []), *loader.census, *loader.zones]
         self.loader, self.level = loader, next(x for x in choices if x in loader.zones)
         self.ids = loader.zones[self.level].ids
-        shapes = partial(loader.zones_on, self.level, STUDY_GRID)
-        self.cells = ZoneCells(loader.grid, len(self.ids), shapes)
+        self._shapes = partial(loader.zones_on, self.level, STUDY_GRID)
+        self.cells = ZoneCells(loader.grid, len(self.ids), self._shapes)
         self.people = self._latest_counts()
         # Findings are stored, so that a file which is skipped as unchanged is still reported.
-        self.known = {x["key"]: x["gap"] for x in loader.store.earlier(RECORDS)}
-        self.gaps: dict[str, str] = {}
+        self._earlier = {x["key"]: x for x in loader.store.earlier(RECORDS)}
+        self._findings: dict[str, dict[str, Any]] = {}
         self._unsaid: dict[str, list[str]] = {}
 
     def _latest_counts(self) -> Array | None:
@@ -40,31 +46,68 @@ class Coverage:
         latest = census[census.year == census.year.max()]
         return latest.set_index("zone_id").population[self.ids].to_numpy()
 
-    def watched(self, fingerprint: str, path: Path, spec: FileLayer, tiles: Tiles) -> Tiles:
-        """Pass a layer's tiles on, and judge it after the last."""
-        tally, raster = Tally(self.cells), is_raster(path)
-        for tile, cells in tiles:
-            known = ~np.isnan(cells)
-            tally.add(
-                tile,
-                known
-                if raster or spec.kind in ("intensive", "categorical")
-                else known & (cells != 0),
-            )
-            yield tile, cells
-        self.known[self._key(fingerprint)] = "" if tally.is_whole else self._gap(tally, path, spec)
+    def add(self, layer: Layer, fingerprint: str, tiling: Tiling) -> None:
+        """Load a layer, and judge it. An unchanged file is read again only for changed zones."""
+        loader, key = self.loader, self._key(fingerprint)
+        loader.add_tiles(layer, fingerprint, partial(self._judged, key, tiling))
+        if key not in self._findings and key not in self._earlier:
+            deque(self._judged(key, tiling), maxlen=0)
+        found = self._findings[key] = self._findings.get(key) or self._earlier[key]
+        if found["gap"]:
+            self._unsaid.setdefault(found["gap"], []).append(tiling.name)
+        loader.layers.update(layer, has_gaps=found["has_gaps"])
+        if tiling.is_raster and Use.PLACING in tiling.use:
+            partly = Layer(f"{UNKNOWN}.{layer.name}", layer.year, COVER, 0)
+            loader.add_tiles(partly, key, partial(self._unknown_shares, tiling))
+            loader.layers.update(layer, unknown_id=partly.id)
 
-    def note(self, fingerprint: str, path: Path, spec: FileLayer) -> None:
-        """Take note of a layer's gap. An unchanged file is read again only for changed zones."""
-        key = self._key(fingerprint)
-        if key not in self.known:
-            for _ in self.watched(
-                fingerprint, path, spec, file_tiles(path, spec, self.loader.grid)
-            ):
-                pass
-        self.gaps[key] = self.known[key]
-        if self.gaps[key]:
-            self._unsaid.setdefault(self.gaps[key], []).append(path.name)
+    def _judged(self, key: str, tiling: Tiling) -> Tiles:
+        """Pass a layer's tiles on, and judge it after the last."""
+        with_data, with_weight = Tally(self.cells), Tally(self.cells)
+        for tile, cells in tiling.tiles(self.loader.grid):
+            known = ~np.isnan(cells)
+            is_blank = not tiling.is_raster and tiling.kind.fill == 0
+            with_data.add(tile, known & (cells != 0) if is_blank else known)
+            if tiling.is_sparse and Use.PLACING in tiling.use and not with_weight.areas().any():
+                with_weight.add(tile, cells > 0)
+            yield tile, cells
+        if (
+            tiling.is_sparse
+            and tiling.took_nodata_as_empty
+            and Use.WEIGHT in tiling.use
+            and not (tiling.spec.classes or with_weight.areas().any())
+        ):
+            raise self._missed(tiling)
+        self._refuse_doubt(tiling)
+        gap = "" if with_data.is_whole else self._gap(with_data, tiling)
+        has_gaps = tiling.is_raster and (not with_data.is_whole or bool(tiling.known_shares))
+        self._findings[key] = {"key": key, "gap": gap, "has_gaps": has_gaps}
+
+    def _refuse_doubt(self, tiling: Tiling) -> None:
+        nodata = Tally(self.cells)
+        for tile, shares in tiling.doubtful_tiles(self.loader.grid):
+            nodata.add(tile, np.nan_to_num(shares))
+        if not tiling.took_nodata_as_empty or not (areas := nodata.areas()).any():
+            return
+        peopled = True if self.people is None else self.people > 0
+        if (doubtful := (areas > DOUBTFUL * (1 + 1e-6) * self.cells.areas) & peopled).any():
+            raise InputError(
+                f"{tiling.name} holds both zeros and nodata, and the nodata covers over a quarter "
+                f"of these zones of {self.level}: {listing(self.ids[doubtful], 5)}. If nobody "
+                "lives there, as on water, add `missing: empty` to the layer. If it was not "
+                "observed, as under cloud, add `missing: unknown`."
+            )
+
+    def _unknown_shares(self, tiling: Tiling) -> Tiles:
+        """In cells that a raster's edge cuts, the share that is in a zone and yet has no data."""
+        for tile, known in tiling.known_shares.items():
+            top, left, size, _ = window = self.loader.grid.window(tile)
+            box, shapes = shapely.box(left, top, left + size, top + size), self._shapes()
+            near = shapes[shapely.intersects(shapely.envelope(shapes), box)]
+            land = scan.covered(near, window).total(size * size).reshape(size, size)
+            unknown = np.minimum(land, 1) - known
+            if (is_partial := (unknown > 1 - WHOLE) & (known > 0)).any():
+                yield tile, unknown * is_partial
 
     def report(self, name: str) -> None:
         """Say what was noted of a layer, once for all its bands and years that are alike."""
@@ -73,25 +116,32 @@ class Coverage:
         self._unsaid.clear()
 
     def store(self) -> None:
-        self.loader.add_records(RECORDS, ({"key": k, "gap": v} for k, v in self.gaps.items()))
+        self.loader.add_records(RECORDS, self._findings.values())
 
     def _key(self, fingerprint: str) -> str:
         zones, people = self.loader.zone_fingerprints[self.level], self.people
         counts = None if people is None else hash(tuple(people.tolist()))
         return self.loader.fingerprint([], fingerprint, self.loader.grid, self.level, zones, counts)
 
-    def _gap(self, tally: Tally, path: Path, spec: FileLayer) -> str:
-        covered, areas, raster = tally.areas(), self.cells.areas, is_raster(path)
+    def _missed(self, tiling: Tiling) -> InputError:
+        return InputError(
+            f"{tiling.name} misses the zones of {self.level}: it has no data in any of them. "
+            "Check the file's CRS and extent."
+        )
+
+    def _gap(self, tally: Tally, tiling: Tiling) -> str:
+        covered, areas, raster, spec = (
+            tally.areas(),
+            self.cells.areas,
+            tiling.is_raster,
+            tiling.spec,
+        )
         if not covered.any():
             if raster or spec.value is None:
-                raise InputError(
-                    f"{path.name} misses the zones of {self.level}: it has no data in any of them. "
-                    "Check the file's CRS and extent."
-                )
+                raise self._missed(tiling)
             # A class may be absent in one year, so long as the file's other features are here.
             anything = spec.model_copy(update={"kind": "extensive", "value": None, "classes": None})
-            self.note(repr((path, anything)), path, anything)
-            self._unsaid.clear()
+            deque(self._judged("", type(tiling)(tiling.path, anything)), maxlen=0)
         if spec.classes and not raster:
             return ""
         # Features cover no zone wholly, so for them a gap is a zone without any.

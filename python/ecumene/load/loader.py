@@ -11,18 +11,17 @@ from typing import Any
 import pandas as pd
 from psycopg.types.json import Json
 
-from ecumene import __version__
 from ecumene.catalogue import Catalogue, Layer
 from ecumene.database import wkb
 from ecumene.errors import InputError, Problems
 from ecumene.grid import STUDY_GRID, Array, Grid, Tile
 from ecumene.load.store import Store
+from ecumene.load.tiling import Tiles
 from ecumene.progress import tracked
 from ecumene.readers import files
 from ecumene.study.schema import Study
+from ecumene.version import code_version
 from ecumene.zones.shapes import Zones
-
-Tiles = Iterable[tuple[Tile, Array]]
 
 
 class Loader:
@@ -52,7 +51,7 @@ class Loader:
         """A digest of files' contents and of settings. The files are recorded as inputs."""
         sums = {os.path.relpath(path, self.folder): files.checksum(path) for path in paths}
         self._inputs |= sums
-        return hashlib.sha256(repr((__version__, sums, settings)).encode()).hexdigest()
+        return hashlib.sha256(repr((code_version(), sums, settings)).encode()).hexdigest()
 
     def census_years(self, level: str) -> list[int]:
         if level not in self.census:
@@ -97,5 +96,8 @@ class Loader:
         settings = self.study.model_dump(mode="json", by_alias=True)
         self.store.insert("study", [(Json(settings), self._inputs)])
         self.store.insert("grids", ((name, *astuple(grid)) for name, grid in self.grids.items()))
-        self.store.insert("layers", ((x.id, *x, at) for at, x in enumerate(self.layers)))
+        rows = (
+            (x.id, x.name, x.year, x.kind.name, x.fill, x.origin, x.grid_id) for x in self.layers
+        )
+        self.store.insert("layers", ((*row, at) for at, row in enumerate(rows)))
         self.store.finish()

@@ -13,12 +13,12 @@ NOWHERE = shapely.Point(-1, -1)  # off every grid
 
 
 def shapes_on(
-    grid: Grid, shapes: Array, crs: CRS, buffer: float | None = None, clip: bool = False
+    grid: Grid, shapes: Array, crs: CRS, buffer: float | None = None, by_area: bool = False
 ) -> Array:
     """Valid shapes in a grid's cell coordinates, first widened by `buffer` metres.
 
-    Those far from the grid, where its CRS may mean nothing, become a point beside it. With `clip`,
-    so do the far parts of the others.
+    Those far from the grid, where its CRS may mean nothing, become a point beside it. With
+    `by_area`, so do the far parts of the others, and polygons that have collapsed to no area.
     """
     shapes, placed = np.asarray(shapes), np.full(len(shapes), NOWHERE)
     around = _surroundings(grid, crs, buffer or 0)
@@ -26,7 +26,8 @@ def shapes_on(
     if around is not None:
         near &= shapely.intersects(around, shapely.envelope(shapes))
     shapes = shapes[near]
-    if clip and around is not None:
+    were_polygons = shapely.get_dimensions(shapes) == 2
+    if by_area and around is not None:
         far = ~shapely.contains(around, shapely.envelope(shapes))
         clipped = shapely.intersection(repaired(shapes[far])[0], around)
         shapes[far] = shapely.segmentize(clipped, around.length / 400)
@@ -42,7 +43,10 @@ def shapes_on(
     if around is not None and np.isinf(bounds).any():
         raise InputError(f"a feature reaches where {grid.crs.name} is not defined; clip the file")
     shapes[~np.isfinite(bounds).all(axis=1)] = NOWHERE
-    placed[near] = repaired(shapes)[0]
+    shapes = repaired(shapes)[0]
+    if by_area:
+        shapes[were_polygons & (shapely.get_dimensions(shapes) < 2)] = NOWHERE
+    placed[near] = shapes
     placed[shapely.is_empty(placed)] = NOWHERE
     return placed
 

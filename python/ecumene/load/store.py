@@ -43,8 +43,10 @@ class Store:
 class DatabaseStore(Store):
     """Writes to the raw schema, within the caller's transaction."""
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, everything: bool = False) -> None:
         self.connection = connection
+        if everything:
+            connection.execute("update parts set fingerprint = ''; delete from records")
         self._before = self._state()
         self._stored: dict[str, str] = dict(
             connection.execute("select part, fingerprint from parts").fetchall()

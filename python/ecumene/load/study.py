@@ -4,21 +4,23 @@ import graphlib
 import math
 from pathlib import Path
 
-from ecumene.catalogue import Layer
+from ecumene.catalogue import EVERY_YEAR, Layer, latest
 from ecumene.database.runs import Run
 from ecumene.derived.plan import check_derived
 from ecumene.errors import InputError, Problems
 from ecumene.grid import STUDY_GRID
+from ecumene.kinds import EXTENSIVE, INTENSIVE
 from ecumene.load.coverage import Coverage
 from ecumene.load.grids import check_cell, study_grid
 from ecumene.load.layers import inspect_layer, load_layer
 from ecumene.load.loader import Loader
 from ecumene.load.store import DatabaseStore, Store
 from ecumene.load.zones import index_levels, read_levels
-from ecumene.study.base import Workflow
+from ecumene.readers.gdal import offline
+from ecumene.study.base import Use, Workflow
 from ecumene.study.layers import DerivedLayer, DistanceTo, FileLayer, VolumeOf
 from ecumene.study.read import read_study
-from ecumene.study.references import amounts
+from ecumene.study.references import layer_uses
 from ecumene.study.salvage import salvage
 from ecumene.study.schema import OUTPUT_LAYERS, STAGES, Study
 
@@ -44,14 +46,14 @@ def check_file(path: Path) -> Loader:
     return check(study, path.parent)
 
 
-def load(study: Study, folder: Path, run: Run) -> None:
+def load(study: Study, path: Path, run: Run, everything: bool = False) -> None:
     """Load in one transaction: if anything is wrong, the last load stays whole."""
     with run.connection.transaction():
-        loader = _load(Loader(study, folder, DatabaseStore(run.connection)))
+        loader = _load(Loader(study, path.parent, DatabaseStore(run.connection, everything)))
         run.connection.execute(
             "delete from fits where split_part(step, '.', 1) <> all(%s)", [_fit_owners(loader)]
         )
-        run.note_inputs()
+        run.note_inputs(path)
 
 
 def _fit_owners(loader: Loader) -> list[str]:
@@ -64,6 +66,11 @@ def _fit_owners(loader: Loader) -> list[str]:
 
 
 def _load(loader: Loader) -> Loader:
+    with offline():
+        return _load_in_order(loader)
+
+
+def _load_in_order(loader: Loader) -> Loader:
     study, problems = loader.study, loader.problems
     read_levels(loader)
     _add_study_grid(loader)
@@ -99,20 +106,20 @@ def _add_study_grid(loader: Loader) -> None:
 
 
 def _load_files(loader: Loader) -> None:
-    study, never_negative = loader.study, amounts(loader.study)
+    study, uses = loader.study, layer_uses(loader.study)
     has_grid = STUDY_GRID in loader.grids
     coverage = Coverage(loader) if has_grid and loader.zones else None
     # What distances are measured to, such as the sea, may well lie outside every zone.
     targets = {x.distance_to for x in study.layers.values() if isinstance(x, DistanceTo)}
     for name, spec in study.layers.items():
         if isinstance(spec, FileLayer):
-            is_amount = name in never_negative
             with loader.problems.at(f"layers.{name}"):
                 if has_grid:
-                    judge = coverage if is_amount or name not in targets else None
-                    load_layer(loader, name, spec, is_amount=is_amount, coverage=judge)
+                    is_judged = uses[name] & (Use.AMOUNT | Use.PLACING) or name not in targets
+                    judge = coverage if is_judged else None
+                    load_layer(loader, name, spec, use=uses[name], coverage=judge)
                 else:
-                    inspect_layer(loader, name, spec, is_amount)
+                    inspect_layer(loader, name, spec, uses[name])
     if coverage:
         coverage.store()
 
@@ -128,8 +135,21 @@ def _declare_derived(loader: Loader, name: str, spec: DerivedLayer) -> None:
     if isinstance(spec, DistanceTo) and spec.year:
         loader.layers.at(spec.distance_to, spec.year)
         years = [None]
-    elif population and years == [None] and loader.layers.at(spec.sources[0]).kind == "year_built":
+    elif population and years == [None] and loader.layers.at(spec.sources[0]).kind.is_dated:
         # Each census sees the land that was built by its year, and none that came later.
         years = [*sorted(set(population.years or loader.census_years(population.source)))]
-    kind, fill = ("extensive", 0.0) if isinstance(spec, VolumeOf) else ("intensive", math.nan)
-    loader.layers.extend(Layer(name, year, kind, fill, "derived") for year in years)
+    for year in years:
+        read_in = getattr(spec, "year", None) or year
+        first, *_ = sources = [loader.layers.at(source, read_in) for source in spec.sources]
+        as_of = latest((read_in or EVERY_YEAR) if x.kind.is_dated else x.as_of for x in sources)
+        layer = Layer(name, year, INTENSIVE, math.nan, "derived", as_of=as_of)
+        if isinstance(spec, VolumeOf):  # a building without a height is a gap too
+            layer = layer._replace(
+                kind=EXTENSIVE,
+                fill=first.fill if first.has_gaps else 0,
+                has_gaps=True,
+                unknown_id=first.unknown_id,
+            )
+        elif not isinstance(spec, DistanceTo):
+            layer = layer._replace(has_gaps=first.has_gaps)
+        loader.layers.append(layer)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 
+import numpy as np
 import pandas as pd
 import shapely
 
@@ -75,28 +76,39 @@ def index_levels(loader: Loader, grid_id: str) -> None:
             levels[name] = loader.zones[name].ids, loader.zones_on(name, grid_id, keep=False)
     tiles: set[Tile] = set() if loader.indexed[grid_id] else set(grid.tiles())
     shared: dict[str, Counter[str]] = defaultdict(Counter)
+    ashore: dict[str, Counter[str]] = defaultdict(Counter)
     for band in tracked(index_zones(levels, grid, source), "Rows of tiles indexed"):
         for table in "zone_runs", "zone_cover", "land":
             loader.store.insert(table, ((grid_id, *row) for row in getattr(band, table)))
         tiles |= band.tiles
-        for name, zone, cells in band.overlap:
-            shared[name].update({zone: cells})
+        for totals, rows in (shared, band.overlap), (ashore, band.ashore):
+            for name, zone, cells in rows:
+                totals[name].update({zone: cells})
     for name, (ids, shapes) in levels.items() if grid_id == STUDY_GRID else ():
         with loader.problems.at(f"zones.{name}"):
             if loader.study.zones[name].census:
                 check_on_grid(ids, shapes, grid)
             check_overlaps(ids, shapes, shared[name])
-            tiles |= _store_level(loader, name, shapes, grid)
+            beyond = 1 - np.array([ashore[name][zone] for zone in ids]) / shapely.area(shapes)
+            tiles |= _store_level(loader, name, shapes, beyond.clip(0, 1), grid)
     loader.add_cell_areas(grid_id, sorted(tiles))
 
 
-def _store_level(loader: Loader, name: str, shapes: Array, grid: Grid) -> set[Tile]:
+def _store_level(loader: Loader, name: str, shapes: Array, beyond: Array, grid: Grid) -> set[Tile]:
     """Store each zone with the cell under a point on its surface. Returns those cells' tiles."""
     zones, (tile_x, tile_y, cell) = loader.zones[name], seats(shapes, grid)
     for at in scan.batches(zones.shapes):
         parts, zone = shapely.get_parts(zones.in_crs(LONLAT, at), return_index=True)
         outlines = shapely.set_srid(shapely.multipolygons(parts, indices=zone), 4326)
         geoms = shapely.to_wkb(outlines, include_srid=True)
-        columns = zones.ids[at], zones.labels[at], geoms, tile_x[at], tile_y[at], cell[at]
+        columns = (
+            zones.ids[at],
+            zones.labels[at],
+            geoms,
+            tile_x[at],
+            tile_y[at],
+            cell[at],
+            beyond[at],
+        )
         loader.store.insert("zones", ((name, *row) for row in zip(*columns, strict=True)))
     return set(map(Tile, tile_x.tolist(), tile_y.tolist()))

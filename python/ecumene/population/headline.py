@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
+from ecumene.errors import listing
 from ecumene.results import Results
 from ecumene.terminal import table
 
@@ -14,7 +15,8 @@ select
     sum(census) as census,
     sum(placed) as placed,
     count(*) as zones,
-    count(fallback) as "with fallback"
+    count(fallback) as "with fallback",
+    nullif(sum(census * unknown_pct), 0) / nullif(sum(census), 0) as "% on unknown land"
 from population_ledger join population_methods using (method)
 where year = latest_year
 group by method, year, position
@@ -34,8 +36,22 @@ order by level, method
 """
 
 
+def unscored(results: Results) -> Iterator[str]:
+    """A sentence for each validation level with zones that are left out of the scores."""
+    zones = results.query(
+        "select * from population_unscored order by level, outside_pct desc, zone_id"
+    )
+    for level, rows in zones.groupby("level"):
+        yield (
+            f"These zones of {level} reach past the source zones, and are left out of the scores: "
+            f"{listing(rows.zone_id)}. The table population_unscored lists them."
+        )
+
+
 def headline(results: Results) -> Iterator[RenderableType]:
-    yield table("Ledger: every zone balances", results.query(LEDGER), {"census": 0, "placed": 0})
+    ledger = results.query(LEDGER).dropna(axis="columns", how="all")
+    yield table("Ledger: people counted and placed", ledger, {"census": 0, "placed": 0})
+    yield from unscored(results)
     scored = results.query("select level, max(year) from population_accuracy group by 1 order by 1")
     for level, year in scored.itertuples(index=False):
         ranking = results.query(RANKING, level, year)
@@ -43,5 +59,5 @@ def headline(results: Results) -> Iterator[RenderableType]:
     if len(coverage := results.query(COVERAGE)):
         yield table("Nominal 90% intervals, as tested", coverage)
     best = results.query("select method from population_methods where is_default").method[0]
-    why = "" if len(scored) else " (the last listed, as there is no `validate_on`)"
+    why = "" if len(scored) else " (the last listed, as no zone validates the maps)"
     yield f"Default method: {best}{why}"

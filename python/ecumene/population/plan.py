@@ -1,9 +1,13 @@
 """Which maps to make: each method in each census year, with that year's layers."""
 
+import itertools
+import math
 from collections import defaultdict
+from typing import Any
 
-from ecumene.catalogue import Layer
+from ecumene.catalogue import Layer, latest
 from ecumene.errors import InputError, listing
+from ecumene.kinds import EXTENSIVE
 from ecumene.load.loader import Loader
 from ecumene.population.learned.plan import plan_learned
 from ecumene.population.settings import Population
@@ -18,10 +22,13 @@ WORKFLOW_MAPS = {
     "growth_population",
     "growth_probability",
     "industrial",
+    "industrial_agreement",
     "industrial_probability",
     "land_use",
+    "land_use_agreement",
     "land_use_population",
     "urbanisation",
+    "urbanisation_level1",
     "all",
 }
 
@@ -36,38 +43,60 @@ def plan(population: Population, loader: Loader) -> None:
     if taken := WORKFLOW_MAPS.intersection(population.methods):
         raise InputError(f"`{taken.pop()}` names another result; give the method another name")
 
-    maps, blends = [], []
+    maps, roles = [], []
+    blends: list[dict[str, Any]] = []
     for name, method in population.methods.items():
-        loader.layers.extend(Layer(name, year, "extensive", 0, "method") for year in years)
+        loader.layers.extend(Layer(name, x, EXTENSIVE, 0, "method", as_of=x) for x in years)
         with loader.problems.at(f"population.methods.{name}"):
-            form = {"is_learned": method.is_learned, "is_blend": bool(method.blend)}
-            for year in years:
-                layers = {
-                    f"{key}_id": loader.layers.at(layer, year).id
-                    for key in ("weight", "mask", "exclude")
-                    if (layer := getattr(method, key))
-                }
-                maps.append({"method": name, "year": year, **layers, **form})
-            if method.blend:
-                shares = _shares(population, name).items()
-                blends += [{"method": name, "part": x, "share": share} for x, share in shares]
-            if method.weight and loader.layers.at(method.weight).kind in (
-                "categorical",
-                "year_built",
-            ):
+            if method.weight and loader.layers.at(method.weight).kind.has_classes:
                 raise InputError(
                     f"`{method.weight}` holds classes, which are no weights. Use it as a `mask`, "
                     "or load it with `kind: cover` and the inhabited `classes`."
                 )
-    loader.add_records("population.maps", (row | {"level": population.source} for row in maps))
+            form = {"is_learned": method.is_learned, "is_blend": bool(method.blend)}
+            form["has_weight"] = bool(method.weight)
+            for year in years:
+                used = {
+                    role: loader.layers.at(layer, year)
+                    for role in ("weight", "mask", "exclude")
+                    if (layer := getattr(method, role))
+                }
+                maps.append({"method": name, "year": year, "level": population.source} | form)
+                roles += [_role(name, year, *pair) for pair in used.items()]
+                as_of = latest([year, *(layer.as_of for layer in used.values())])
+                loader.layers.update(loader.layers.at(name, year, method=True), as_of=as_of)
+            if method.blend:
+                shares = _shares(population, name).items()
+                blends += [{"method": name, "part": x, "share": share} for x, share in shares]
+    loader.add_records("population.maps", maps)
+    loader.add_records("population.roles", roles)
     loader.add_records("population.blends", blends)
     plan_learned(population, loader, years)
+    for blend, year in itertools.product(blends, years):
+        whole, part = (loader.layers.at(blend[x], year, method=True) for x in ("method", "part"))
+        loader.layers.update(whole, as_of=latest([whole.as_of, part.as_of]))
     for level in population.validate_on:
         if level in loader.census:
             with loader.problems.at("population.validate_on"):
                 _check_validation(loader, population.source, level, years)
     levels = dict.fromkeys(population.validate_on)
     loader.add_records("population.validation", ({"level": level} for level in levels))
+
+
+def _role(method: str, year: int, role: str, layer: Layer) -> dict[str, Any]:
+    """How a map reads its `weight`, `mask` or `exclude`."""
+    return {
+        "method": method,
+        "year": year,
+        "role": role,
+        "layer_id": layer.id,
+        "is_count": layer.kind.is_count,
+        "is_share": layer.kind.is_share,
+        "is_dated": layer.kind.is_dated,
+        "has_gaps": layer.has_gaps and role != "exclude",
+        "absent_is_unknown": math.isnan(layer.fill),
+        "unknown_id": layer.unknown_id,
+    }
 
 
 def _shares(population: Population, name: str, within: tuple[str, ...] = ()) -> dict[str, float]:

@@ -7,6 +7,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import BoundaryNorm, ListedColormap
 
 from ecumene.grid import Window
+from ecumene.population.headline import unscored
 from ecumene.population.learned import report as learned
 from ecumene.population.settings import Population
 from ecumene.report import maps
@@ -30,7 +31,8 @@ select
     count(*) as "Zones",
     count(*) filter (where fallback = 'unmasked') as "Without the mask",
     count(*) filter (where fallback = 'area') as "By area",
-    count(*) filter (where fallback = 'point') as "In one cell"
+    count(*) filter (where fallback = 'point') as "In one cell",
+    sum(census * unknown_pct) / nullif(sum(census), 0) as "On unknown land, %%"
 from population_ledger join population_methods using (method)
 where year = %s group by method, position order by position
 """
@@ -58,6 +60,14 @@ def write(results: Results, section: Section) -> None:
         f"Everyone was placed: each method's map for {year} holds the {ledger.Counted[0]:,.0f} "
         f"people counted in {zones}, with every zone right to a millionth."
     )
+    if (guessed := ledger.set_index("Method")["On unknown land, %"].astype(float)).max() >= 0.05:
+        section.limit(
+            f"“{guessed.idxmax()}” places {guessed.max():.1f}% of the people where its weight or "
+            "mask is unknown. That land takes the mean weight of its zone's known land, and "
+            "`population_ledger.unknown_pct` gives each zone's share."
+        )
+    for sentence in unscored(results):
+        section.limit(sentence)
     frame = maps.main_part(results.reader(best, year))
     _maps(results, section, ranked[:MOST_PANELS], year, settings.source, frame)
     _methods(section, settings)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field, model_validator
 
-from ecumene.study.base import Name, Names, Positive, Reference, Settings, Workflow, Year
+from ecumene.study.base import Name, Names, Positive, Reference, Settings, Use, Workflow, Year
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -53,9 +53,9 @@ class Method(Settings):
         return bool(self.covariates or self.model)
 
     def references(self) -> Iterator[Reference]:
-        for key in "weight", "mask", "exclude":
+        for key, use in ("weight", Use.WEIGHT), ("mask", Use.MASK), ("exclude", Use.SPARSE):
             if name := getattr(self, key):
-                yield Reference(key, name, is_amount=key == "weight")
+                yield Reference(key, name, use=use)
         yield from (Reference("covariates", name) for name in self.covariates or ())
         yield from (Reference("blend", name, "method") for name in self.blend or ())
 

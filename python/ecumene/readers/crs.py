@@ -1,12 +1,13 @@
 """A file's CRS, and whether its coordinates can be in it."""
 
+from contextlib import suppress
 from pathlib import Path
 
-from pyproj import CRS
-from pyproj.exceptions import CRSError
+from pyproj import CRS, Transformer
+from pyproj.exceptions import CRSError, ProjError
 
 from ecumene.errors import InputError
-from ecumene.grid import Bounds
+from ecumene.grid import Bounds, Grid, same_crs
 
 
 class MissingCrsError(InputError):
@@ -17,6 +18,32 @@ def could_be_degrees(bounds: Bounds) -> bool:
     """A degree's leeway allows for the cells along a world raster's edge."""
     west, south, east, north = bounds
     return max(abs(west), abs(east)) <= 361 and max(abs(south), abs(north)) <= 91
+
+
+def datum_note(name: str, crs: CRS, grid: Grid) -> str | None:
+    """A note, if coordinates in `crs` reach the grid without the datum shift that they need."""
+    middle = grid.to_world(grid.width / 2, grid.height / 2)
+    # Spheres and the modern ellipsoids are used with WGS 84's coordinates, to a metre or two.
+    old = [
+        x
+        for x in (crs, grid.crs)
+        if x.ellipsoid
+        and x.ellipsoid.inverse_flattening
+        and abs(x.ellipsoid.semi_major_metre - 6_378_137) > 3
+    ]
+    if not old or same_crs(crs, grid.crs):
+        return None
+    moved = Transformer.from_crs(grid.crs, crs, always_xy=True)
+    moved.transform(*middle)
+    with suppress(ProjError):  # raised where there was only one operation to choose from
+        moved = moved.get_last_used_operation()
+    if "ballpark" not in moved.description.lower():
+        return None
+    return (
+        f"No datum shift is known between {crs.name} and {grid.crs.name} here, so {name} is likely "
+        "to lie 100 to 500 m from its true place. If you know the shift, give `crs` as a PROJ "
+        "string with +towgs84."
+    )
 
 
 def file_crs(path: Path, stored: object, stated: str | None, bounds: Bounds) -> CRS:

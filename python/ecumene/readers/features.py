@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import shapely
 from pyproj import CRS
 
@@ -17,9 +18,9 @@ from ecumene.errors import InputError, listing
 from ecumene.grid import Array
 from ecumene.progress import say
 from ecumene.readers import files, tables
-from ecumene.readers.columns import lacking
+from ecumene.readers.columns import Table, lacking
 from ecumene.readers.crs import file_crs
-from ecumene.readers.tables import Table, read_parquet, read_table
+from ecumene.readers.tables import read_parquet, read_table, to_frame
 from ecumene.regrid.seam import cut_at_seam
 from ecumene.study.sources import Source
 
@@ -154,27 +155,32 @@ def _vector_file(
     layer = source.layer or (next(iter(layers)) if len(layers) == 1 else "")
     if layer not in layers:
         raise InputError(f"{path.name} holds the layers {listing(layers)}; name one in `layer`")
+    name, encoding = layers[layer], source.encoding
     try:
         # GDAL warns of open rings and the like, which are repaired and reported by zone.
         with warnings.catch_warnings(action="ignore"):
-            meta, ids, wkb, fields = pyogrio.raw.read(
-                layers[layer],
+            if not encoding and name.lower().endswith(".shp"):
+                # A shapefile that states its encoding comes as UTF-8, and others are taken to be.
+                stated = pyogrio.read_info(name, layer=layer)["encoding"] == "UTF-8"
+                encoding = None if stated else "UTF-8"
+            meta, table = pyogrio.raw.read_arrow(
+                name,
                 layer=layer,
-                encoding=source.encoding,
+                encoding=encoding,
                 datetime_as_string=True,
-                return_fids=True,
+                return_fids=path.suffix.lower() == ".gpkg",  # to a GIS, its key is a column
                 max_features=most and most + 1,
             )
-    except UnicodeError:
+        table.validate(full=True)
+    except (UnicodeError, pa.ArrowInvalid):
         raise InputError(
-            f"{path.name} is not in the encoding that it states; set `encoding`"
+            f"{path.name} is not {source.encoding or 'UTF-8'} text, or not in the encoding that it "
+            "states. Set `encoding`, such as cp1252."
         ) from None
-    except (DataSourceError, DataLayerError, CRSError) as error:
+    except (DataSourceError, DataLayerError, CRSError, OSError) as error:
         raise InputError(f"cannot read {path.name} as a vector file: {error}") from None
-    columns = dict(zip(meta["fields"], fields, strict=True))
-    if path.suffix.lower() == ".gpkg":  # its key is a column to a GIS, but not a field to GDAL
-        columns.setdefault(pyogrio.read_info(path, layer=layer)["fid_column"], ids)
-    return pd.DataFrame(columns, index=range(len(wkb))), wkb, meta["crs"]
+    column = meta["geometry_name"] or "wkb_geometry"
+    return to_frame(table.drop_columns(column)), table[column].to_numpy(), meta["crs"]
 
 
 def _geoparquet(path: Path) -> tuple[pd.DataFrame, Array, object]:
@@ -186,5 +192,8 @@ def _geoparquet(path: Path) -> tuple[pd.DataFrame, Array, object]:
     about = geo["columns"][column]
     if about["encoding"] != "WKB":
         raise InputError(f"{path.name} stores shapes as {about['encoding']}; save them as WKB")
-    frame = table.drop_columns(column).to_pandas(ignore_metadata=True)
-    return frame.reindex(range(len(table))), table[column].to_numpy(), about.get("crs", "OGC:CRS84")
+    return (
+        to_frame(table.drop_columns(column)),
+        table[column].to_numpy(),
+        about.get("crs", "OGC:CRS84"),
+    )

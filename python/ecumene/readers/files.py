@@ -19,6 +19,8 @@ SIDECARS = {
     ".gml": (".xsd",),
 }
 YEAR = "{year}"
+MOST_UNPACKED = 500_000_000  # bytes of text in an archive, which must be parsed before it is judged
+TEXT = (".geojson", ".json", ".gml", ".kml", ".xml", ".asc")
 
 
 def locate(folder: Path, file: str) -> Path:
@@ -73,10 +75,16 @@ def members(archive: Path, suffixes: Collection[str]) -> list[str]:
     """The files of some types in a zip archive, without the hidden ones that macOS adds."""
     try:
         with zipfile.ZipFile(archive) as opened:
-            names = map(PurePosixPath, opened.namelist())
+            sizes = {PurePosixPath(x.filename): x.file_size for x in opened.infolist()}
     except (OSError, zipfile.BadZipFile) as error:
         raise InputError(f"cannot read {archive.name} as a zip archive: {error}") from None
-    return [str(x) for x in names if x.suffix.lower() in suffixes and not x.name.startswith(".")]
+    names = [x for x in sizes if x.suffix.lower() in suffixes and not x.name.startswith(".")]
+    if (size := sum(sizes[x] for x in names if x.suffix.lower() in TEXT)) > MOST_UNPACKED:
+        raise InputError(
+            f"{archive.name} unpacks to {size / 1e6:,.0f} MB of text, and the limit is "
+            f"{MOST_UNPACKED / 1e6:,.0f} MB. Convert it to GeoPackage, GeoTIFF, Parquet or CSV."
+        )
+    return list(map(str, names))
 
 
 def in_archive(archive: Path, member: str) -> str:
@@ -89,7 +97,7 @@ def companions(path: Path) -> list[Path]:
     if (found := matches(path)) != [path]:
         return found
     if path.is_dir():
-        return sorted(part for part in path.iterdir() if part.is_file())
+        return sorted(part for part in path.rglob("*") if part.is_file())
     suffixes = SIDECARS.get(path.suffix.lower(), ())
     others = [path.with_suffix(x) for suffix in suffixes for x in (suffix, suffix.upper())]
     return [part for part in (path, *others, Path(f"{path}-wal")) if part.exists()]

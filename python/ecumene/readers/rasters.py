@@ -1,26 +1,29 @@
 """Rasters, read window by window as floats with NaN for nodata."""
 
-import re
-import warnings
+import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import rasterio
-from rasterio.enums import MaskFlags
-from rasterio.errors import NotGeoreferencedWarning, RasterioIOError
+from rasterio.enums import ColorInterp, MaskFlags
+from rasterio.errors import RasterioIOError
 
 from ecumene.errors import InputError, listing
 from ecumene.grid import Array, Grid, Window
 from ecumene.readers import files
 from ecumene.readers.crs import file_crs
-from ecumene.readers.mosaic import mosaic
+from ecumene.readers.gdal import files_behind, open_dataset
+from ecumene.readers.mosaic import Mosaic
 from ecumene.regrid.cells import Raster
-from ecumene.study.layers import FileLayer
 from ecumene.study.sources import Source
 
 SUFFIXES = {".tif", ".tiff", ".vrt", ".img", ".asc", ".jp2", ".nc", ".bil", ".rst", ".adf", ".grd"}
+HUGE = 1e15  # no measurement is so large, and many marks for missing data are
+MOST_OPEN = 64  # files of a mosaic
 BLOCK_CACHE_BYTES = 256 * 2**20  # GDAL's default grows with the machine's memory
 
 
@@ -32,68 +35,130 @@ def is_raster(path: Path) -> bool:
 
 
 class RasterFile:
-    def __init__(self, dataset: rasterio.DatasetReader, path: Path, source: Source) -> None:
-        self.dataset, self.path = dataset, path
-        if dataset.transform.is_identity:
-            raise InputError(f"{path.name} is not georeferenced")
-        if any("complex" in dtype for dtype in dataset.dtypes):
-            raise InputError(f"{path.name} holds complex numbers; save their amplitude instead")
-        self.crs = file_crs(path, dataset.crs and dataset.crs.to_wkt(), source.crs, dataset.bounds)
+    """One file, or as one the tiles that a wildcard matches."""
 
-    @property
-    def files(self) -> list[Path]:
-        """Those that the study names, with their sidecars and a VRT's sources."""
-        names = [name for name in self.dataset.files if not name.startswith("<")]
-        for name in names:  # grows as it goes, as a source has sidecars and sources of its own
-            if Path(name).suffix.lower() in SUFFIXES and _on_disk(name).is_file():
-                with warnings.catch_warnings(action="ignore"), rasterio.open(name) as part:
-                    names.extend(x for x in part.files if x != name and x not in names)
-        found = [*files.matches(self.path), *map(_on_disk, names)]
-        return sorted({file.absolute() for file in found if file.is_file()})
+    def __init__(self, path: Path, source: Source) -> None:
+        self.path = path
+        names = {file: _name_for_gdal(file) for file in files.matches(path) or [path]}
+        self.files = sorted(set().union(*map(files_behind, names.values())))
+        self._open = lru_cache(MOST_OPEN)(lambda file: _georeferenced(file, names[file]))
+        self.mosaic = Mosaic((file, self._open(file)) for file in names)
+        self.first = self._open(self.mosaic.paths[0])
+        self.extent = Window(0, 0, self.mosaic.height, self.mosaic.width)
+        x, y = self.mosaic.transform @ np.meshgrid([0, self.extent.width], [0, self.extent.height])
+        self.bounds = x.min(), y.min(), x.max(), y.max()
+        stored = self.first.crs and self.first.crs.to_wkt()
+        self.crs = file_crs(path, stored, source.crs, self.bounds)
+        self.count = self.first.count - bool(_alpha_band(self.first))
+
+    def close(self) -> None:
+        self._open.cache_clear()
+        self.first.close()
 
     def grid(self, tile_size: int) -> Grid:
-        at, (height, width) = self.dataset.transform, self.dataset.shape
+        at, (_, _, height, width) = self.mosaic.transform, self.extent
         if at.b or at.d or at.a < 0:
             raise InputError(f"{self.path.name} is rotated, so it cannot serve as a grid")
         north = max(at.f, at.f + at.e * height)
         return Grid(self.crs.to_wkt(), at.c, north, at.a, abs(at.e), width, height, tile_size)
 
-    def stored(self, layer: FileLayer, value: float) -> float:
-        """A value of the layer's band as the file holds it, which is what `nodata` names."""
-        at = (layer.band or 1) - 1
-        return (value - self.dataset.offsets[at]) / self.dataset.scales[at]
+    def stored(self, band: int | None, value: float) -> float:
+        """A value of a band as the file holds it, which is what `nodata` names."""
+        at = (band or 1) - 1
+        return (value - self.first.offsets[at]) / self.first.scales[at]
 
-    def band(self, layer: FileLayer) -> Raster:
-        """The layer's band, with the file's scale and offset applied."""
-        dataset, count = self.dataset, self.dataset.count
-        if (layer.band or 1) > count or (layer.band is None and count > 1):
-            bands = f"{count} bands; set `band` to one of 1 to {count}"
-            raise InputError(f"{self.path.name} has {bands if count > 1 else 'only band 1'}")
-        index = layer.band or 1
-        scale, offset = dataset.scales[index - 1], dataset.offsets[index - 1]
-        has_mask = MaskFlags.per_dataset in dataset.mask_flag_enums[index - 1]
-        nodata = [x for x in (dataset.nodatavals[index - 1], layer.nodata) if x is not None]
+    def marks(self, band: int | None, nodata: float | None = None) -> list[float]:
+        """The values that stand for nodata in a band of the first file."""
+        return _marks(self.first, band or 1, nodata)
+
+    def band(self, band: int | None, nodata: float | None = None) -> Raster:
+        """A band with the file's scale and offset applied, and NaN wherever it has no data."""
+        if (band or 1) > self.first.count or (band is None and self.count > 1):
+            bands = f"{self.count} bands; set `band` to one of 1 to {self.count}"
+            raise InputError(f"{self.path.name} has {bands if self.count > 1 else 'only band 1'}")
+        index = band or 1
+        scale, offset = self.first.scales[index - 1], self.first.offsets[index - 1]
+
+        def read_file(file: Path, window: Window) -> Array:
+            dataset = self._open(file)
+            stored = dataset.read(index, window=_block(window))
+            values = stored.astype(np.result_type(stored, np.float32))
+            marks = _marks(dataset, index, nodata)
+            for mark in marks:
+                values[is_nodata(stored, mark)] = np.nan
+            if not marks and stored.dtype.name in ("int32", "uint32"):
+                _refuse_extreme(stored, file)
+            values[_hidden(dataset, index, window)] = np.nan
+            return values
 
         def read(window: Window) -> Array:
-            block = rasterio.windows.Window(window.col, window.row, window.width, window.height)
-            stored = dataset.read(index, window=block)
-            values = stored.astype(np.result_type(stored, np.float32))
-            for missing in nodata:
-                values[is_nodata(stored, missing)] = np.nan
-            if not nodata and stored.dtype.name in ("int32", "uint32"):
-                _refuse_extreme(stored, self.path)
-            if has_mask:
-                values[dataset.read_masks(index, window=block) == 0] = np.nan
+            values = self.mosaic.read(window, read_file)
             return values if (scale, offset) == (1, 0) else values.astype(float) * scale + offset
 
-        return Raster(self.crs, dataset.transform, dataset.height, dataset.width, read)
+        return Raster(self.crs, self.mosaic.transform, *self.extent[2:], read)
+
+    def covers(self, band: int | None, window: Window) -> Array:
+        """Which cells lie in a file, and are not cut out of it by a mask or an alpha band."""
+        inside = np.zeros(window[2:], bool)
+        for file, within, at in self.mosaic.parts(window):
+            inside[at] |= ~_hidden(self._open(file), band or 1, within)
+        return inside
+
+    def sample(self, band: int | None, side: int) -> Array:
+        """The values with data among about `side` × `side` cells, spread over the files."""
+        paths, index = self.mosaic.paths[:: len(self.mosaic.paths) // MOST_OPEN + 1], band or 1
+        side, parts = math.ceil(side / math.sqrt(len(paths))), []
+        for dataset in map(self._open, paths):
+            shape = min(dataset.height, side), min(dataset.width, side)
+            parts.append(dataset.read(index, out_shape=shape, masked=True).compressed())
+        cells = np.concatenate(parts, dtype=float)
+        return (
+            cells[~np.isnan(cells)] * self.first.scales[index - 1] + self.first.offsets[index - 1]
+        )
 
 
 def is_nodata(stored: Array, nodata: float) -> Array:
-    # Programs round float32's extremes differently in the tag and in the cells.
+    # Programs round huge marks differently in the tag and in the cells.
     if stored.dtype.kind == "f" and abs(nodata) > 1e38:
         return stored > 1e38 if nodata > 0 else stored < -1e38
+    if stored.dtype.kind == "f" and abs(nodata) >= HUGE:
+        return abs(stored / nodata - 1) < 1e-3
     return stored == nodata
+
+
+def _georeferenced(file: Path, name: str) -> rasterio.DatasetReader:
+    dataset = open_dataset(name)
+    if dataset.transform.is_identity:
+        raise InputError(f"{file.name} is not georeferenced")
+    if any("complex" in dtype for dtype in dataset.dtypes):
+        raise InputError(f"{file.name} holds complex numbers; save their amplitude instead")
+    return dataset
+
+
+def _marks(dataset: rasterio.DatasetReader, index: int, stated: float | None) -> list[float]:
+    """GDAL takes NetCDF's `missing_value` for nodata only where there is no `_FillValue`."""
+    listed = dataset.tags(index).get("missing_value", "").strip("{}").split(",")
+    marks = [dataset.nodatavals[index - 1], stated, *pd.to_numeric(listed, errors="coerce")]
+    return [float(mark) for mark in marks if pd.notna(mark)]
+
+
+def _alpha_band(dataset: rasterio.DatasetReader) -> int:
+    return (
+        dataset.count if dataset.count > 1 and dataset.colorinterp[-1] == ColorInterp.alpha else 0
+    )
+
+
+def _hidden(dataset: rasterio.DatasetReader, index: int, window: Window) -> Array:
+    """GDAL's own mask heeds an alpha band only in 8 or 16 bits."""
+    if (alpha := _alpha_band(dataset)) not in (0, index):
+        return dataset.read(alpha, window=_block(window)) == 0
+    if MaskFlags.per_dataset in dataset.mask_flag_enums[index - 1]:
+        return dataset.read_masks(index, window=_block(window)) == 0
+    return np.array(False)
+
+
+def _block(window: Window) -> rasterio.windows.Window:
+    return rasterio.windows.Window(window.col, window.row, window.width, window.height)
 
 
 def _refuse_extreme(stored: Array, path: Path) -> None:
@@ -104,11 +169,6 @@ def _refuse_extreme(stored: Array, path: Path) -> None:
                 f"{path.name} holds the value {extreme}, which marks missing data, but has no "
                 f"nodata tag. Add `nodata: {extreme}` to the layer."
             )
-
-
-def _on_disk(name: str) -> Path:
-    """The file that one of GDAL's names leads to, which may be a zip archive."""
-    return Path(re.sub(r"(?i)^/vsizip/(.*?\.zip)/.*", r"\1", name))
 
 
 def _name_for_gdal(path: Path) -> str:
@@ -123,13 +183,12 @@ def _name_for_gdal(path: Path) -> str:
 
 @contextmanager
 def open_raster(path: Path, source: Source) -> Iterator[RasterFile]:
-    """Open a raster, or as one the tiles that a wildcard matches."""
-    names = {file: _name_for_gdal(file) for file in files.matches(path) or [path]}
     try:
-        with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
-            dataset = rasterio.open(mosaic(names) if len(names) > 1 else next(iter(names.values())))
-        with rasterio.Env(GDAL_CACHEMAX=BLOCK_CACHE_BYTES), dataset:
-            yield RasterFile(dataset, path, source)
+        with (
+            rasterio.Env(GDAL_CACHEMAX=BLOCK_CACHE_BYTES),
+            closing(RasterFile(path, source)) as raster,
+        ):
+            yield raster
     except RasterioIOError as error:
         raise InputError(
             f"cannot read {path.name} as a raster: {error.__cause__ or error}"

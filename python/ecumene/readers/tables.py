@@ -8,25 +8,28 @@ import csv
 import itertools
 import warnings
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ecumene.errors import InputError, listing
+from ecumene.readers import files
 from ecumene.readers.columns import Table, heading, lacking, text_of
 from ecumene.study.references import suggestion
 from ecumene.study.sources import TableFormat
-
-__all__ = ["SUFFIXES", "Table", "read_parquet", "read_table"]
 
 WORKBOOKS, OLD_WORKBOOKS = (".xlsx", ".xlsm"), (".xls", ".ods")
 SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS, *OLD_WORKBOOKS)
 NO_TABLES = (".dbf", ".gpkg", ".shp", ".geojson", ".json", ".zip", ".gz", ".tif", ".pdf")
 DELIMITERS = ",;\t|"
 HEAD = 100  # the header is among so many rows
+UNNAMED = 50  # beyond so many columns of a sheet, one without a heading is stray
+SHEET_ERRORS = ("#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A")
 
 
 class _Header(NamedTuple):
@@ -51,7 +54,7 @@ def read_table(
         raise InputError(f"{path.name} is not a workbook, so `sheet` does not apply")
     try:
         if suffix == ".parquet":
-            frame = read_parquet(path).to_pandas(ignore_metadata=True)
+            frame = to_frame(read_parquet(path))
             table = Table(frame.set_axis(range(1, len(frame) + 1)), path, form)
         elif suffix in WORKBOOKS:
             table = _workbook(path, form, columns, hoped_for)
@@ -77,6 +80,13 @@ def read_parquet(path: Path) -> Any:
         return pyarrow.parquet.read_table(path, partitioning=None)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot read {path.name} as Parquet: {error}") from None
+
+
+def to_frame(table: pa.Table) -> pd.DataFrame:
+    """Long whole numbers stay whole beside a null, where floats would round them."""
+    whole = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
+    frame = table.to_pandas(ignore_metadata=True, types_mapper=whole.get)
+    return frame if len(frame) == len(table) else frame.reindex(range(len(table)))
 
 
 def _best_header(
@@ -146,15 +156,16 @@ def _text_file(
 
 def _workbook(path: Path, form: TableFormat, columns: list[str], hoped_for: Sequence[str]) -> Table:
     # openpyxl warns of the styles and extensions that it drops.
-    with warnings.catch_warnings(action="ignore"), pd.ExcelFile(path, engine="openpyxl") as book:
-        names = list(map(str, book.sheet_names))
+    with warnings.catch_warnings(action="ignore"), closing(_opened_workbook(path)) as book:
+        names = [sheet.title for sheet in book.worksheets]
         if form.sheet and form.sheet not in names:
             raise InputError(
                 f"{path.name} has no sheet `{form.sheet}`. {suggestion(form.sheet, names)}"
             )
-        options = {"header": None, "dtype": object, "keep_default_na": False}
+        for sheet in book.worksheets:  # else one stray cell would pad every row out to it
+            sheet.reset_dimensions()
         headers = [
-            _best_header(book.parse(x, nrows=HEAD, **options).to_numpy(), x, columns, hoped_for)
+            _best_header([*itertools.islice(book[x].values, HEAD)], x, columns, hoped_for)
             for x in ([form.sheet] if form.sheet else names)
         ]
         header = max(headers)
@@ -164,9 +175,22 @@ def _workbook(path: Path, form: TableFormat, columns: list[str], hoped_for: Sequ
                 f"in {path.name}, the sheets {listing(rivals)} all hold the columns; "
                 "name one in `sheet`"
             )
-        frame = book.parse(header.where, **options).iloc[1 - header.height :, : len(header.cells)]
-    frame.index += 1
-    return Table(_filled(frame).set_axis(header.cells, axis=1), path, form)
+        kept = [at for at, name in enumerate(header.cells) if name or at < UNNAMED]
+        rows = {
+            number: ["" if at >= len(row) or row[at] is None else row[at] for at in kept]
+            for number, row in enumerate(book[header.where].values, 1)
+            if row and number > 1 - header.height
+        }
+    frame = pd.DataFrame(list(rows.values()), list(rows), kept, object)
+    frame = frame.mask(frame.isin(SHEET_ERRORS))
+    return Table(_filled(frame).set_axis([header.cells[at] for at in kept], axis=1), path, form)
+
+
+def _opened_workbook(path: Path) -> Any:
+    import openpyxl
+
+    files.members(path, [".xml"])  # refuses one that unpacks past the limit
+    return openpyxl.load_workbook(path, read_only=True, data_only=True, keep_links=False)
 
 
 def _filled(frame: pd.DataFrame) -> pd.DataFrame:

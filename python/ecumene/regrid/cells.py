@@ -2,14 +2,6 @@
 
 Each source cell is a quadrilateral in the target's cell coordinates, and gives to each target cell
 in proportion to their overlap. So sums are kept between any two CRSs, with no stripes.
-
-| kind        | a cell holds                                                    |
-|-------------|-----------------------------------------------------------------|
-| extensive   | its share of each source cell's value                           |
-| intensive   | the mean over the area that has data                            |
-| categorical | the class with the most area; of equals, the south-eastern one  |
-| cover       | the share of the whole cell that is covered                     |
-| year_built  | the year by which half of the area with data was built, or 0    |
 """
 
 import itertools
@@ -20,16 +12,13 @@ import numpy as np
 from affine import Affine
 from pyproj import CRS
 
-from ecumene.errors import InputError
 from ecumene.executor import run_tasks
 from ecumene.grid import Array, Grid, Tile, Window, same_crs, snapped, transformer
+from ecumene.kinds import Kind, Sums
 from ecumene.regrid import scan
 
 CHUNK = 512  # source cells a side that one task takes
-MOST_CLASSES = 500
 TILT = 1e-8  # what each row adds to a class's area, to break ties
-
-Sums = dict[float | str, Array]
 
 
 class Raster(NamedTuple):
@@ -58,13 +47,28 @@ def affine(grid: Grid) -> Affine:
     return Affine(grid.cell_width, 0, grid.west, 0, -grid.cell_height, grid.north)
 
 
-def regrid(source: Raster, grid: Grid, kind: str) -> Iterator[tuple[Tile, Array]]:
+def regrid(source: Raster, grid: Grid, kind: Kind) -> Iterator[tuple[Tile, Array]]:
     """The tiles of `grid` in which the source has data."""
+    return ((tile, cells) for tile, cells, _ in regrid_with_shares(source, grid, kind))
+
+
+def regrid_with_shares(
+    source: Raster, grid: Grid, kind: Kind
+) -> Iterator[tuple[Tile, Array, Array | None]]:
+    """The same, with the share of each cell that has data, unless the grids' cells coincide."""
     offset = _offset_in(source, grid)
-    for tile, cells in _copied(source, grid, offset) if offset else _shared(source, grid, kind):
+    tiles = _copied(source, grid, offset) if offset else _shared(source, grid, kind)
+    for tile, cells, shares in tiles:
         cells[~grid.inside(grid.window(tile))] = np.nan
         if not np.isnan(cells).all():
-            yield tile, cells
+            yield tile, cells, shares
+
+
+def windows_under(source: Raster, grid: Grid) -> Iterator[Window]:
+    """Blocks of source cells that together hold all those under the grid, some of them twice."""
+    for tile in grid.tiles(_footprint(source, grid)):
+        for _, rows, cols in _reach(source, grid, tile):
+            yield Window(rows.start, cols.start, len(rows), len(cols))
 
 
 def _offset_in(source: Raster, grid: Grid) -> Window | None:
@@ -79,7 +83,7 @@ def _offset_in(source: Raster, grid: Grid) -> Window | None:
     return None
 
 
-def _copied(source: Raster, grid: Grid, place: Window) -> Iterator[tuple[Tile, Array]]:
+def _copied(source: Raster, grid: Grid, place: Window) -> Iterator[tuple[Tile, Array, None]]:
     for tile in grid.tiles(place):
         window = grid.window(tile)
         rows, cols = place.overlap(window)
@@ -87,10 +91,10 @@ def _copied(source: Raster, grid: Grid, place: Window) -> Iterator[tuple[Tile, A
         cells[window.overlap(place)] = source.read(
             Window(rows.start, cols.start, rows.stop - rows.start, cols.stop - cols.start)
         )
-        yield tile, cells
+        yield tile, cells, None
 
 
-def _shared(source: Raster, grid: Grid, kind: str) -> Iterator[tuple[Tile, Array]]:
+def _shared(source: Raster, grid: Grid, kind: Kind) -> Iterator[tuple[Tile, Array, Array]]:
     tiles = grid.tiles(_footprint(source, grid))
     chunks = (chunk for tile in tiles for chunk in _chunks(source, grid, tile))
     spread = run_tasks(_spread, chunks, source.crs, grid, kind)
@@ -99,7 +103,9 @@ def _shared(source: Raster, grid: Grid, kind: str) -> Iterator[tuple[Tile, Array
         for _, part in parts:
             for key, cells in part.items():
                 sums[key] = sums.get(key, 0) + cells
-        yield tile, _finished(sums, kind).astype(np.float32)
+        area = sums.pop("area")
+        cells = np.where(area > scan.DUST, kind.from_sums(sums, area), np.nan)
+        yield tile, cells.astype(np.float32), area
 
 
 def _chunks(source: Raster, grid: Grid, tile: Tile) -> Iterator[_Chunk]:
@@ -190,44 +196,18 @@ def _apply(transform: Affine, x: Array, y: Array) -> tuple[Array, Array]:
     return a * x + b * y + c, d * x + e * y + f
 
 
-def _spread(chunk: _Chunk, crs: CRS, grid: Grid, kind: str) -> tuple[Tile, Sums]:
+def _spread(chunk: _Chunk, crs: CRS, grid: Grid, kind: Kind) -> tuple[Tile, Sums]:
     """What a chunk adds to each cell of its tile: the area with data, and the kind's own sums."""
     parallel = _is_parallel(crs, chunk.transform, grid)
     overlay = _Parallel(chunk, grid) if parallel else _Warped(chunk, crs, grid)
     known = ~np.isnan(chunk.values)
     values = np.where(known, chunk.values, 0).astype(float)
-    sums: Sums = {"area": overlay.integral(known)}
-    if kind in ("categorical", "year_built"):
-        if len(classes := np.unique(values[known])) > MOST_CLASSES:
-            raise InputError(
-                f"over {MOST_CLASSES} classes meet in one tile. For measurements, use "
-                "`kind: intensive`; for a few of the classes, `kind: cover` and `classes`."
-            )
-        # Ties go by place. Going by class would shrink one class of a map half a cell off the grid.
-        row, col = np.arange(len(values))[:, None], np.arange(values.shape[1])
-        tilt = 1 + TILT * (kind == "categorical") * (row + chunk.row + 0.6 * (col + chunk.col))
-        for value in classes:
-            sums[float(value)] = overlay.integral((known & (values == value)) * tilt)
-    else:
-        sums["value"] = overlay.integral(values / overlay.area if kind == "extensive" else values)
-    return chunk.tile, sums
+    return chunk.tile, {"area": overlay.integral(known)} | kind.source_sums(values, known, overlay)
 
 
-def _finished(sums: Sums, kind: str) -> Array:
-    area = sums.pop("area")
-    if kind in ("categorical", "year_built"):
-        classes = np.array(sorted(sums, key=float))
-        areas = np.stack([sums[value] for value in classes]).round(12)
-        if kind == "categorical":
-            cells = classes[areas.argmax(axis=0)]
-        else:
-            half_built = np.cumsum(areas * (classes > 0)[:, None, None], axis=0) >= area / 2 - 1e-9
-            cells = np.where(half_built[-1], classes[half_built.argmax(axis=0)], 0)
-    elif kind == "intensive":
-        cells = sums["value"] / np.maximum(area, scan.DUST)
-    else:
-        cells = np.clip(sums["value"], 0, 1) if kind == "cover" else sums["value"]
-    return np.where(area > scan.DUST, cells, np.nan)
+def _tilt(chunk: _Chunk) -> Array:
+    row, col = np.ogrid[: chunk.values.shape[0], : chunk.values.shape[1]]
+    return 1 + TILT * (row + chunk.row + 0.6 * (col + chunk.col))
 
 
 class _Parallel:
@@ -238,7 +218,7 @@ class _Parallel:
         x = (at.c - grid.west + at.a * np.arange(width + 1)) / grid.cell_width - window.col
         y = (grid.north - at.f - at.e * np.arange(height + 1)) / grid.cell_height - window.row
         self.size, self.edges = grid.tile_size, (snapped(y), snapped(x))
-        self.area = np.outer(*map(np.diff, self.edges))
+        self.area, self.tilt = np.outer(*map(np.diff, self.edges)), _tilt(chunk)
 
     def integral(self, density: Array) -> Array:
         for edges in self.edges:
@@ -262,6 +242,21 @@ def _unwound(x: Array, turn: float, size: int) -> tuple[Array, list[float]]:
     return joined, shifts or [0.0]
 
 
+def _corners_in_cells(corners: tuple[Array, Array], crs: CRS, grid: Grid) -> tuple[Array, Array]:
+    """Corners beyond the rim of a world map, such as Mollweide's, are first moved onto the rim."""
+    x, y = grid.to_cells(*corners, crs=crs)
+    lost = ~(np.isfinite(x) & np.isfinite(y))
+    if lost.any() and crs.is_projected:
+        outside, north = corners[0][lost], corners[1][lost]
+        inside = np.zeros_like(outside)  # the central meridian
+        for _ in range(36):  # halves half the equator down to a millimetre
+            middle = (inside + outside) / 2
+            is_inside = np.isfinite(grid.to_cells(middle, north, crs)).all(axis=0)
+            inside, outside = np.where(is_inside, [middle, outside], [inside, middle])
+        x[lost], y[lost] = grid.to_cells(inside, north, crs)
+    return x, y
+
+
 def _at_all_corners(holds: Array) -> Array:
     return holds[1:, 1:] & holds[:-1, :-1] & holds[1:, :-1] & holds[:-1, 1:]
 
@@ -272,7 +267,7 @@ class _Warped:
     def __init__(self, chunk: _Chunk, crs: CRS, grid: Grid) -> None:
         window, (height, width) = grid.window(chunk.tile), chunk.values.shape
         corners = _apply(chunk.transform, *np.meshgrid(np.arange(width + 1), np.arange(height + 1)))
-        x, y = grid.to_cells(*corners, crs=crs)
+        x, y = _corners_in_cells(corners, crs, grid)
         lost = ~(np.isfinite(x) & np.isfinite(y))
         x, y = np.where(lost, 0, x - window.col), np.where(lost, 0, y - window.row)
         shifts = [0.0]
@@ -285,7 +280,7 @@ class _Warped:
         # Drop cells off the projection, and those that its seam stretches across the world.
         whole = _at_all_corners(~lost) & (area != 0)
         whole &= abs(area) < 100 * np.median(abs(area[whole])) if whole.any() else False
-        self.size = grid.tile_size
+        self.size, self.tilt = grid.tile_size, _tilt(chunk)
         for beside in x + max(shifts) < 0, x + min(shifts) > self.size, y < 0, y > self.size:
             whole &= ~_at_all_corners(beside)
         self.turn, self.area = np.sign(area) * whole, np.where(whole, abs(area), 1)

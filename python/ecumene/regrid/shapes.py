@@ -1,13 +1,4 @@
-"""Polygons, lines and points onto a grid, by the rule of the layer's kind.
-
-| kind        | a cell holds                                                              |
-|-------------|---------------------------------------------------------------------------|
-| extensive   | each feature's value, shared by its area, length or points in the cell    |
-| intensive   | the mean of the values, weighted in the same way                          |
-| categorical | the value with the most area, length or points; the lowest of equals      |
-| cover       | the share under any polygon, or 1 where a line or point touches the cell  |
-| year_built  | the year by which half of the features' area, length or points was built  |
-"""
+"""Polygons, lines and points onto a grid. Each weighs by its area, length or points in a cell."""
 
 from collections.abc import Iterator
 
@@ -16,6 +7,7 @@ import shapely
 
 from ecumene.executor import run_tasks
 from ecumene.grid import Array, Grid, Tile
+from ecumene.kinds import Kind
 from ecumene.regrid import scan
 from ecumene.regrid.scan import Spans
 
@@ -24,12 +16,7 @@ Tiles = Iterator[tuple[Tile, Array]]
 SPECK = 1e-6  # a polygon or line smaller than this many cells carries its value as a point
 
 
-def fill_of(kind: str) -> float:
-    """What a cell without any feature holds."""
-    return 0.0 if kind in ("extensive", "cover", "year_built") else np.nan
-
-
-def point_tiles(x: Array, y: Array, values: Array, kind: str, grid: Grid) -> Tiles:
+def point_tiles(x: Array, y: Array, values: Array, kind: Kind, grid: Grid) -> Tiles:
     """Tiles of points given in cell coordinates. The grid's own outline counts as on it."""
     on_grid = (x >= 0) & (x <= grid.width) & (y >= 0) & (y <= grid.height)
     size, values = grid.tile_size, values[on_grid]
@@ -42,9 +29,9 @@ def point_tiles(x: Array, y: Array, values: Array, kind: str, grid: Grid) -> Til
         yield tile, _cells(points.take(members), values, kind, grid, tile)
 
 
-def shape_tiles(shapes: Array, values: Array, kind: str, grid: Grid) -> Tiles:
+def shape_tiles(shapes: Array, values: Array, kind: Kind, grid: Grid) -> Tiles:
     """Tiles of valid shapes given in cell coordinates, with one value each."""
-    if kind == "extensive":
+    if kind.is_count:
         shapes, values = _per_unit(shapes, values)
     bands = ((y, shapes[at], values[at]) for y, at in scan.by_band(shapes, grid).items())
     for tiles in run_tasks(_band_tiles, bands, kind, grid):
@@ -64,11 +51,11 @@ def _per_unit(shapes: Array, values: Array) -> tuple[Array, Array]:
     return shapes, values / np.where(speck, 1, size)
 
 
-def _band_tiles(task: tuple[int, Array, Array], kind: str, grid: Grid) -> list[tuple[Tile, Array]]:
+def _band_tiles(task: tuple[int, Array, Array], kind: Kind, grid: Grid) -> list[tuple[Tile, Array]]:
     tile_y, shapes, values = task
     window = scan.band(grid, tile_y)
     points, lines, polygons = (scan.of_dimension(shapes, n) for n in range(3))
-    if kind == "cover":  # overlaps count once
+    if kind.is_share:  # overlaps count once
         polygons = np.array([shapely.disjoint_subset_union_all(polygons)])
 
     xy, owner = shapely.get_coordinates(points, return_index=True)
@@ -81,7 +68,7 @@ def _band_tiles(task: tuple[int, Array, Array], kind: str, grid: Grid) -> list[t
     edge = np.array([grid.width, grid.height])  # the grid's own outline counts as on it
     lines = shapely.transform(lines, lambda xy: np.where(xy == edge, edge - scan.DUST, xy))
     strokes = scan.crossed(lines, window)
-    if kind == "cover":
+    if kind.is_share:
         strokes.share[:] = 1
     found = zip(dots, strokes, scan.covered(polygons, window), strict=True)
     return [
@@ -90,34 +77,7 @@ def _band_tiles(task: tuple[int, Array, Array], kind: str, grid: Grid) -> list[t
     ]
 
 
-def _cells(found: Spans, values: Array, kind: str, grid: Grid, tile: Tile) -> Array:
-    count = grid.tile_size**2
-    cells: Array
-    if kind == "cover":
-        cells = np.minimum(np.bincount(found.start, found.share, count), 1)
-    elif kind in ("extensive", "intensive"):
-        cells = np.bincount(found.start, found.share * values[found.owner], count)
-        if kind == "intensive":
-            with np.errstate(invalid="ignore"):
-                cells = cells / np.bincount(found.start, found.share, count)
-    else:
-        classes, which = np.unique(values[found.owner], return_inverse=True)
-        pairs, slot = np.unique(found.start * len(classes) + which, return_inverse=True)
-        cell, which = np.divmod(pairs, len(classes))
-        sizes = np.bincount(slot, found.share)
-        if kind == "year_built":
-            order = np.flatnonzero(_half_built(cell, sizes, classes[which] > 0))
-        else:
-            order = np.lexsort((which, -sizes.round(9), cell))
-        winners = order[np.diff(cell[order], prepend=-1) > 0]
-        cells = np.full(count, fill_of(kind))
-        cells[cell[winners]] = classes[which[winners]]
+def _cells(found: Spans, values: Array, kind: Kind, grid: Grid, tile: Tile) -> Array:
+    cells = kind.from_features(found, values, grid.tile_size**2)
     inside = grid.inside(grid.window(tile))
     return np.where(inside, cells.reshape(inside.shape), np.nan).astype(np.float32)
-
-
-def _half_built(cell: Array, sizes: Array, built: Array) -> Array:
-    """For sizes in order of cell and year: whether half of the cell's stood by then."""
-    running = np.cumsum(sizes * built)
-    so_far = running - np.append(0, running)[np.searchsorted(cell, cell)]
-    return built & (so_far >= np.bincount(cell, sizes)[cell] / 2 - scan.DUST)

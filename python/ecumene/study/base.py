@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from enum import Flag, auto
 from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
@@ -48,6 +49,34 @@ class Settings(BaseModel):
         extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True
     )
 
+    def named_files(self) -> Iterator[str]:
+        """The value of each `file` and `model` key, at any depth."""
+        for key, value in self:
+            if key in ("file", "model") and isinstance(value, str):
+                yield value
+            parts = (
+                value.values()
+                if isinstance(value, dict)
+                else value
+                if isinstance(value, list)
+                else [value]
+            )
+            for part in parts:
+                if isinstance(part, Settings):
+                    yield from part.named_files()
+
+
+class Use(Flag):
+    """What a layer is used for, which decides how its values and its nodata are read."""
+
+    NONE = 0
+    AMOUNT = auto()  # negative values are refused
+    SPARSE = auto()  # nodata is empty land if the file holds no zero
+    PLACING = auto()  # it says where people go, so unknown land must be told from empty land
+    HEIGHT = auto()  # 0 is no building, and a negative value is missing
+    MASK = SPARSE | PLACING
+    WEIGHT = AMOUNT | SPARSE | PLACING
+
 
 class Reference(NamedTuple):
     """A name that one key of the study gives for something defined elsewhere in it."""
@@ -56,7 +85,7 @@ class Reference(NamedTuple):
     name: str
     # A `map` is the layer of that name if there is one, else the method.
     to: Literal["layer", "method", "map", "level", "census"] = "layer"
-    is_amount: bool = False  # if so, negative values in the layer are refused
+    use: Use = Use.NONE
 
 
 class Workflow(Settings):

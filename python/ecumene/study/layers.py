@@ -5,15 +5,17 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Discriminator, Field, Tag, field_validator, model_validator
 
-from ecumene.study.base import Name, Positive, Settings, Year
+from ecumene.study.base import Name, Positive, Settings, Use, Year
 from ecumene.study.sources import Source
 
-Kind = Literal["extensive", "intensive", "categorical", "cover", "year_built"]
+KindName = Literal["extensive", "intensive", "categorical", "cover", "year_built"]
+Side = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Anchor = Literal["centre", "south_west", "south_east", "north_west", "north_east"]
 Band = Annotated[int, Field(ge=1)]
 
 
 class FileLayer(Source):
-    kind: Kind
+    kind: KindName
     value: str | None = None
     classes: list[float | str] | None = Field(default=None, min_length=1)
     band: Band | None = None
@@ -21,6 +23,9 @@ class FileLayer(Source):
     nodata: float | None = None
     scale: Positive | None = None
     buffer: Positive | None = None  # metres
+    missing: Literal["empty", "unknown"] | None = None  # what a raster's nodata stands for
+    cell: Side | None = None  # of the square that each point stands for; 0 for true points
+    anchor: Anchor = "centre"  # where in its square a point lies
 
     @field_validator("classes", mode="before")
     @classmethod
@@ -43,6 +48,10 @@ class FileLayer(Source):
             raise ValueError("`classes` needs `kind: cover`")
         if self.classes and self.scale:
             raise ValueError("`scale` does not apply to `classes`")
+        if self.anchor != "centre" and not self.cell:
+            raise ValueError(
+                "`anchor` needs `cell`, the side of the square that a point stands for"
+            )
         if self.band and self.bands:
             raise ValueError("give `band` or `bands`, not both")
         return self
@@ -64,6 +73,9 @@ class DistanceTo(Settings):
     def sources(self) -> list[str]:
         return [self.distance_to]
 
+    def source_uses(self, use: Use) -> list[Use]:
+        return [Use.SPARSE]
+
 
 class MeanOf(Settings):
     """The mean of a layer within `radius` metres."""
@@ -74,6 +86,9 @@ class MeanOf(Settings):
     @property
     def sources(self) -> list[str]:
         return [self.mean_of]
+
+    def source_uses(self, use: Use) -> list[Use]:
+        return [use]
 
 
 class VolumeParts(Settings):
@@ -89,6 +104,9 @@ class VolumeOf(Settings):
     @property
     def sources(self) -> list[str]:
         return [self.volume_of.fraction, self.volume_of.height]
+
+    def source_uses(self, use: Use) -> list[Use]:
+        return [use | Use.AMOUNT | Use.SPARSE, Use.HEIGHT | Use.SPARSE]
 
 
 def _form(layer: Any) -> str:

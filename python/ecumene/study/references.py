@@ -2,11 +2,12 @@
 
 import difflib
 import graphlib
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from ecumene.errors import listing
-from ecumene.study.base import Reference
-from ecumene.study.layers import DistanceTo, FileLayer
+from ecumene.study.base import Reference, Use
+from ecumene.study.layers import DerivedLayer, FileLayer
 from ecumene.study.schema import OUTPUT_LAYERS, STAGES, Study
 
 NOUNS = {
@@ -36,14 +37,17 @@ def reference_problems(study: Study) -> Iterator[str]:
         yield "grid: `crs` and `cell` cover the zones, and there are none; add zones or use `like`"
 
 
-def amounts(study: Study) -> set[str]:
-    """The layers that may not be negative, with those that they are derived from."""
-    names = [ref.name for _, ref in _uses(study) if ref.is_amount]
-    for name in names:  # grows as it goes
-        layer = study.layers.get(name)
-        if layer and not isinstance(layer, DistanceTo):
-            names.extend(layer.sources)
-    return set(names)
+def layer_uses(study: Study) -> dict[str, Use]:
+    """All that each layer is used for, directly or through the layers derived from it."""
+    uses: dict[str, Use] = defaultdict(lambda: Use.NONE)
+    for _, reference in _uses(study):
+        uses[reference.name] |= reference.use
+    sources = {name: layer.sources for name, layer in study.layers.items()}
+    for name in reversed([*graphlib.TopologicalSorter(sources).static_order()]):
+        if isinstance(layer := study.layers.get(name), DerivedLayer):
+            for source, use in zip(layer.sources, layer.source_uses(uses[name]), strict=True):
+                uses[source] |= use
+    return uses
 
 
 def _uses(study: Study) -> Iterator[tuple[str, Reference]]:
@@ -64,10 +68,10 @@ def _undefined(study: Study) -> Iterator[str]:
     references = [reference for _, reference in _uses(study)]
     for name, layer in study.layers.items():
         references += [Reference(f"layers.{name}", source, "map") for source in layer.sources]
-    for key, name, to, is_amount in references:
+    for key, name, to, use in references:
         if name not in known[to]:
             yield f"{key}: there is no {NOUNS[to]} named `{name}`. {suggestion(name, known[to])}"
-        elif is_amount and getattr(study.layers.get(name), "signed", False):
+        elif Use.AMOUNT in use and getattr(study.layers.get(name), "signed", False):
             yield f"{key}: `{name}` is a signed distance, and this key takes no negative values"
     if study.grid.like and not isinstance(study.layers.get(study.grid.like), FileLayer):
         files = [name for name, layer in study.layers.items() if isinstance(layer, FileLayer)]

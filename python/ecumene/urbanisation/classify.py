@@ -13,8 +13,11 @@ NEIGHBOURS = np.argwhere(EIGHT & ~np.pad([[True]], 1)) - 1
 HOLE_CELLS = 15  # smaller holes in a centre are filled
 
 
-def classify(people: Array, built: Array, land: Array) -> Array:
-    """Each cell's level 2 code. `built` and `land` are shares of the cell; none holds NaN."""
+def classify(people: Array, built: Array, land: Array) -> tuple[Array, Array]:
+    """Each cell's level 2 code, and its level 1 code: 3 urban centre, 2 urban cluster, 1 rural.
+
+    `built` and `land` are shares of the cell; no array holds NaN.
+    """
     # People on no land at all lie beyond the map of land, and are not infinitely dense.
     land = np.where((land == 0) & ((people > 0) | (built > 0)), 1, land)
     with np.errstate(invalid="ignore"):
@@ -36,7 +39,9 @@ def classify(people: Array, built: Array, land: Array) -> Array:
         LOW_DENSITY: density >= 50,
         WATER: is_water,
     }
-    return np.select(list(classes.values()), list(classes), VERY_LOW_DENSITY)
+    # Level 1 has its own rule, so a small semi-dense cluster is rural there.
+    level_1 = np.select([centres, classes[SUBURBAN]], [3, 2], 1)
+    return np.select(list(classes.values()), list(classes), VERY_LOW_DENSITY), level_1
 
 
 def clusters(cells: Array, people: Array, at_least: float, touching: Array) -> Array:

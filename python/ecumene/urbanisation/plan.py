@@ -8,6 +8,7 @@ from pyproj import CRS
 from ecumene.derived.metres import square_side
 from ecumene.errors import InputError, listing
 from ecumene.grid import Grid, Window, snapped, transformer
+from ecumene.kinds import COVER, EXTENSIVE
 from ecumene.load.loader import Loader
 from ecumene.progress import say
 from ecumene.urbanisation.settings import GRID, Urbanisation
@@ -18,16 +19,14 @@ MOLLWEIDE = "ESRI:54009"
 
 def plan(settings: Urbanisation, loader: Loader) -> None:
     layers, study = loader.layers, loader.study
-    if "urbanisation_level1" in study.methods:
-        raise InputError("`urbanisation_level1` names a result; give the method another name")
-    if (kind := layers.at(settings.population).kind) != "extensive":
+    if (kind := layers.at(settings.population).kind) != EXTENSIVE:
         raise InputError(
             f"`population` must count people, so it needs `kind: extensive`, "
             f"but `{settings.population}` is {kind}"
         )
     surfaces = {"built": settings.built_surface, "land": settings.land_surface}
     for key, name in surfaces.items():
-        if name and (kind := layers.at(name).kind) not in ("extensive", "cover"):
+        if name and (kind := layers.at(name).kind) not in (EXTENSIVE, COVER):
             raise InputError(
                 f"`{key}_surface` must be m² (`kind: extensive`) or a share of the cell "
                 f"(`kind: cover`), but `{name}` is {kind}"

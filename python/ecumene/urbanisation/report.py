@@ -36,9 +36,11 @@ def write(results: Results, section: Section) -> None:
     classes = results.query("select * from urbanisation_classes order by year, code desc")
     years = [int(year) for year in classes.year.dropna().unique()]
     latest = years[-1] if years else None
+    degrees = results.query("select * from urbanisation_level1_classes")
+    _answer(section, degrees[degrees.year == latest] if years else degrees, latest)
     _cells(results, section, classes[classes.year == latest] if years else classes, years)
     if len(years) > 1:
-        shares = classes.pivot_table("people_pct", "year", "level1_code", "sum", fill_value=0)
+        shares = degrees.pivot_table("people_pct", "year", "code", "sum", fill_value=0)
         names = {3: "Urban centres", 2: "Urban clusters", 1: "Rural cells"}
         table = shares.reindex(columns=list(names), fill_value=0.0).rename(columns=names)
         section.table(table.reset_index(names="Year"), "The share of people in each year, %")
@@ -54,13 +56,18 @@ def write(results: Results, section: Section) -> None:
     )
 
 
+def _answer(section: Section, degrees: pd.DataFrame, year: int | None) -> None:
+    if len(degrees):
+        shares = degrees.set_index("code").people_pct.astype(float).reindex([3, 2, 1]).fillna(0)
+        when = f" in {year}" if year else ""
+        section.answer(
+            f"Over the whole grid{when}, {shares[3]:.1f}% of people live in urban centres, "
+            f"{shares[2]:.1f}% in urban clusters, and {shares[1]:.1f}% in rural cells."
+        )
+
+
 def _cells(results: Results, section: Section, classes: pd.DataFrame, years: list[int]) -> None:
-    shares = classes.groupby("level1_code").people_pct.sum().reindex([3, 2, 1], fill_value=0)
     when = f" in {years[-1]}" if years else ""
-    section.answer(
-        f"Over the whole grid{when}, {shares[3]:.1f}% of people live in urban centres, "
-        f"{shares[2]:.1f}% in towns and suburbs, and {shares[1]:.1f}% in rural cells."
-    )
     shown: list[int | None] = [*sorted({*years[:1], *years[-1:]})] or [None]
     drawn = {
         str(year or ""): maps.overview(results.reader("urbanisation", year), classes=True)

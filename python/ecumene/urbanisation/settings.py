@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from ecumene.study.base import Name, Names, Reference, Workflow, Year
+from ecumene.study.base import Name, Names, Reference, Use, Workflow, Year
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -28,7 +28,7 @@ class Urbanisation(Workflow):
     def references(self) -> Iterator[Reference]:
         for key in "population", "built_surface", "land_surface":
             if name := getattr(self, key):
-                yield Reference(key, name, "map", is_amount=True)
+                yield Reference(key, name, "map", use=Use.AMOUNT)
         yield from (Reference("zones", level, "level") for level in self.zones)
 
     def load(self, loader: Loader) -> None:

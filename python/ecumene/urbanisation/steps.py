@@ -8,6 +8,7 @@ import numpy as np
 from ecumene.database.session import Session, TileReader
 from ecumene.errors import InputError
 from ecumene.grid import Array, Window
+from ecumene.kinds import CATEGORICAL, COVER, Kind
 from ecumene.progress import tracked
 from ecumene.regrid.cells import Raster, regrid
 from ecumene.urbanisation.classify import classify
@@ -19,13 +20,13 @@ KM2 = 1e6
 def classified(session: Session, tiles: str) -> Iterator[tuple[Any, ...]]:
     """Clusters may be of any size, so each year's 1 km grid is held whole."""
     grid, layers = session.grids[GRID], {layer.id: layer for layer in session.layers}
-    covered = _on_kilometres(session, lambda window: session.grid.inside(window) * 1.0, "cover")
+    covered = _on_kilometres(session, lambda window: session.grid.inside(window) * 1.0, COVER)
 
     def summed(layer_id: str, per: float = 1) -> Array:
         layer = layers[layer_id]
         read = session.reader(tiles, layer).read
         cells = _on_kilometres(session, read, layer.kind)
-        return cells / per if layer.kind == "extensive" else cells
+        return cells / per if layer.kind.is_count else cells
 
     for year in tracked(session.records("urbanisation.maps"), "Years classified"):
         people = summed(year["population_id"])
@@ -37,24 +38,29 @@ def classified(session: Session, tiles: str) -> Iterator[tuple[Any, ...]]:
                 "land. Give the layer in m², or as a share with `kind: cover`."
             )
         # The part of a cell that is off the study's grid is taken to be as wet as the rest.
-        codes = classify(people, built, land / np.where(covered > 0, covered, 1))
-        codes = np.where(covered > 0, codes, np.nan)
-        for (tile, cells), (_, counts) in zip(grid.split(codes), grid.split(people), strict=True):
-            if not np.isnan(cells).all():
-                rasters = (session.raster(tile, values, GRID) for values in (cells, counts))
-                yield year["year"], *tile, *rasters
+        levels = classify(people, built, land / np.where(covered > 0, covered, 1))
+        wholes = [*(np.where(covered > 0, codes, np.nan) for codes in levels), people]
+        for parts in zip(*map(grid.split, wholes), strict=True):
+            tile, codes = parts[0]
+            if not np.isnan(codes).all():
+                yield (
+                    year["year"],
+                    *tile,
+                    *(session.raster(tile, cells, GRID) for _, cells in parts),
+                )
 
 
 def on_study_grid(session: Session, classes: str) -> Iterator[tuple[Any, ...]]:
     grid = session.grids[GRID]
     for year in session.records("urbanisation.maps"):
-        reader = TileReader(session.connection, classes, grid, np.nan, year=year["year"])
-        for tile, codes in regrid(Raster.on(grid, reader.read), session.grid, "categorical"):
-            degrees = int(np.nanmin(codes) // 10), int(np.nanmax(codes) // 10)
+        level_1 = f"(select year, tile_x, tile_y, level1 as rast from {classes}) as level_1"
+        reader = TileReader(session.connection, level_1, grid, np.nan, year=year["year"])
+        for tile, codes in regrid(Raster.on(grid, reader.read), session.grid, CATEGORICAL):
+            degrees = int(np.nanmin(codes)), int(np.nanmax(codes))
             yield year["year"], *tile, session.raster(tile, codes), *degrees
 
 
-def _on_kilometres(session: Session, read: Callable[[Window], Array], kind: str) -> Array:
+def _on_kilometres(session: Session, read: Callable[[Window], Array], kind: Kind) -> Array:
     """A layer of the study's grid on the whole 1 km grid, with 0 for nodata."""
     grid = session.grids[GRID]
     whole = np.zeros((grid.height, grid.width))

@@ -10,13 +10,17 @@ import pandas as pd
 from ecumene.errors import InputError, Problems, listing
 from ecumene.grid import Array
 from ecumene.progress import say
-from ecumene.readers.columns import heading, lacking
-from ecumene.readers.tables import Table, read_table
+from ecumene.readers.columns import Table, heading, lacking
+from ecumene.readers.tables import read_table
 from ecumene.study.sources import Census, ZoneLevel
 from ecumene.zones.matching import matched, unmatched
 from ecumene.zones.shapes import Zones
 
 GROUP = "group:"  # starts the name of a group's column
+YEAR = r"((?:1[6-9]|2[01])\d\d)"
+YEAR_HEADING = (
+    r"((census|ref|reference) ?)?(year|yr|a[nñ]o|anio|ann[eé]e|anno|jahr|jaar)|time( period)?"
+)
 TOTAL = r"(?i)^$|\b(total|totale|totaal|totals|sum|all|ensemble|insgesamt|gesamt|summe)\b"
 
 
@@ -34,6 +38,7 @@ def read_census(path: Path | None, level: ZoneLevel, zones: Zones | None) -> pd.
         assert zones is not None
         marks = census.model_dump(include={"decimal", "thousands"}, exclude_none=True)
         table = Table(zones.table.frame, zones.table.path, level.model_copy(update=marks))
+    _check_stated_year(table, census)
     rows = _long(table, census, table.texts(id_column))
     if zones is None:
         rows = rows[rows.filter(like=GROUP).notna().any(axis=1) | rows.population.notna()]
@@ -46,6 +51,21 @@ def read_census(path: Path | None, level: ZoneLevel, zones: Zones | None) -> pd.
     if problems:
         raise InputError(*(f"{table.path.name}: {problem}" for problem in problems))
     return rows.astype({"year": int})
+
+
+def _check_stated_year(table: Table, census: Census) -> None:
+    """A year in the study must not relabel counts that the table itself dates otherwise."""
+    if not isinstance(census.year, int) or not all(name in table for name in census.columns):
+        return
+    for name in table.names:
+        if re.fullmatch(YEAR_HEADING, heading(name)):
+            years = {int(x[0]) for text in set(table.texts(name)) if (x := re.search(YEAR, text))}
+            if years - {census.year}:
+                raise InputError(
+                    f"the study dates {table.path.name} to {census.year}, but its column `{name}` "
+                    f"says {listing(sorted(years))}. Write `year: {name}` or, if that column dates "
+                    "something else, rename it."
+                )
 
 
 def _long(table: Table, census: Census, ids: Array) -> pd.DataFrame:
@@ -94,7 +114,7 @@ def _columns_by_year(table: Table, census: Census) -> dict[int | str, dict[str, 
 
 def _year_columns(table: Table, name: str, alone: bool) -> dict[int, str]:
     """The columns that `pop_{year}` stands for. A plain `pop` may be `pop 2020`, or just `2020`."""
-    year = r"((?:1[6-9]|2[01])\d\d)"
+    year = YEAR
     if "{year}" in name:
         pattern = year.join(map(re.escape, heading(name).split("{year}", 1)))
     else:

@@ -77,10 +77,10 @@ class Tally:
 
     def add(self, tile: Tile, known: Array) -> None:
         grid = self.zones.grid
-        if known[grid.window(tile).overlap(grid.extent)].all():
+        if (known[grid.window(tile).overlap(grid.extent)] == 1).all():
             self._full.append(tile)
         elif (runs := self.zones.runs.get(tile)) is not None:
-            before = np.append(0, np.cumsum(known, dtype=np.int32))
+            before = np.append(0, np.cumsum(known, dtype=np.float32))
             self._partial[tile] = before[runs.start + runs.length] - before[runs.start]
 
     @property
@@ -93,6 +93,8 @@ class Tally:
 
     def areas(self) -> Array:
         """The km² with data in each zone."""
+        if not (self._full or self._partial):
+            return np.zeros(self.zones.count)
         runs = self.zones.runs
         full = {tile: runs[tile].length for tile in self._full if tile in runs}
         return self.zones.sums(full | self._partial)

@@ -30,6 +30,7 @@ class Band(NamedTuple):
     land: list[Row]
     tiles: set[Tile]
     overlap: list[tuple[str, str, float]]  # level, zone, and cells of it that another zone has too
+    ashore: list[tuple[str, str, float]]  # level, zone, and cells of it within the source zones
 
 
 def index_zones(levels: dict[str, Level], grid: Grid, source: str | None = None) -> Iterator[Band]:
@@ -52,7 +53,8 @@ def index_zones(levels: dict[str, Level], grid: Grid, source: str | None = None)
 def _index_band(task: tuple[int, dict[str, Level]], grid: Grid, source: str | None) -> Band:
     y, levels = task
     window, count = scan.band(grid, y), grid.tile_size**2
-    band = Band([], [], [], set(), [])
+    band = Band([], [], [], set(), [], [])
+    lands: dict[int, Array] = {}  # the share of each cell that the source zones cover
     coasts: dict[int, _Coast] = {}
     for level in sorted(levels, key=lambda name: name != source):
         ids, shapes = levels[level]
@@ -65,11 +67,17 @@ def _index_band(task: tuple[int, dict[str, Level]], grid: Grid, source: str | No
                 band.land.append((*tile, shapely.to_wkb(coasts[x].land)))
             if total.max() > 1 + OVERLAP:
                 band.overlap.extend((level, ids[at], n) for at, n in _overlap(cover, total))
+            if level == source:
+                lands[x] = np.minimum(total, 1)
             runs = centres.get(x, cover.take(slice(0)))
             band.zone_runs.extend((level, *tile, *row) for row in _run_rows(runs, ids, count))
-            band.zone_cover.extend(
-                (level, *tile, *row) for row in _cover_rows(cover, ids, shapes, coasts.get(x))
-            )
+            whole, edges = cover.take(cover.share == 1), cover.take(cover.share < 1).cells()
+            people = coasts[x].people_shares(edges, shapes) if x in coasts else None
+            rows = _cover_rows(whole, edges, people, ids)
+            band.zone_cover.extend((level, *tile, *row) for row in rows)
+            if x in lands:
+                shared = _ashore(whole, edges, people, lands[x], len(ids))
+                band.ashore.extend((level, ids[at], shared[at]) for at in np.flatnonzero(shared))
     return band
 
 
@@ -82,11 +90,17 @@ def _run_rows(runs: Spans, ids: Array, count: int) -> Iterator[Row]:
         yield None, starts[gaps], (ends - starts)[gaps]
 
 
-def _cover_rows(cover: Spans, ids: Array, shapes: Array, coast: "_Coast | None") -> Iterator[Row]:
+def _ashore(whole: Spans, edges: Spans, people: Array | None, land: Array, zones: int) -> Array:
+    """How many cells of each zone lie within the source zones."""
+    before = np.append(0, np.cumsum(land))
+    in_runs = before[whole.start + whole.length] - before[whole.start]
+    in_edges = (edges.share if people is None else people) * land[edges.start]
+    return np.bincount(whole.owner, in_runs, zones) + np.bincount(edges.owner, in_edges, zones)
+
+
+def _cover_rows(whole: Spans, edges: Spans, people: Array | None, ids: Array) -> Iterator[Row]:
     """Each zone's runs of whole cells, and its edge cells with their shares of area and people."""
-    whole, edges = cover.take(cover.share == 1), cover.take(cover.share < 1).cells()
-    people = coast.people_shares(edges, shapes) if coast else edges.share
-    for at in np.unique(cover.owner):
+    for at in np.union1d(whole.owner, edges.owner):
         runs, cells = (slice(*np.searchsorted(x.owner, [at, at + 1])) for x in (whole, edges))
         yield (
             ids[at],
@@ -94,7 +108,7 @@ def _cover_rows(cover: Spans, ids: Array, shapes: Array, coast: "_Coast | None")
             whole.length[runs],
             edges.start[cells],
             edges.share[cells],
-            people[cells] if coast else None,
+            None if people is None else people[cells],
         )
 
 

@@ -10,8 +10,8 @@ from pyproj import CRS
 from ecumene.errors import InputError, listing
 from ecumene.grid import Array, Bounds, Grid, same_crs, transformer
 from ecumene.progress import say
+from ecumene.readers.columns import Table
 from ecumene.readers.features import is_table, read_features, repaired
-from ecumene.readers.tables import Table
 from ecumene.regrid import scan
 from ecumene.regrid.seam import cut_at_seam
 from ecumene.study.sources import ZoneLevel

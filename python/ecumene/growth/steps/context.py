@@ -10,8 +10,9 @@ from ecumene.catalogue import Layer
 from ecumene.database.session import Session, TileReader
 from ecumene.errors import InputError
 from ecumene.grid import Array, Tile
-from ecumene.growth.extents import OPEN, built_by
+from ecumene.growth.extents import OPEN
 from ecumene.growth.features import HALO, Covariate, Scene
+from ecumene.kinds import CATEGORICAL
 
 Rows = Iterator[tuple[Any, ...]]
 
@@ -61,7 +62,7 @@ class Context:
         for name in self._plan["covariates"]:
             ids = {year: self.layer(name, year).id for year in self.observed}
             layer = self.layer(name, self.last)
-            if layer.kind != "categorical":
+            if layer.kind is not CATEGORICAL:
                 found.append(Covariate(name, ids, layer.kind))
                 continue
             if len(codes := self.values(layer, MOST_CLASSES + 1)) > MOST_CLASSES:
@@ -96,7 +97,7 @@ class BuiltMap:
             f"from {context.tiles}, st_summarystats(rast) as stats where layer_id = %s"
         )
         [(lowest, self.highest)] = context.session.rows(query, self.layer.id)
-        # Many products, WSF Evolution among them, mark all open land as nodata.
+        # Between polygons there is nodata, which in a layer of one class is open land.
         self._nodata_is_open = lowest > 0
 
     def raw(self, tile: Tile) -> Array:
@@ -107,9 +108,9 @@ class BuiltMap:
 
     def tile(self, tile: Tile) -> Array:
         cells = self.raw(tile)
-        if self.layer.kind == "year_built":
-            return np.where(np.isnan(cells), cells, built_by(cells, self._year))
-        if self.layer.kind == "categorical" and ((cells > 0) & (cells < self.highest)).any():
+        if self.layer.kind.is_dated:
+            return self.layer.kind.as_of(cells, self._year)
+        if self.layer.kind is CATEGORICAL and ((cells > 0) & (cells < self.highest)).any():
             raise InputError(
                 f"growth: `{self.layer.name}` has several classes in {self._year}. Load it with "
                 "`kind: cover` and the built `classes`; or, if one marks missing data, `nodata`."

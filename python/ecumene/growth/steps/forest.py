@@ -7,8 +7,8 @@ import numpy as np
 
 from ecumene.database.session import Session
 from ecumene.executor import run_tasks
-from ecumene.forest import Forest
 from ecumene.forest.stored import stored_forest
+from ecumene.forest.trees import Forest
 from ecumene.grid import Array, Tile
 from ecumene.growth import pools, transitions
 from ecumene.growth.features import names

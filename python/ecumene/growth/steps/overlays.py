@@ -12,6 +12,7 @@ from ecumene.grid import Array, Tile
 from ecumene.growth.codes import AT_START, FIRST_MODEL, IN_REFERENCE, PROBABILITY_PCT, SCORED
 from ecumene.growth.settings import BASELINE
 from ecumene.growth.steps.context import BuiltMap, Context, Rows
+from ecumene.kinds import YEAR_BUILT
 from ecumene.progress import tracked
 
 Source = Callable[[Tile], Array]
@@ -68,7 +69,7 @@ def _references(context: Context) -> Iterator[tuple[str, int, Source, dict[str, 
 
 def _years(context: Context, name: str, is_rival: bool) -> list[int]:
     """The years ahead that a layer shows. A rival without years is for the last of them."""
-    if context.session.layers.at(name).kind != "year_built":
+    if context.session.layers.at(name).kind is not YEAR_BUILT:
         years = context.session.layers.years(name) or [context.ahead[-1]]
         return [year for year in context.ahead if year in years]
     if is_rival:

@@ -7,7 +7,7 @@ from ecumene.database.session import Session
 from ecumene.errors import InputError
 from ecumene.grid import Array, Tile
 from ecumene.growth import demand, history
-from ecumene.growth.extents import BARRED, OPEN, built_by, from_maps, from_years
+from ecumene.growth.extents import BARRED, OPEN, from_maps, from_years
 from ecumene.growth.series import MODELS
 from ecumene.growth.steps.context import BuiltMap, Context, Rows
 from ecumene.progress import tracked
@@ -17,7 +17,7 @@ from ecumene.regrid.scan import groups
 def extents(session: Session, tiles: str) -> Rows:
     context = Context(session, tiles)
     settings, grid, last = context.settings, context.grid, context.last
-    by_year = context.layer(settings.built, last).kind == "year_built"
+    by_year = context.layer(settings.built, last).kind.is_dated
     maps = {
         x: BuiltMap(context, settings.built, x) for x in ([last] if by_year else context.observed)
     }
@@ -27,7 +27,7 @@ def extents(session: Session, tiles: str) -> Rows:
             "`train` by then or, if nothing was built after it, set `observed_until`."
         )
     excluded = [context.layer(name, last) for name in settings.exclude]
-    barriers = [(context.reader(layer), layer.kind == "year_built") for layer in excluded]
+    barriers = [(context.reader(layer), layer.kind) for layer in excluded]
     every_tile = [*grid.tiles()]
     for tile in tracked(every_tile, "Tiles of built land", len(every_tile)):
         reverted: dict[int, Array] = {}
@@ -35,9 +35,8 @@ def extents(session: Session, tiles: str) -> Rows:
             first_built = from_years(maps[last].raw(tile), context.first, last)
         else:
             first_built, reverted = from_maps({x: built.tile(tile) for x, built in maps.items()})
-        for reader, holds_years in barriers:
-            cells = reader.tile(tile)
-            barred = built_by(cells, last) if holds_years else cells > 0
+        for reader, kind in barriers:
+            barred = kind.occupies(reader.tile(tile), last)
             first_built[barred & (first_built == OPEN)] = BARRED
         if first_built.any():
             yield *tile, session.raster(tile, first_built), _counted(context, tile, reverted)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from ecumene.derived.filters import disc_mean
-from ecumene.forest import Forest
+from ecumene.forest.trees import Forest
 from ecumene.grid import Array
 from ecumene.population.learned.recipe import Feature
 

@@ -4,8 +4,10 @@ import base64
 
 from pydantic import ValidationError
 
+from ecumene.catalogue import latest
 from ecumene.derived.plan import check_reach
 from ecumene.errors import InputError, listing
+from ecumene.kinds import CATEGORICAL, EXTENSIVE, Kind
 from ecumene.load.loader import Loader
 from ecumene.population.learned.recipe import (
     MIN_ZONES,
@@ -28,10 +30,11 @@ def plan_learned(population: Population, loader: Loader, years: list[int]) -> No
             bands = [x for y in method.covariates or () for x in loader.layers.bands(y) or [y]]
             if method.model:
                 data = _read(loader, method.model)
-                layers = _matched(_recipe(data, method.model), method, bands, loader)
+                recipe = _recipe(data, method.model)
+                layers, learned = _matched(recipe, method, bands, loader), recipe.as_of
                 models.append({"method": name, "model": base64.b64encode(data).decode()})
             else:
-                layers = dict(zip(bands, bands, strict=True))
+                layers, learned = dict(zip(bands, bands, strict=True)), None
                 _check_fit(method, loader, population.source, years)
             for year in years:
                 covariates = [
@@ -40,7 +43,12 @@ def plan_learned(population: Population, loader: Loader, years: list[int]) -> No
                     )
                     for x, y in layers.items()
                 ]
-                jobs.append(Job(method=name, year=year, covariates=covariates).model_dump())
+                own = loader.layers.at(name, year, method=True)
+                dates = (loader.layers.at(x, year).as_of for x in layers.values())
+                as_of = latest([own.as_of, learned, *dates])
+                loader.layers.update(own, as_of=as_of)
+                job = Job(method=name, year=year, covariates=covariates, as_of=as_of)
+                jobs.append(job.model_dump())
     loader.add_records("population.learned", jobs)
     loader.add_records("population.applied", models)
 
@@ -58,7 +66,7 @@ def _measure(loader: Loader, name: str) -> Measure:
     spec = loader.study.layers.get(name)
     if isinstance(spec, MeanOf):
         return _measure(loader, spec.mean_of)
-    measures: dict[str, Measure] = {"extensive": "amount", "categorical": "classes"}
+    measures: dict[Kind, Measure] = {EXTENSIVE: "amount", CATEGORICAL: "classes"}
     return measures.get(loader.layers.at(name).kind, "level")
 
 
@@ -70,7 +78,7 @@ def _read(loader: Loader, file: str) -> bytes:
 
 
 def _recipe(data: bytes, file: str) -> Recipe:
-    from ecumene.forest import Forest
+    from ecumene.forest.trees import Forest
 
     try:
         forest = Forest.from_bytes(data)

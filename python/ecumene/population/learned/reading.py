@@ -8,11 +8,10 @@ import numpy as np
 from ecumene.database import wkb
 from ecumene.database.rows import stream_rows
 from ecumene.database.session import Session
-from ecumene.derived.filters import built_by
 from ecumene.derived.metres import cell_sides, halo_for, row_hectares, usual_cell
 from ecumene.errors import InputError
-from ecumene.forest import Forest
 from ecumene.forest.stored import stored_forest
+from ecumene.forest.trees import Forest
 from ecumene.grid import Array, Tile
 from ecumene.population.learned.cells import Surroundings
 from ecumene.population.learned.recipe import Feature, Job, Recipe
@@ -30,7 +29,7 @@ class Inputs:
         layers = {layer.id: layer for layer in session.layers}
         self._readers = {x.name: session.reader(tiles, layers[x.layer_id]) for x in job.covariates}
         self._amounts = {x.name for x in job.covariates if x.measure == "amount"}
-        self._dated = {x.name for x in job.covariates if layers[x.layer_id].kind == "year_built"}
+        self._kinds = {x.name: layers[x.layer_id].kind for x in job.covariates}
 
     @cached_property
     def scales(self) -> list[float]:
@@ -64,8 +63,9 @@ class Inputs:
         covariates = {name: self._readers[name].tile(tile, halo) for name in names}
         for name in names & self._amounts:
             covariates[name] /= hectares
-        for name in names & self._dated:
-            covariates[name] = built_by(covariates[name], self.job.year)
+        covariates = {
+            x: self._kinds[x].as_of(cells, self.job.year) for x, cells in covariates.items()
+        }
         return Surroundings(covariates, cell_sides(grid, tile), halo)
 
     def weights(self, priors: str) -> Iterator[tuple[Tile, Array | None, Array | None]]:

@@ -26,6 +26,7 @@ class Job(BaseModel):
     method: str
     year: int
     covariates: list[Covariate]
+    as_of: int | None  # the latest year of its census and layers
 
     @property
     def step(self) -> str:
@@ -56,6 +57,7 @@ class Recipe(BaseModel):
     scatter: float = Field(ge=0, allow_inf_nan=False)  # see `fitting.Rehearsal`
     settings: dict[str, Any]
     training_sha256: str
+    as_of: int | None = None  # the latest year of what it learned from
     findings: dict[str, Any]  # for the result tables
 
 

@@ -43,6 +43,7 @@ def spread(session: Session, tiles: str, maps: str) -> Rows:
 
 def _jobs(session: Session, tiles: str) -> Iterator[Inputs]:
     for record in session.records("population.learned"):
-        from ecumene.population.learned.reading import Inputs, Job
+        from ecumene.population.learned.reading import Inputs
+        from ecumene.population.learned.recipe import Job
 
         yield Inputs(session, tiles, Job(**record))

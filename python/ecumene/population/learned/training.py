@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from ecumene import __version__
 from ecumene.database.connect import scalar
 from ecumene.database.session import TileReader
 from ecumene.errors import InputError
@@ -59,7 +58,6 @@ def fit_rows(inputs: Inputs, sums: str, means: str) -> Iterator[Row]:
     """Store the job's model, unless it is unchanged, and give what its fit found."""
     session, job, method = inputs.session, inputs.job, inputs.method
     settings = {
-        "version": __version__,
         "seed": session.study.seed,
         "method": method.model_dump(exclude_none=True),
     }
@@ -129,6 +127,7 @@ def _model(inputs: Inputs, ids: list[str], zones: Zones, settings: dict[str, Any
         found = fit(zones, designs, strength, method.trees or TREES, settings["seed"])
     recipe = Recipe(
         workflow="population",
+        as_of=inputs.job.as_of,
         weight=method.weight,
         measures={covariate.name: covariate.measure for covariate in inputs.job.covariates},
         features=[features[found.chosen.design.columns[x]] for x in found.tuned.kept],
