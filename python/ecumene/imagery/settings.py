@@ -97,8 +97,8 @@ class Imagery(Workflow):
 
     def references(self) -> Iterator[Reference]:
         yield Reference("image", self.image)
-        for key in "exclude", "rivals":
-            yield from (Reference(key, name, use=Use.SPARSE) for name in getattr(self, key))
+        for key, use in ("exclude", Use.SPARSE | Use.CLOUD), ("rivals", Use.SPARSE):
+            yield from (Reference(key, name, use=use) for name in getattr(self, key))
 
     def load(self, loader: Loader) -> None:
         from ecumene.imagery.plan import plan

@@ -81,7 +81,7 @@ def _check_classes(classes: list[float | str], tilings: list[Tiling]) -> None:
     seen = sorted(set().union(*(x.values_seen for x in tilings)), key=lambda x: (len(x), x))
     absent = [f"{x:.10g}" if isinstance(x, float) else x for x in classes if x not in found]
     what = f"{'cell' if tilings[0].is_raster else 'feature'} of {tilings[0].name}"
-    if not found:
+    if not found and Use.CLOUD not in tilings[0].use:
         raise InputError(
             f"no {what} has any of the `classes` {listing(absent)}. It holds {listing(seen, 50)}."
         )

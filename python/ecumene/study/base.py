@@ -74,6 +74,7 @@ class Use(Flag):
     SPARSE = auto()  # nodata is empty land if the file holds no zero
     PLACING = auto()  # it says where people go, so unknown land must be told from empty land
     HEIGHT = auto()  # 0 is no building, and a negative value is missing
+    CLOUD = auto()  # a clear sky has none of its `classes`
     MASK = SPARSE | PLACING
     WEIGHT = AMOUNT | SPARSE | PLACING
 
