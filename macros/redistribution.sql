@@ -6,18 +6,17 @@
     weights  keys, level, tile_x, tile_y, rast, unmasked (null if there is nothing to fall back to)
 #}
 
-{# Step 1. Each zone's people per unit of weight, and the fallback that gave it any weight. #}
-{% macro zone_factors(totals, weights, keys) -%}
+{% macro ecumene_zone_factors(totals, weights, keys) -%}
     {% set by = keys | join(', ') %}
     with weighed as (
         select {{ by }}, level, zone_id, census, sums.weight
         from {{ totals }} as totals
-        left join ({{ _zone_weights(weights, 'rast', by) }}) as sums using ({{ by }}, zone_id)
+        left join ({{ ecumene_zone_weights(weights, 'rast', by) }}) as sums using ({{ by }}, zone_id)
     ),
 
     needy_tiles as (
         select distinct {{ by }}, level, tile_x, tile_y
-        from weighed inner join {{ source('raw', 'zone_runs') }} using (level, zone_id)
+        from weighed inner join {{ ref('stg_zone_runs') }} using (level, zone_id)
         where weight is null and grid_id = 'study'
     ),
 
@@ -29,7 +28,7 @@
     area_tiles as (
         select *
         from (select distinct level, tile_x, tile_y from needy_tiles) as needy
-        inner join {{ source('raw', 'cell_areas') }} using (tile_x, tile_y)
+        inner join {{ ref('stg_cell_areas') }} using (tile_x, tile_y)
         where grid_id = 'study'
     )
 
@@ -46,14 +45,13 @@
         end as fallback,
         census / coalesce(weighed.weight, unmasked.weight, areas.weight) as factor
     from weighed
-    left join ({{ _zone_weights('unmasked_tiles', 'unmasked', by) }}) as unmasked
+    left join ({{ ecumene_zone_weights('unmasked_tiles', 'unmasked', by) }}) as unmasked
         using ({{ by }}, zone_id)
-    left join ({{ _zone_weights('area_tiles', 'rast', 'level') }}) as areas using (level, zone_id)
+    left join ({{ ecumene_zone_weights('area_tiles', 'rast', 'level') }}) as areas using (level, zone_id)
 {%- endmacro %}
 
 
-{# Summed as numeric, so that the order in which workers finish changes nothing. #}
-{% macro _zone_weights(tiles, column, by) -%}
+{% macro ecumene_zone_weights(tiles, column, by) -%}
     select {{ by }}, zone_id, sum(total::numeric)::float8 as weight
     from {{ tiles }} as tiles, zone_sums({{ column }}, 'study', level, tile_x, tile_y)
     where total > 0
@@ -61,18 +59,17 @@
 {%- endmacro %}
 
 
-{# Step 2. Tiles of people. The `point_` arrays say whose people were put in which single cell. #}
-{% macro placed_tiles(factors, weights, keys) -%}
+{% macro ecumene_placed_tiles(factors, weights, keys) -%}
     {% set by = keys | join(', ') %}
     with places as (
         select factors.*, tile_x, tile_y, null::integer as cell
         from {{ factors }} as factors
-        inner join {{ source('raw', 'zone_runs') }} using (level, zone_id)
+        inner join {{ ref('stg_zone_runs') }} using (level, zone_id)
         where grid_id = 'study'
         union all
         select factors.*, tile_x, tile_y, cell
         from {{ factors }} as factors
-        inner join {{ source('raw', 'zones') }} using (level, zone_id)
+        inner join {{ ref('stg_zones') }} using (level, zone_id)
         where fallback = 'point'
     ),
 
@@ -98,7 +95,7 @@
             weights.rast, weights.unmasked, areas.rast, level, tile_x, tile_y,
             zone_ids, sources, factors, point_cells, point_people
         ) as placed
-        from {{ source('raw', 'cell_areas') }} as areas
+        from {{ ref('stg_cell_areas') }} as areas
         inner join plans using (tile_x, tile_y)
         left join {{ weights }} as weights using ({{ by }}, level, tile_x, tile_y)
         where areas.grid_id = 'study' and (weights.rast is not null or falls_back)
@@ -108,8 +105,7 @@
 {%- endmacro %}
 
 
-{# Step 3. Each zone's people as read back from the stored tiles, beside its census. #}
-{% macro ledger(factors, tiles, keys) -%}
+{% macro ecumene_ledger(factors, tiles, keys) -%}
     {% set by = keys | join(', ') %}
     with deposits as (
         select {{ by }}, level, tile_x, tile_y, zone_id, cell, share * cell_value(rast, cell) as people
@@ -121,13 +117,13 @@
     hosts as (
         select level, tile_x, tile_y, zone_id as host, generate_series(start, start + length - 1) as cell
         from (select distinct level, tile_x, tile_y from deposits) as tiles
-        inner join {{ source('raw', 'zone_runs') }} using (level, tile_x, tile_y),
+        inner join {{ ref('stg_zone_runs') }} using (level, tile_x, tile_y),
             unnest(starts, lengths) as run (start, length)
         where grid_id = 'study'
     ),
 
     entries as (
-        select {{ by }}, zone_id, weight as people from ({{ _zone_weights(tiles, 'rast', by) }}) as sums
+        select {{ by }}, zone_id, weight as people from ({{ ecumene_zone_weights(tiles, 'rast', by) }}) as sums
         union all
         select {{ by }}, zone_id, people from deposits
         union all
@@ -144,7 +140,6 @@
 {%- endmacro %}
 
 
-{# Whether a ledger row is off by more than a millionth. A billionth of a person is rounding. #}
-{% macro is_unbalanced() -%}
+{% macro ecumene_is_unbalanced() -%}
     not coalesce(abs(placed - census) <= 1e-6 * census + 1e-9, false)
 {%- endmacro %}

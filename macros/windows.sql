@@ -14,37 +14,29 @@
     Its rows are pair, zoning, area, size, gap, estimate, observed. Keys are any hashable values,
     nodata counts as 0, and a zoning is any function that labels a window's cells. SQL scores them:
 
-        select pair, area, size, {{ degree_of_correspondence('gap', 'observed') }} as doc from gaps
+        select pair, area, size, {{ ecumene_degree_of_correspondence('gap', 'observed') }} as doc from gaps
 
-        select pair, area, {{ window_mean('doc', 'size') }} as wdoc from scores group by 1, 2
+        select pair, area, {{ ecumene_window_mean('doc', 'size') }} as wdoc from scores group by 1, 2
 
     A zero denominator gives null.
 #}
 
-{# The share of people who are in the right block. Halving counts a misplaced person once. #}
-{% macro degree_of_correspondence(gap, observed) -%}
+{% macro ecumene_degree_of_correspondence(gap, observed) -%}
     1 - {{ gap }} / 2 / nullif({{ observed }}, 0)
 {%- endmacro %}
 
 
-{#
-    Change that was both observed and simulated. In a block with counts q at the start, r observed
-    and s simulated, min((r−q)⁺, (s−q)⁺) + min((q−r)⁺, (q−s)⁺) is (|r−q| + |s−q| − |s−r|) / 2,
-    so it takes three gaps.
-#}
-{% macro window_hits(observed_change, simulated_change, gap) -%}
+{% macro ecumene_window_hits(observed_change, simulated_change, gap) -%}
     ({{ observed_change }} + {{ simulated_change }} - {{ gap }}) / 2
 {%- endmacro %}
 
 
-{# Σ min(estimate, observed) over the blocks. #}
-{% macro window_overlap(estimate, observed, gap) -%}
+{% macro ecumene_window_overlap(estimate, observed, gap) -%}
     ({{ estimate }} + {{ observed }} - {{ gap }}) / 2
 {%- endmacro %}
 
 
-{# An aggregate over sizes, in which small windows weigh most. Null scores carry no weight. #}
-{% macro window_mean(score, size, k=0.1) -%}
+{% macro ecumene_window_mean(score, size, k=0.1) -%}
     {%- set weight = 'exp(-least(' ~ k ~ ' * (' ~ size ~ ' - 1), 500)::float8)' -%}
     sum(({{ score }}) * {{ weight }}) / sum({{ weight }}) filter (where ({{ score }}) is not null)
 {%- endmacro %}

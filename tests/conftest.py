@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from ecumene.database.embedded import Embedded
+from ecumene.db.embedded import Embedded
 from support import Project
 
 STUDIES = Path(__file__).parents[2] / "shared" / "studies"

@@ -10,15 +10,13 @@ import shapely
 import yaml
 from pyproj import CRS
 
-from ecumene.build import build
-from ecumene.database.connect import connect, database_url
-from ecumene.database.runs import Run
-from ecumene.database.schemas import Schemas, drop_schemas
-from ecumene.database.session import Session
+from ecumene import pipeline
+from ecumene.db.connect import connect, database_url
+from ecumene.db.schemas import Schemas, drop_schemas
+from ecumene.db.session import Session
 from ecumene.demo.files import write_raster, write_shapes
-from ecumene.grid import Grid
-from ecumene.load.study import check, load
-from ecumene.results import Results
+from ecumene.geo.grid import Grid
+from ecumene.outputs.results import Results
 from ecumene.study.read import read_study
 
 WEST, NORTH, CELL = 4_000_000, 3_000_000, 100
@@ -74,18 +72,15 @@ class Project:
         return self
 
     def check(self):
-        return check(read_study(self.path), self.folder)
+        return pipeline.check(self.path)
 
     def load(self):
-        with Run(database_url(), self.name, "load", create=True) as run:
-            load(read_study(self.path), self.path, run)
+        pipeline.load(self.path)
         return self
 
     def run(self, full_refresh=False):
         """Load and build in this process, which saves starting dbt each time."""
-        with Run(database_url(), self.name, "run", create=True) as run:
-            load(read_study(self.path), self.path, run, full_refresh)
-            build(run, full_refresh)
+        pipeline.run(self.path, full_refresh)
         return self
 
     def dropped(self):

@@ -1,3 +1,3 @@
-{% macro compare_functions() %}
-    {{ cellwise('grown', ['people'], 'people * factor', 'factor float8') }}
+{% macro ecumene_compare_functions() %}
+    {{ ecumene_cellwise('grown', ['people'], 'people * factor', 'factor float8') }}
 {% endmacro %}

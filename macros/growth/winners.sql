@@ -1,8 +1,4 @@
-{#
-    The cells that a row of `steps` takes in its next year: the best that it has not `taken`, by
-    score, then nearness to built land, then a seeded draw that no two cells share.
-#}
-{% macro growth_winners(candidates) -%}
+{% macro ecumene_growth_winners(candidates) -%}
     {% set ahead = '(steps.years[steps.step + 1] - steps.origin)' %}
     (
         select

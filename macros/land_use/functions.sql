@@ -1,15 +1,15 @@
-{% macro land_use_functions() %}
+{% macro ecumene_land_use_functions() %}
     {% set per_tile %}
         language plpgsql stable parallel safe cost 1000000 rows 5000
         set max_parallel_workers_per_gather = 0
     {% endset %}
     {% set runs_of_tile %}
-        select zone_id, starts, lengths from {{ raw('zone_runs') }}
+        select zone_id, starts, lengths from {{ ecumene_raw('zone_runs') }}
         where (grid_id, level, tile_x, tile_y) = ('study', of_level, x, y) and zone_id is not null
     {% endset %}
 
-    -- The position in `pixel_categories` of each cell, from whether it is residential in each map.
-    {{ cellwise(
+    -- The position in `ecumene_pixel_categories` of each cell, from whether it is residential in each map.
+    {{ ecumene_cellwise(
         'as_pixel_categories',
         ['initial', 'observed', 'simulated'],
         '(array[8, 5, 1, 3, 4, 2, 6, 7])[
@@ -22,7 +22,7 @@
     -- The cells of some runs, with NaN for nodata. Null if the tile is.
     create function run_values(wkb bytea, starts integer[], lengths integer[]) returns float8[]
     language sql immutable strict parallel safe as $$
-        select st_dumpvalues(gathered(wkb, starts, lengths), 1, false)
+        select st_dumpvalues(extract_runs(wkb, starts, lengths), 1, false)
     $$;
 
     -- Each region's cells, by their code at the start and later.

@@ -1,7 +1,6 @@
-{# Created beside the published results, on which alone they rest. #}
-{% macro result_functions() %}
-    {{ polygon_in_cells_functions() }}
-    {{ polygon_cover_functions() }}
+{% macro ecumene_result_functions() %}
+    {{ ecumene_polygon_in_cells_functions() }}
+    {{ ecumene_polygon_cover_functions() }}
 
     -- The people of one tile within a piece of it. Where `land` is given, they live only on that.
     create or replace function ecumene_tile_people(tile raster, box box2d, piece geometry, land geometry)

@@ -1,9 +1,4 @@
-{#
-    Creates a function that makes a tile from others, cell by cell. In `expression`, each name in
-    `tiles` is one cell's value: null where it is nodata, or where the whole tile is null.
-    `arguments` declares any others. It is several times faster than ST_MapAlgebra.
-#}
-{% macro cellwise(name, tiles, expression, arguments='') %}
+{% macro ecumene_cellwise(name, tiles, expression, arguments='') %}
     create function {{ name }}(
         {{ tiles | join('_tile raster, ') }}_tile raster{{ ', ' ~ arguments if arguments }}
     ) returns raster language sql immutable parallel safe cost 1000000 as $$
@@ -21,7 +16,7 @@
 {% endmacro %}
 
 
-{% macro cell_functions() %}
+{% macro ecumene_cell_functions() %}
     -- A tile in the place of another, from big-endian float32 cells as float4send writes them.
     create function tile_like(place raster, cells bytea) returns raster
     language sql immutable strict parallel safe as $$
@@ -41,11 +36,11 @@
         select st_dumpvalues(st_setbandnodatavalue(tile, null), 1, false)
     $$;
 
-    {{ cellwise('multiplied', ['a', 'b'], 'a * b') }}
+    {{ ecumene_cellwise('multiplied', ['a', 'b'], 'a * b') }}
     -- A mask counts as its share of the cell, or else wholly wherever it is above 0.
     {% set share = 'coalesce(case when is_share then least(mask, 1) else (mask > 0)::integer end, 0)' %}
-    {{ cellwise('masked', ['a', 'mask'], 'a * ' ~ share, 'is_share boolean') }}
-    {{ cellwise('without', ['a', 'mask'], 'a * (1 - ' ~ share ~ ')', 'is_share boolean') }}
+    {{ ecumene_cellwise('masked', ['a', 'mask'], 'a * ' ~ share, 'is_share boolean') }}
+    {{ ecumene_cellwise('without', ['a', 'mask'], 'a * (1 - ' ~ share ~ ')', 'is_share boolean') }}
 
     -- Cells are numbered from 0, row by row.
     create function cell_value(tile raster, cell integer) returns float8

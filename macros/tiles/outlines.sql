@@ -1,4 +1,4 @@
-{% macro outline_functions() %}
+{% macro ecumene_outline_functions() %}
     -- A polygon in longitude and latitude around a box of a grid. Over the 180th meridian its
     -- longitudes run on past 180. Off the projection it is the whole world.
     create function unbroken_outline(box geometry, srid integer, wkt text) returns geometry

@@ -1,10 +1,6 @@
-{#
-    These return two values, and are called in a subquery's select list, where the planner prices
-    every call. They return a set of one row, so that it does not call them once for each value.
-#}
-{% macro placing_functions() %}
+{% macro ecumene_placing_functions() %}
     -- Weights under a mask and without what is excluded; and, if that changed them, as they were.
-    create function restricted(
+    create function apply_masks(
         weights raster, has_mask boolean, mask raster, mask_is_share boolean,
         unwanted raster, unwanted_is_share boolean,
         out rast raster, out unmasked raster

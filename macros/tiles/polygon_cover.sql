@@ -1,4 +1,4 @@
-{% macro polygon_cover_functions() %}
+{% macro ecumene_polygon_cover_functions() %}
     -- The cells that a polygon's outline passes through, each with its covered share, and the last
     -- of the wholly covered cells that follow it in its row. The outline is cut at every grid line,
     -- and by Green's theorem each piece then adds its rise to all that lies west of it.

@@ -1,5 +1,4 @@
-{# From a user's polygon, in any CRS, to the cell coordinates of the study grid. #}
-{% macro polygon_in_cells_functions() %}
+{% macro ecumene_polygon_in_cells_functions() %}
     -- All that any shell encloses, less its holes. ST_MakeValid does that only from GEOS 3.10.
     create or replace function ecumene_valid(shape geometry) returns geometry
     language sql immutable strict parallel safe set search_path from current as $$
@@ -22,7 +21,7 @@
 
     -- Polygons in longitude and latitude, made valid and cut at the 180th meridian. An edge of over
     -- 270° goes the short way, as in a circle on the meridian, unless its polygon spans the world.
-    create or replace function ecumene_cut_at_seam(shape geometry) returns geometry
+    create or replace function ecumene_cut_at_antimeridian(shape geometry) returns geometry
     language plpgsql immutable strict parallel safe set search_path from current as $$
     declare
         world geometry := st_makeenvelope(-180, -90, 180, 90, st_srid(shape));
@@ -75,20 +74,20 @@
                 message = format('the polygon''s coordinates cannot be in SRID %s', st_srid(shape)),
                 hint = 'Give their true SRID with st_setsrid, and longitude before latitude.';
         end if;
-        shape := case when is_lonlat then ecumene_cut_at_seam(shape) else ecumene_valid(shape) end;
+        shape := case when is_lonlat then ecumene_cut_at_antimeridian(shape) else ecumene_valid(shape) end;
         if st_srid(shape) <> grid.srid then
             -- Long sides bend in another CRS, and far-off land may have no place in it at all.
             shape := st_segmentize(shape, case when is_lonlat then 1 else 2000 end);
             shape := st_intersection(
-                ecumene_cut_at_seam(st_transform(shape, 4326)),
-                ecumene_cut_at_seam(st_expand(grid.geom, 0.1))
+                ecumene_cut_at_antimeridian(st_transform(shape, 4326)),
+                ecumene_cut_at_antimeridian(st_expand(grid.geom, 0.1))
             );
             shape := st_segmentize(st_collectionextract(shape, 3), 0.02);
             shape := case
                 when grid.srid = 0 then st_transform(shape, grid.wkt)
                 else st_transform(shape, grid.srid)
             end;
-            shape := case when grid.is_geographic then ecumene_cut_at_seam(shape) else ecumene_valid(shape) end;
+            shape := case when grid.is_geographic then ecumene_cut_at_antimeridian(shape) else ecumene_valid(shape) end;
         end if;
         if grid.is_geographic and grid.west + grid.width * grid.cell_width > 180 then
             shape := st_union(shape, st_translate(shape, 360, 0));

@@ -7,7 +7,7 @@
     dear, and it prices a lateral function by its rows, so they claim many.
     Call them as `cross join lateral zone_sums(rast, grid_id, level, tile_x, tile_y)`.
 #}
-{% macro zone_run_functions() %}
+{% macro ecumene_zone_run_functions() %}
     {% set per_tile %}
         language plpgsql stable parallel safe cost 1000000
         set plan_cache_mode = force_generic_plan
@@ -17,7 +17,7 @@
     -- The cells of some runs, in one row; a whole tile is too wide for that, and stays square.
     -- Without lengths, each run is one cell. The band declares no nodata, because PostGIS takes
     -- three times as long over one that does. So nodata is a plain NaN in it.
-    create function gathered(wkb bytea, starts integer[], lengths integer[]) returns raster
+    create function extract_runs(wkb bytea, starts integer[], lengths integer[]) returns raster
     language plpgsql immutable parallel safe as $$
     declare
         cells bytea := (
@@ -35,10 +35,10 @@
     $$;
 
     -- A NaN shows in the sum, and only then are the cells gone through again, skipping it.
-    create function gathered_stats(wkb bytea, starts integer[], lengths integer[])
+    create function run_stats(wkb bytea, starts integer[], lengths integer[])
     returns summarystats language plpgsql immutable parallel safe as $$
     declare
-        cells raster := gathered(wkb, starts, lengths);
+        cells raster := extract_runs(wkb, starts, lengths);
         stats summarystats := st_summarystats(cells, 1, false);
     begin
         if stats.sum = 'NaN' then
@@ -57,8 +57,8 @@
     begin
         return query
         select runs.zone_id, stats.count::float8, stats.sum, stats.min, stats.max
-        from {{ raw('zone_runs') }} as runs,
-            gathered_stats(wkb, runs.starts, runs.lengths) as stats
+        from {{ ecumene_raw('zone_runs') }} as runs,
+            run_stats(wkb, runs.starts, runs.lengths) as stats
         where
             (runs.grid_id, runs.level, runs.tile_x, runs.tile_y) = (on_grid, of_level, x, y)
             and runs.zone_id is not null;
@@ -78,13 +78,13 @@
             cover.zone_id,
             coalesce(whole.count, 0) + coalesce(edge.cells, 0),
             coalesce(whole.sum + edge.total, whole.sum, edge.total)
-        from {{ raw('zone_cover') }} as cover,
-            gathered_stats(wkb, cover.starts, cover.lengths) as whole,
+        from {{ ecumene_raw('zone_cover') }} as cover,
+            run_stats(wkb, cover.starts, cover.lengths) as whole,
             lateral (
                 select sum(share) as cells, sum(share * value) as total
                 from (
                     select
-                        unnest(st_dumpvalues(gathered(wkb, cover.edge_cells, null), 1)) as value,
+                        unnest(st_dumpvalues(extract_runs(wkb, cover.edge_cells, null), 1)) as value,
                         unnest(coalesce(
                             case when people then cover.people_shares end, cover.area_shares
                         )) as share
@@ -108,14 +108,14 @@
     begin
         with scaled as materialized (
             select runs.starts, runs.lengths, st_asbinary(st_reclass(
-                gathered(wkbs[zones.source], runs.starts, runs.lengths),
+                extract_runs(wkbs[zones.source], runs.starts, runs.lengths),
                 1,
                 -- ST_Reclass has tolerances and misreads exponents, so give it one huge range.
                 format('[0-%s]:0-%s', 1e39, 1e39 * coalesce(zones.factor, 0)::numeric),
                 '32BF',
                 null::float8
             )) as wkb
-            from {{ raw('zone_runs') }} as runs
+            from {{ ecumene_raw('zone_runs') }} as runs
             left join unnest(zone_ids, sources, factors) as zones (zone_id, source, factor)
                 on runs.zone_id = zones.zone_id
             where (runs.grid_id, runs.level, runs.tile_x, runs.tile_y) = (on_grid, of_level, x, y)

@@ -1,5 +1,5 @@
-{% macro urbanisation_functions() %}
-    {{ cellwise(
+{% macro ecumene_urbanisation_functions() %}
+    {{ ecumene_cellwise(
         'people_of_degree',
         ['people', 'code'],
         'case when code = wanted then people else 0 end',
@@ -7,7 +7,6 @@
     ) }}
 {% endmacro %}
 
-{# The name of a level 1 degree of urbanisation. #}
-{% macro degree_name(code) -%}
+{% macro ecumene_degree_name(code) -%}
     (array['rural', 'urban cluster', 'urban centre'])[{{ code }}]
 {%- endmacro %}

@@ -2,9 +2,9 @@ unit_tests:
   - name: gofr_and_errors_from_sums
     model: map_accuracy
     given:
-      - {input: ref('compare_withheld'), rows: []}
+      - {input: ref('int_compare_withheld'), rows: []}
       # The reference is 0, 0, 4, 4: its squared deviation is 16. `off` is 0, 4, 4, 8, in two parts.
-      - input: ref('compare_sums')
+      - input: ref('int_compare_sums')
         format: csv
         rows: |
           map,resolution,zone_id,cells,estimate,reference,estimate_squares,reference_squares,squared_error
@@ -39,8 +39,8 @@ unit_tests:
   - name: a_misplaced_person_counts_once
     model: map_correspondence
     given:
-      - {input: ref('compare_withheld'), rows: []}
-      - input: ref('compare_gaps')
+      - {input: ref('int_compare_withheld'), rows: []}
+      - input: ref('int_compare_gaps')
         format: csv
         rows: |
           map,resolution,size,gap,reference
@@ -60,7 +60,11 @@ unit_tests:
   - name: summaries_of_four_maps
     model: map_summary
     given:
-      - input: ref('compare_bins')
+      - &densities
+        input: ref('stg_compare_densities')
+        rows:
+          - {empty_below: 0.1, urban_above: 1000, class_breaks: '{1, 50, 250, 1000}', ratio: 1.2, lowest_power: 0.001}
+      - input: ref('int_compare_bins')
         format: csv
         rows: |
           map,resolution,pairing,low,high,cells,km2,people,highest
@@ -89,7 +93,8 @@ unit_tests:
   - name: distributions_by_area_and_by_people
     model: map_distribution
     given:
-      - input: ref('compare_bins')
+      - *densities
+      - input: ref('int_compare_bins')
         format: csv
         rows: |
           map,resolution,low,cells,km2,people
@@ -108,7 +113,7 @@ unit_tests:
   - name: pairs_merge_into_powers
     model: map_pairs
     given:
-      - input: ref('compare_bins')
+      - input: ref('int_compare_bins')
         format: csv
         rows: |
           map,resolution,pairing,low,reference_low,cells
@@ -126,7 +131,7 @@ unit_tests:
   - name: a_cell_on_a_threshold_is_not_above_it
     model: map_profiles
     given:
-      - input: ref('compare_bins')
+      - input: ref('int_compare_bins')
         format: csv
         rows: |
           map,resolution,pairing,high,reference_high,cells
@@ -135,11 +140,8 @@ unit_tests:
           m,1km,density,0,70,3
           m,1km,density,50,0,1
           m,1km,people,60,70,99
-      - input: source('raw', 'records')
-        format: sql
-        rows: >
-          select 'compare.thresholds' as name, 0 as position,
-            jsonb_build_object('threshold', unnest(array[50, 80])) as record
+      - input: ref('stg_compare_thresholds')
+        rows: [{threshold: 50}, {threshold: 80}]
     expect:
       format: csv
       rows: |
@@ -150,7 +152,8 @@ unit_tests:
   - name: classes_include_their_lower_bound
     model: map_classes
     given:
-      - input: ref('compare_bins')
+      - *densities
+      - input: ref('int_compare_bins')
         format: csv
         rows: |
           map,resolution,pairing,low,reference_low,cells,people
@@ -175,7 +178,7 @@ unit_tests:
     model: map_risk
     given:
       - &risks
-        input: ref('compare_risk_bins')
+        input: ref('int_compare_risk_bins')
         format: csv
         rows: |
           map,risk_from,risk_to,lowest,people,burden
@@ -190,10 +193,8 @@ unit_tests:
     model: map_risk_thresholds
     given:
       - *risks
-      - input: source('raw', 'records')
-        format: sql
-        rows: >
-          select 'compare.risk' as name, 0 as position, '{"thresholds": [0.5, 3]}'::jsonb as record
+      - input: ref('stg_compare_risk')
+        rows: [{thresholds: '{0.5, 3}'}]
     expect:
       rows: [{threshold: 0.5, people: 20, people_pct: 50}, {threshold: 3, people: 0, people_pct: 0}]
 

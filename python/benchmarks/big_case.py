@@ -10,8 +10,7 @@ import yaml
 from pyproj import CRS
 
 from ecumene.demo.files import write_shapes
-from ecumene.grid import Grid
-from ecumene.regrid.cells import affine
+from ecumene.geo.grid import Grid
 
 SIDE, ZONES = 5120, 2000
 
@@ -27,16 +26,18 @@ def big_case(parent: Path, times: float) -> Path:
     folder, grid, random = parent / f"case_{times}", case_grid(times), np.random.default_rng(1)
     folder.mkdir()
     with rasterio.open(
-        folder / "weights.tif", "w", "GTiff", grid.width, grid.height, 1, grid.wkt, affine(grid),
+        folder / "weights.tif", "w", "GTiff", grid.width, grid.height, 1, grid.wkt, grid.transform,
         "float32", np.nan, tiled=True,
     ) as file:  # fmt: skip
         for _, block in file.block_windows():
             file.write(random.lognormal(size=(block.height, block.width)), 1, window=block)
 
     count, box = round(ZONES * times), shapely.box(*grid.bounds)
-    seats = shapely.multipoints(random.uniform(grid.bounds[:2], grid.bounds[2:], (count, 2)))
+    representative_cells = shapely.multipoints(
+        random.uniform(grid.bounds[:2], grid.bounds[2:], (count, 2))
+    )
     zones = shapely.intersection(
-        shapely.get_parts(shapely.voronoi_polygons(seats, extend_to=box)), box
+        shapely.get_parts(shapely.voronoi_polygons(representative_cells, extend_to=box)), box
     )
     columns = {"id": np.arange(count).astype(str), "people": random.integers(1000, 50_000, count)}
     write_shapes(

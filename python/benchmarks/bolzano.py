@@ -3,8 +3,8 @@
 import yaml
 
 from benchmarks.kit import STUDIES, Bench, show
-from ecumene.imagery.settings import BASELINE
-from ecumene.results import Results
+from ecumene.outputs.results import Results
+from ecumene.study.workflows.imagery import BASELINE
 
 
 def measure(bench: Bench) -> None:

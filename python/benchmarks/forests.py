@@ -11,10 +11,10 @@ from scipy import ndimage
 from sklearn.ensemble import RandomForestRegressor
 
 from benchmarks.kit import Bench, seconds, show
+from ecumene.common.executor import cores, run_tasks
 from ecumene.demo.files import write_raster, write_shapes
-from ecumene.executor import cores, run_tasks
-from ecumene.forest.trees import Forest
-from ecumene.grid import Array, Grid
+from ecumene.geo.grid import Array, Grid
+from ecumene.ml.forest import Forest
 
 TREES, ZONES, COVARIATES = 500, 1000, 8
 TILES = 4  # of 256 × 256 cells

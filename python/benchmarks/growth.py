@@ -12,11 +12,11 @@ from scipy import ndimage
 
 from benchmarks.big_case import case_grid
 from benchmarks.kit import Bench, seconds, show
+from ecumene.common.executor import cores
 from ecumene.demo.country import smooth_noise
 from ecumene.demo.files import write_raster, write_shapes
-from ecumene.executor import cores
-from ecumene.grid import Array, Grid
-from ecumene.growth.series import SHORTEST_WINDOW, forecast
+from ecumene.geo.grid import Array, Grid
+from ecumene.workflows.growth.methods.series import SHORTEST_WINDOW, forecast
 
 ZONES, YEARS, AHEAD = 2500, 11, 5
 SAMPLE = 30  # series that the loop is given
@@ -94,8 +94,10 @@ def write_study(folder: Path, grid: Grid, zones: int) -> Path:
     write_raster(folder / "slope.tif", grid, random.random(shape, np.float32) - appeal)
 
     box = shapely.box(*grid.bounds)
-    seats = shapely.multipoints(random.uniform(grid.bounds[:2], grid.bounds[2:], (zones, 2)))
-    shapes = shapely.get_parts(shapely.voronoi_polygons(seats, extend_to=box)) & box
+    representative_cells = shapely.multipoints(
+        random.uniform(grid.bounds[:2], grid.bounds[2:], (zones, 2))
+    )
+    shapes = shapely.get_parts(shapely.voronoi_polygons(representative_cells, extend_to=box)) & box
     ids = np.arange(zones).astype(str)
     write_shapes(folder / "zones.gpkg", grid.wkt, shapes, {"id": ids})
     people = random.integers(1000, 50_000, zones)

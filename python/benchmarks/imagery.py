@@ -9,18 +9,18 @@ from psycopg import sql
 from pyproj import CRS
 
 from benchmarks.kit import Bench, seconds, show
-from ecumene.database.rows import insert_rows
-from ecumene.database.session import Session
+from ecumene.common.executor import cores
+from ecumene.db.rows import insert_rows
+from ecumene.db.session import Session
 from ecumene.demo.files import write_raster
-from ecumene.executor import cores
-from ecumene.grid import Array, Grid
-from ecumene.imagery.model import Card, Model, Scaling, channels
-from ecumene.imagery.scoring import fractions
-from ecumene.imagery.settings import Recipe
-from ecumene.imagery.split import Blocks, Samples
-from ecumene.imagery.steps import map_tiles
-from ecumene.imagery.training import Trainer
-from ecumene.results import Results
+from ecumene.geo.grid import Array, Grid
+from ecumene.outputs.results import Results
+from ecumene.study.workflows.imagery import Training
+from ecumene.workflows.imagery.methods.model import Model, NetworkCard, Scaling, channels
+from ecumene.workflows.imagery.methods.samples import Blocks, Samples
+from ecumene.workflows.imagery.methods.scoring import fractions
+from ecumene.workflows.imagery.methods.training import Trainer
+from ecumene.workflows.imagery.steps.mapping import fraction_tiles
 
 SIDE = 1536
 BANDS = {"blue": 1, "green": 2, "red": 3, "nir": 4}
@@ -36,9 +36,11 @@ def measure(bench: Bench) -> None:
 
         def stream() -> None:
             with connection.transaction():
-                connection.execute("truncate imagery_tiles")
-                rows = map_tiles(Session(connection), "tiles", "imagery_fits", "imagery_networks")
-                insert_rows(connection, sql.Identifier("imagery_tiles"), COLUMNS, rows)
+                connection.execute("truncate int_imagery_tiles")
+                rows = fraction_tiles(
+                    Session(connection), "tiles", "int_imagery_fits", "imagery_networks"
+                )
+                insert_rows(connection, sql.Identifier("int_imagery_tiles"), COLUMNS, rows)
 
         ours = seconds(stream, 2)
 
@@ -78,10 +80,10 @@ def _model() -> Model:
     """A network of the default size. Untrained, it would give one value and hide any seam."""
     image = _image(64).astype(np.float32)
     blocks = Blocks(image[None], image[:1] / 3000)
-    card = Card(
+    card = NetworkCard(
         format="ecumene-unet-1",
         network="attention_unet",
-        recipe=Recipe(steps=40, epochs=1),
+        recipe=Training(steps=40, epochs=1),
         bands=list(BANDS),
         scalings=[Scaling.of(band) for band in image],
         cell_metres=10,

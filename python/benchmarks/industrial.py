@@ -6,13 +6,14 @@ import numpy as np
 from scipy import ndimage
 
 from benchmarks.kit import STUDIES, Bench, seconds, show
-from ecumene.grid import Array, Grid
-from ecumene.industrial.features import Patch, Recipe, features
-from ecumene.industrial.plan import recipe_for
-from ecumene.load.layers import tiling_of
-from ecumene.load.study import check
+from ecumene.geo.grid import Array, Grid
+from ecumene.ingest.layers import tiling_of
+from ecumene.ingest.sources import FileSource
+from ecumene.pipeline import check
 from ecumene.study.layers import FileLayer
 from ecumene.study.read import read_study
+from ecumene.workflows.industrial.methods.features import BuiltCells, Windows, features
+from ecumene.workflows.industrial.plan import windows_for
 
 STUDY = STUDIES / "castellon" / "study.yml"
 STRIP = 25  # rows: scipy's medians are slow, so they are timed on three strips and scaled up
@@ -24,9 +25,8 @@ def measure(_bench: Bench) -> None:
         return
     study = read_study(STUDY)
     assert study.industrial is not None
-    bare = study.model_copy(update={"layers": {}, "industrial": None, "population": None})
-    grid = check(bare, STUDY.parent).grid
-    recipe = recipe_for(study.industrial, grid)
+    grid = check(STUDY).grid
+    recipe = windows_for(study.industrial, grid)
     fraction, height = (_whole(study.layers[name], grid) for name in ("fraction", "height"))
 
     def ours(fraction: Array, height: Array) -> None:
@@ -52,22 +52,22 @@ def measure(_bench: Bench) -> None:
 def _whole(spec: object, grid: Grid) -> Array:
     assert isinstance(spec, FileLayer)
     cells = np.zeros((grid.height, grid.width), np.float32)
-    for tile, values in tiling_of(STUDY.parent / spec.file, spec).tiles(grid):
+    for tile, values in tiling_of(FileSource(STUDY.parent / spec.file), spec).tiles(grid):
         window = grid.window(tile)
         cells[grid.extent.overlap(window)] = np.nan_to_num(values[window.overlap(grid.extent)])
     return cells
 
 
-def _patches(fraction: Array, height: Array, grid: Grid, recipe: Recipe) -> Iterator[Patch]:
+def _patches(fraction: Array, height: Array, grid: Grid, recipe: Windows) -> Iterator[BuiltCells]:
     for tile in grid.tiles():
         rows, cols = np.nonzero(fraction[grid.extent.overlap(grid.window(tile))])
         if len(rows):
             around = grid.extent.overlap(recipe.around(grid, tile))
-            yield Patch(tile, rows, cols, fraction[around], height[around])
+            yield BuiltCells(tile, rows, cols, fraction[around], height[around])
 
 
 def _peer_seconds(
-    fraction: Array, height: Array, grid: Grid, recipe: Recipe
+    fraction: Array, height: Array, grid: Grid, recipe: Windows
 ) -> tuple[float, float]:
     """The means and the medians of the usual script: each filter over each whole layer."""
     area = fraction * np.float32(grid.cell_width * grid.cell_height)

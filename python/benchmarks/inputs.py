@@ -7,11 +7,11 @@ from pyproj import CRS
 from rasterio.warp import Resampling, reproject
 
 from benchmarks.kit import Bench, seconds, show
+from ecumene.common.executor import cores
 from ecumene.demo.files import write_raster
-from ecumene.executor import cores
-from ecumene.grid import Grid, transformer
-from ecumene.load.layers import tiling_of
-from ecumene.regrid.cells import affine
+from ecumene.geo.grid import Grid, transformer
+from ecumene.ingest.layers import tiling_of
+from ecumene.ingest.sources import FileSource
 from ecumene.study.layers import FileLayer
 
 SIDE, POINTS = 2048, 2_000_000
@@ -26,7 +26,7 @@ def measure(bench: Bench) -> None:
 
 
 def _ours(bench: Bench, layer: FileLayer, grid: Grid) -> float:
-    tiles = tiling_of(bench.folder / layer.file, layer).tiles(grid)
+    tiles = tiling_of(FileSource(bench.folder / layer.file), layer).tiles(grid)
     return sum(np.nansum(cells, dtype=float) for _, cells in tiles)
 
 
@@ -39,7 +39,7 @@ def _raster(bench: Bench, source: Grid, grid: Grid) -> None:
         cells = np.zeros((grid.height, grid.width), np.float32)
         with rasterio.open(bench.folder / layer.file) as file:
             reproject(
-                rasterio.band(file, 1), cells, dst_transform=affine(grid), dst_crs=grid.wkt,
+                rasterio.band(file, 1), cells, dst_transform=grid.transform, dst_crs=grid.wkt,
                 resampling=Resampling.sum, num_threads=cores(),
             )  # fmt: skip
         sums.append(cells.sum(dtype=float))

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from ecumene.database.connect import Connection, connect, database_url
-from ecumene.database.schemas import Schemas, drop_schemas
-from ecumene.executor import cores
+from ecumene.common.executor import cores
+from ecumene.db.connect import Connection, connect, database_url
+from ecumene.db.schemas import Schemas, drop_schemas
 from ecumene.study.read import read_study
 
 STUDIES = Path(__file__).parents[3] / "shared" / "studies"

@@ -11,14 +11,14 @@ from pyproj import CRS
 from scipy import optimize, sparse
 
 from benchmarks.kit import Bench, seconds, show
-from ecumene.database.session import Session
+from ecumene.db.session import Session
 from ecumene.demo.country import smooth_noise
 from ecumene.demo.files import write_raster, write_shapes
-from ecumene.grid import Array, Grid
-from ecumene.land_use.allocation import allocate
-from ecumene.land_use.runs import Relations, new_simulation
-from ecumene.land_use.world import World
-from ecumene.windows import window_gaps
+from ecumene.geo.grid import Array, Grid
+from ecumene.geo.window_gaps import window_gaps
+from ecumene.workflows.land_use.methods.allocation import allocate
+from ecumene.workflows.land_use.steps.runs import Relations, new_simulation
+from ecumene.workflows.land_use.steps.world import World
 
 ALLOCATED, STEPPED = 50_000, 4_000_000  # cells
 ACROSS, DOWN = 8, 5  # regions

@@ -4,7 +4,7 @@ from functools import partial
 
 from benchmarks.big_case import big_case, case_grid
 from benchmarks.kit import Bench, seconds, show
-from ecumene.results import Results
+from ecumene.outputs.results import Results
 
 CIRCLES = 50
 ALONG_THE_DIAGONAL = f"""

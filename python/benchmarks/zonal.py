@@ -14,14 +14,14 @@ from exactextract.feature import JSONFeatureSource
 
 from benchmarks.big_case import ZONES, big_case
 from benchmarks.kit import Bench, seconds, show
-from ecumene.database.connect import Connection
-from ecumene.database.runs import Run
-from ecumene.database.session import Session
-from ecumene.home import home
-from ecumene.load.layers import load_layer
-from ecumene.load.loader import Loader
-from ecumene.load.store import DatabaseStore
-from ecumene.load.zones import index_levels, read_levels
+from ecumene.common.home import home
+from ecumene.db.connect import Connection
+from ecumene.db.runs import Run
+from ecumene.db.session import Session
+from ecumene.db.store import DatabaseStore
+from ecumene.ingest.layers import load_layer
+from ecumene.ingest.levels import index_levels, read_levels
+from ecumene.ingest.loader import Loader
 from ecumene.study.layers import FileLayer
 from ecumene.study.read import read_study
 
@@ -106,7 +106,10 @@ class Timing(NamedTuple):
 
 def _time_setup(bench: Bench, study: Path) -> tuple[np.ndarray, Setup]:
     """Load everything again in a transaction that is undone. Also returns the zones' shapes."""
-    with Run(bench.url, "bench_1", None) as run, run.connection.transaction(force_rollback=True):
+    with (
+        Run.start(bench.url, "bench_1", None) as run,
+        run.connection.transaction(force_rollback=True),
+    ):
         grid, settings = Session(run.connection).grid, read_study(study)
         loader = Loader(settings, study.parent, DatabaseStore(run.connection, everything=True))
         reading = seconds(lambda: read_levels(loader))

@@ -3,4 +3,6 @@
 For notebooks, `ecumene.results.Results` gives a study's results as frames and arrays.
 """
 
-__version__ = "0.1.0"
+from ecumene.common.version import __version__
+
+__all__ = ["__version__"]

@@ -9,11 +9,10 @@ from typing import Annotated
 import psycopg
 import typer
 
-from ecumene.database.connect import database_url
-from ecumene.database.embedded import READER, Embedded
-from ecumene.errors import EcumeneError, InputError
-from ecumene.progress import say
-from ecumene.study.read import read_study
+from ecumene.common.problems import EcumeneError, InputError
+from ecumene.common.progress import say
+from ecumene.db.connect import database_url
+from ecumene.db.embedded import READER, Embedded
 
 app = typer.Typer(
     help="Map where people live and will live, inside PostGIS.",
@@ -51,7 +50,7 @@ def init(
     encoding: Annotated[str | None, typer.Option(help="Of tables that are not UTF-8.")] = None,
 ) -> None:
     """Draft a commented study.yml from the files in a folder."""
-    from ecumene.draft.command import write_draft
+    from ecumene.ingest.init.command import write_draft
 
     print(write_draft(folder, encoding))
 
@@ -59,9 +58,9 @@ def init(
 @app.command()
 def check(study: StudyFile) -> None:
     """List every problem in a study and its files. Changes nothing."""
-    from ecumene.load.study import check_file
+    from ecumene import pipeline
 
-    loader = check_file(study)
+    loader = pipeline.check(study)
     zones = sum(len(level.ids) for level in loader.zones.values())
     print(
         f"No problems: {zones:,} zones and {len(loader.study.layers)} layers, "
@@ -72,15 +71,9 @@ def check(study: StudyFile) -> None:
 @app.command()
 def load(study: StudyFile, replace: Replace = False) -> None:
     """Load a study's files into the database, skipping those that are unchanged."""
-    from ecumene.database.runs import Run
-    from ecumene.load.study import load
+    from ecumene import pipeline
 
-    settings = read_study(study)
-    with Run(
-        database_url(), settings.name, "ecumene load", True, None if replace else study
-    ) as current:
-        load(settings, study, current)
-    print(f"Loaded {settings.name}.")
+    print(f"Loaded {pipeline.load(study, replace).name}.")
 
 
 @app.command()
@@ -92,31 +85,21 @@ def run(
     replace: Replace = False,
 ) -> None:
     """Check, load and build a study, and print its headline results."""
-    from ecumene.build import build
-    from ecumene.database.runs import Run
-    from ecumene.load.study import load
-    from ecumene.results import Results
-    from ecumene.terminal import console
+    from ecumene import pipeline
+    from ecumene.outputs.results import Results
+    from ecumene.outputs.terminal import console
 
-    settings = read_study(study)
-    with Run(
-        database_url(), settings.name, "ecumene run", True, None if replace else study
-    ) as current:
-        say(f"Loading {settings.name}")
-        load(settings, study, current, full_refresh)
-        say("Building")
-        build(current, full_refresh)
-        print(f"Results are in the schema {settings.name}. Query them with `ecumene sql`.\n")
-        with Results(study) as results:
-            for workflow in settings.workflows.values():
-                for part in workflow.headline(results):
-                    console().print(part)
+    name = pipeline.run(study, full_refresh, replace).name
+    print(f"Results are in the schema {name}. Query them with `ecumene sql`.\n")
+    with Results(study) as results:
+        for part in pipeline.summary(results):
+            console().print(part)
 
 
 @app.command()
 def env(study: StudyFile) -> None:
     """Print shell exports, after which stock dbt and psql work on the study."""
-    from ecumene.build import shell_environment
+    from ecumene.db.dbt import shell_environment
 
     for variable, value in shell_environment(database_url(), study).items():
         print(f"export {variable}={shlex.quote(value)}")
@@ -125,7 +108,7 @@ def env(study: StudyFile) -> None:
 @app.command(context_settings={"ignore_unknown_options": True})  # a query may start with `--`
 def sql(study: StudyFile, query: str) -> None:
     """Run and commit a statement in the study's schema. Rows print as CSV in a pipe."""
-    from ecumene.query import run_query
+    from ecumene.outputs.query import run_query
 
     run_query(study, query)
 
@@ -145,8 +128,8 @@ def export(
 
     A fitted model goes to .safetensors.
     """
-    from ecumene.export.command import export
-    from ecumene.results import Results
+    from ecumene.outputs.export.command import export
+    from ecumene.outputs.results import Results
 
     with Results(study) as results:
         export(results, name, output, year, scenario, integer)
@@ -156,12 +139,12 @@ def export(
 @app.command()
 def report(study: StudyFile, output: Output = Path("report.html")) -> None:
     """Write the results as one HTML file that needs no network."""
-    from ecumene.export.target import replacing
-    from ecumene.report.page import report
-    from ecumene.results import Results
+    from ecumene import pipeline
+    from ecumene.outputs.export.target import replacing
+    from ecumene.outputs.results import Results
 
     with Results(study) as results, replacing(output, results) as draft:
-        draft.write_text(report(results), encoding="utf-8")
+        draft.write_text(pipeline.report(results), encoding="utf-8")
     say(f"Wrote {output}")
 
 

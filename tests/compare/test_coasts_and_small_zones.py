@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from shapely import box
 
-from ecumene.compare.privacy import withheld_zones
+from ecumene.workflows.compare.methods.privacy import withheld_zones
 from support import CELL, LAEA, NORTH, WEST, grid_of
 
 KILOMETRES = replace(grid_of(4, 4), cell_width=1000, cell_height=1000)

@@ -5,14 +5,14 @@ import pytest
 from pyproj import CRS
 from shapely import box
 
-from ecumene.compare.blocks import block_sums
-from ecumene.compare.grids import around_study
-from ecumene.compare.report import write
-from ecumene.errors import InputError
-from ecumene.grid import Grid
-from ecumene.report.page import report
-from ecumene.report.section import Section
-from ecumene.results import Results
+from ecumene.common.problems import InputError
+from ecumene.geo.grid import Grid
+from ecumene.outputs.report.section import Section
+from ecumene.outputs.results import Results
+from ecumene.pipeline import report
+from ecumene.workflows.compare.methods.grids import around_study
+from ecumene.workflows.compare.report import write
+from ecumene.workflows.compare.steps.blocks import block_sums
 from support import grid_of
 
 GOFR = "select gofr from map_accuracy where (map, resolution) = (%s, 'native') and zone_id is null"

@@ -9,12 +9,12 @@ import pytest
 import shapely
 from shapely import box
 
-from ecumene.database.connect import connect, database_url
-from ecumene.database.schemas import Schemas
+from ecumene.common.problems import InputError
+from ecumene.db.connect import connect, database_url
+from ecumene.db.schemas import Schemas
 from ecumene.demo.files import write_shapes
-from ecumene.errors import InputError
-from ecumene.export.command import export
-from ecumene.results import Results
+from ecumene.outputs.export.command import export
+from ecumene.outputs.results import Results
 from support import LAEA, in_metres
 
 CELLS = np.random.default_rng(0).integers(0, 12, (40, 2))

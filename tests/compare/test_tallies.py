@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ecumene.compare.tallies import SPLITS, TOLERANCE, Bins
+from ecumene.workflows.compare.methods.tallies import SPLITS, TOLERANCE, Bins
 
 FINE = Bins.of([], SPLITS)
 

@@ -8,8 +8,8 @@ import psycopg
 import pytest
 import shapely
 
-from ecumene.report.page import report
-from ecumene.results import Results
+from ecumene.outputs.results import Results
+from ecumene.pipeline import report
 
 HOSTILE = [
     "=cmd|'/c calc'!A1",

@@ -6,9 +6,9 @@ import pytest
 import rasterio
 import shapely
 
-from ecumene.errors import InputError
-from ecumene.export.command import export
-from ecumene.results import Results
+from ecumene.common.problems import InputError
+from ecumene.outputs.export.command import export
+from ecumene.outputs.results import Results
 from support import CELL, NORTH, WEST
 
 

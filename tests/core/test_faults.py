@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager, suppress
 import psutil
 import pytest
 
-from ecumene.database.connect import connect
+from ecumene.db.connect import connect
 
 TOTALS = """
 select (select sum(population) from population_cells where method = 'homes'),

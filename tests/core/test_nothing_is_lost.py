@@ -11,12 +11,12 @@ import pytest
 import rasterio
 import shapely
 
-from ecumene.database.connect import connect
-from ecumene.database.session import Session
-from ecumene.errors import InputError
-from ecumene.export.command import export
-from ecumene.report.page import report
-from ecumene.results import Results
+from ecumene.common.problems import InputError
+from ecumene.db.connect import connect
+from ecumene.db.session import Session
+from ecumene.outputs.export.command import export
+from ecumene.outputs.results import Results
+from ecumene.pipeline import report
 from support import Project
 
 
@@ -159,6 +159,6 @@ def test_an_upgrade_fits_every_model_again(towns, database, monkeypatch):
         connection.transaction(force_rollback=True),
     ):
         for version in "old", "old", "new":
-            monkeypatch.setattr("ecumene.database.session.code_version", lambda v=version: v)
-            Session(connection).fitted("step", {}, [], lambda v=version: fits.append(v) or b"")
+            monkeypatch.setattr("ecumene.db.fits.code_version", lambda v=version: v)
+            Session(connection).fits.fitted("step", {}, [], lambda v=version: fits.append(v) or b"")
     assert fits == ["old", "new"]

@@ -18,7 +18,7 @@ import numpy as np
 import psycopg
 import pytest
 
-from ecumene.database import wkb
+from ecumene.db import wkb
 
 ROOT = Path(__file__).parents[2]
 DEBIAN = Path("/usr/lib/postgresql/15/bin")
@@ -70,7 +70,9 @@ def wheel_python(tmp_path, monkeypatch):
     # Borrow the libraries. A folder named in a .pth file has its own .pth files left unread.
     [packages] = tmp_path.glob("venv/lib/*/site-packages")
     (packages / "libraries.pth").write_text(site.getsitepackages()[0])
-    where = run(python, "-c", "import ecumene.build as b; print(b.project_folder())", cwd=tmp_path)
+    where = run(
+        python, "-c", "import ecumene.common.home as b; print(b.project_folder())", cwd=tmp_path
+    )
     assert Path(where.strip()).is_relative_to(packages)
     return python
 

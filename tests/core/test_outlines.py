@@ -3,8 +3,8 @@
 import pytest
 from pyproj import CRS
 
-from ecumene.database.connect import connect, database_url, scalar
-from ecumene.database.schemas import Schemas
+from ecumene.db.connect import connect, database_url, scalar
+from ecumene.db.schemas import Schemas
 
 ON_THE_MERIDIAN = "+proj=laea +lat_0=-17 +lon_0=180 +ellps=WGS84"
 # The CRS, its SRID, and the west, north and side of 100 × 100 cells.

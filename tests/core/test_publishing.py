@@ -4,8 +4,8 @@ import hashlib
 
 import pytest
 
-from ecumene.database.connect import connect
-from ecumene.errors import EcumeneError, InputError
+from ecumene.common.problems import EcumeneError, InputError
+from ecumene.db.connect import connect
 
 TOTAL = "select sum(population) from population_cells where method = 'homes'"
 

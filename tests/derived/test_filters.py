@@ -5,10 +5,10 @@ import pytest
 from pyproj import CRS, Geod, Transformer
 from scipy import ndimage
 
-from ecumene.derived.filters import disc_mean, distance
-from ecumene.derived.metres import cell_sides, halo_for, row_hectares, square_side
-from ecumene.grid import Grid
-from ecumene.kinds import YEAR_BUILT
+from ecumene.geo.focal import disc_mean, distance
+from ecumene.geo.grid import Grid
+from ecumene.geo.kinds import YEAR_BUILT
+from ecumene.geo.metres import cell_sides, halo_for, row_hectares, square_side
 
 DEGREES = Grid(CRS.from_epsg(4326).to_wkt(), 10, 61, 0.01, 0.01, 40, 48, tile_size=16)
 WELLINGTON = Grid(CRS("ESRI:54009").to_wkt(), 14_700_000, -4_900_000, 1000, 1000, 40, 48, 16)

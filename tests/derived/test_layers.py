@@ -3,7 +3,7 @@ import pytest
 import shapely
 from scipy import ndimage
 
-from ecumene.errors import InputError
+from ecumene.common.problems import InputError
 
 RANDOM = np.random.default_rng(0)
 SHAPE = (30, 40)

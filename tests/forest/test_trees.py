@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from sklearn.ensemble import ExtraTreesRegressor, RandomForestClassifier, RandomForestRegressor
 
-from ecumene.errors import InputError
-from ecumene.forest.distinct import distinct_rows
-from ecumene.forest.trees import Forest
-from ecumene.forest.tuning import Bagged, tune
+from ecumene.common.problems import InputError
+from ecumene.ml.distinct import distinct_rows
+from ecumene.ml.forest import Forest
+from ecumene.ml.tuning import Bagged, tune
 
 
 def sample(count, seed=0, missing=0.0):

@@ -5,10 +5,10 @@ import pytest
 import rasterio
 from shapely import box
 
-from ecumene.errors import InputError
-from ecumene.export.command import export
-from ecumene.report.page import report
-from ecumene.results import Results
+from ecumene.common.problems import InputError
+from ecumene.outputs.export.command import export
+from ecumene.outputs.results import Results
+from ecumene.pipeline import report
 
 ODD = "women's {{ 65+ }}"
 # West and east are 4 × 4 cells. `speck` lies in a cell of west, and `rock` in a cell of nobody.

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from ecumene.growth import ensemble, pools, transitions
-from ecumene.growth.extents import from_maps, from_years
-from ecumene.growth.features import EDGE, HALO, Covariate, Scene, features, names
+from ecumene.workflows.growth.methods import candidates, ensemble, transitions
+from ecumene.workflows.growth.methods.extents import from_maps, from_years
+from ecumene.workflows.growth.methods.features import EDGE, HALO, Covariate, Scene, features, names
 
 NAN = np.nan
 
@@ -38,8 +38,8 @@ def test_trimming_a_pool_drops_no_cell_that_could_win():
     pool = np.zeros(500, [("score", "f4"), ("distance", "f4"), ("draw", "f8"), ("lights", "f4", 3)])
     pool["score"], pool["distance"] = random.integers(1, 6, (2, 500))
     pool["draw"], pool["lights"] = random.permutation(500), random.random((500, 3))
-    parts = [pools.trimmed(part, pools.Quota(12, 20)) for part in np.split(pool, 2)]
-    kept = pools.trimmed(np.concatenate(parts), pools.Quota(12, 20))
+    parts = [candidates.trimmed(part, candidates.Quota(12, 20)) for part in np.split(pool, 2)]
+    kept = candidates.trimmed(np.concatenate(parts), candidates.Quota(12, 20))
 
     def winners(cells):
         taken = []

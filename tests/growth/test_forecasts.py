@@ -5,10 +5,10 @@ import yaml
 from scipy import ndimage
 from shapely import box
 
-from ecumene.errors import InputError
-from ecumene.growth.headline import cautions
-from ecumene.report.page import report
-from ecumene.results import Results
+from ecumene.common.problems import InputError
+from ecumene.outputs.results import Results
+from ecumene.pipeline import report
+from ecumene.workflows.growth.summary import cautions
 
 SHAPE = 48, 64
 MAPPED = [2000, 2001, 2002, 2005, 2006, 2007, 2008, 2010, 2011]  # training ends in 2008

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ecumene.growth import demand, history, people, processes
-from ecumene.growth.series import MODELS, forecast, mdape
-from ecumene.rounding import largest_remainder
+from ecumene.geo.rounding import largest_remainder
+from ecumene.workflows.growth.methods import arima_ets, demand, history, people
+from ecumene.workflows.growth.methods.series import MODELS, forecast, mdape
 
 YEARS = np.arange(11.0)
 
@@ -40,7 +40,7 @@ def test_mdape_is_the_mean_over_windows_of_median_errors():
 
 def test_the_line_has_the_textbook_prediction_interval():
     # Slope 0.8 and squared residuals of 3.6; t(3) is 3.182, and 1 + 1/5 + 9/10 is 2.1.
-    fit = processes.line(np.array([[1.0, 3, 2, 5, 4]]), 6)
+    fit = arima_ets.line(np.array([[1.0, 3, 2, 5, 4]]), 6)
     assert fit.mean[0, 0] == pytest.approx(5.4)
     assert fit.margin[0, 0] == pytest.approx(3.1824 * np.sqrt(3.6 / 3 * 2.1), rel=1e-4)
 
@@ -48,7 +48,7 @@ def test_the_line_has_the_textbook_prediction_interval():
 def test_arima_finds_the_process_and_its_intervals_cover():
     steps = np.random.default_rng(1).normal(2, 1, (400, 31))
     series = steps.cumsum(axis=1)
-    fit = processes.arima(series[:, :30], 31)
+    fit = arima_ets.arima(series[:, :30], 31)
     assert (fit.form == "ARIMA(0,1,0) with drift").mean() > 0.5
     assert 0.9 < (np.abs(fit.mean[:, 0] - series[:, 30]) < fit.margin[:, 0]).mean() < 0.98
 
@@ -56,12 +56,12 @@ def test_arima_finds_the_process_and_its_intervals_cover():
 def test_ets_follows_the_smoothing_recursion():
     series = 50 + np.random.default_rng(5).normal(0, 1, (60, 40)).cumsum(axis=1) / 2
     series += np.random.default_rng(6).normal(0, 1, series.shape)
-    fit = processes.ets(series, 41)
+    fit = arima_ets.ets(series, 41)
     plain = fit.form == "ETS(A,N,N)"
     assert plain.sum() > 30
     for values, mean in zip(series[plain][:10], fit.mean[plain, 0], strict=False):
         fits = []
-        for alpha in processes.SMOOTHING:
+        for alpha in arima_ets.SMOOTHING:
             levels = [0.0]
             for value in values:
                 levels.append(levels[-1] + alpha * (value - levels[-1]))

@@ -14,16 +14,16 @@ from pyproj import CRS
 from shapely import box
 from sklearn.metrics import r2_score
 
-from ecumene.database.runs import Run
+from ecumene.common.problems import InputError
+from ecumene.db.runs import Run
 from ecumene.demo.files import write_shapes
-from ecumene.errors import InputError
-from ecumene.grid import Grid
-from ecumene.imagery import plan
-from ecumene.imagery.checkpoints import Checkpoints
-from ecumene.imagery.model import Model
-from ecumene.imagery.scoring import fractions
-from ecumene.report.page import report
-from ecumene.results import Results
+from ecumene.geo.grid import Grid
+from ecumene.outputs.results import Results
+from ecumene.pipeline import report
+from ecumene.workflows.imagery import plan
+from ecumene.workflows.imagery.methods.model import Model
+from ecumene.workflows.imagery.methods.scoring import fractions
+from ecumene.workflows.imagery.steps.fitting import Checkpoints
 from support import LAEA, NORTH, WEST
 
 # 10 m cells, under a study grid of 100 m. The test area's edge cuts through patches and cells.

@@ -3,8 +3,8 @@ import pytest
 import shapely
 from shapely import box
 
-from ecumene.grid import Window
-from ecumene.imagery.labels import share_tiles, shares
+from ecumene.geo.grid import Window
+from ecumene.workflows.imagery.methods.labels import share_tiles, shares
 from support import grid_of
 
 

@@ -3,24 +3,24 @@ import pytest
 import safetensors.numpy
 import torch
 
-from ecumene.errors import InputError
-from ecumene.grid import Window
-from ecumene.imagery.model import Card, Model, Scaling, channels
-from ecumene.imagery.networks import UNet
-from ecumene.imagery.scoring import fractions, scored
-from ecumene.imagery.search import candidates, halving
-from ecumene.imagery.settings import Recipe, Search
-from ecumene.imagery.split import Blocks, Samples
-from ecumene.imagery.training import LOSSES, Trainer
+from ecumene.common.problems import InputError
+from ecumene.geo.grid import Window
+from ecumene.study.workflows.imagery import Search, Training
+from ecumene.workflows.imagery.methods.model import Model, NetworkCard, Scaling, channels
+from ecumene.workflows.imagery.methods.networks import UNet
+from ecumene.workflows.imagery.methods.samples import Blocks, Samples
+from ecumene.workflows.imagery.methods.scoring import fractions, scored
+from ecumene.workflows.imagery.methods.search import candidates, halving
+from ecumene.workflows.imagery.methods.training import LOSSES, Trainer
 
 NETWORKS = ["unet", "res_unet", "attention_unet"]
 
 
 def card(network="unet", **recipe):
-    return Card(
+    return NetworkCard(
         format="ecumene-unet-1",
         network=network,
-        recipe=Recipe(**{"width": 4, "batch": 4, "learning_rate": 0.02} | recipe),
+        recipe=Training(**{"width": 4, "batch": 4, "learning_rate": 0.02} | recipe),
         bands=["red", "nir"],
         scalings=[Scaling(knee=100, mean=2.5, spread=0.5), Scaling(knee=600, mean=2.2, spread=0.1)],
         cell_metres=10,
@@ -162,13 +162,13 @@ def test_training_stops_early_and_keeps_the_best_weights(samples):
 
 
 def test_halving_keeps_a_third_and_triples_the_steps():
-    recipes = candidates(Recipe(steps=4860), Search())
+    recipes = candidates(Training(steps=4860), Search())
     wanted = {"learning_rate": 0.01, "activation": "tanh", "optimizer": "sgd", "loss": "mae"}
 
     def errors(tried):
         return [sum(getattr(x, key) != value for key, value in wanted.items()) for x in tried]
 
     winner, trials = halving(recipes, errors)
-    assert winner == Recipe(steps=4860, **wanted)
+    assert winner == Training(steps=4860, **wanted)
     steps, counts = np.unique([recipe.steps for _, recipe, _ in trials], return_counts=True)
     assert (steps.tolist(), counts.tolist()) == ([20, 60, 180, 540, 1620], [108, 36, 12, 4, 2])

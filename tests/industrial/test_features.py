@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from pyproj import CRS
 
-from ecumene.grid import Grid, Tile
-from ecumene.industrial.features import Patch, Recipe, features
-from ecumene.industrial.plan import block_metres, recipe_for
-from ecumene.industrial.settings import Industrial
+from ecumene.geo.grid import Grid, Tile
+from ecumene.study.workflows.industrial import Industrial
+from ecumene.workflows.industrial.methods.features import BuiltCells, Windows, features
+from ecumene.workflows.industrial.plan import block_metres, windows_for
 from support import grid_of
 
 
@@ -17,13 +17,13 @@ def described(fraction, height, grid, recipe):
     for tile in grid.tiles():
         place, around = grid.window(tile), grid.extent.overlap(recipe.around(grid, tile))
         rows, cols = np.nonzero(fraction[grid.extent.overlap(place)] > 0)
-        patch = Patch(tile, rows, cols, fraction[around], height[around])
+        patch = BuiltCells(tile, rows, cols, fraction[around], height[around])
         found[rows + place.row, cols + place.col] = features(patch, grid, recipe)
     return dict(zip(recipe.names, found.transpose(2, 0, 1), strict=True))
 
 
 def test_the_paper_has_sixteen_features():
-    assert len(set(Recipe(300, []).names)) == 16
+    assert len(set(Windows(300, []).names)) == 16
 
 
 @pytest.mark.parametrize(
@@ -40,14 +40,14 @@ def test_default_windows_and_blocks_follow_the_cell(cell, keys, scales, block):
     labels = {"file": "atlas.gpkg", "scheme": "urban_atlas"}
     settings = Industrial(fraction="f", height="h", labels=labels, **keys)
     grid = replace(grid_of(9, 9), cell_width=cell, cell_height=cell)
-    assert recipe_for(settings, grid) == (300, scales)
+    assert windows_for(settings, grid) == (300, scales)
     assert block_metres(settings, grid) == block
 
 
 def test_unbuilt_cells_count_as_zero_and_cells_off_the_grid_do_not_count():
     fraction = np.array([[0.5, 0.0, 1.0], [0.25, np.nan, 1.0]], np.float32)
     height = np.array([[8.0, 99.0, np.nan], [4.0, 99.0, 3.0]], np.float32)
-    maps = described(fraction, height, grid_of(2, 3), Recipe(300, []))
+    maps = described(fraction, height, grid_of(2, 3), Windows(300, []))
     corner = {name: cells[0, 0] for name, cells in maps.items()}
     assert corner["area"] == pytest.approx(5000)
     assert corner["volume"] == pytest.approx(40_000)
@@ -64,7 +64,7 @@ def test_every_feature_matches_the_slow_way_across_tile_edges(built, tile_size):
     fraction = random.uniform(0.1, 1, (30, 37)).round(1) * (random.random((30, 37)) < built)
     height = random.uniform(3, 40, fraction.shape) * (fraction > 0)
     fraction, height = fraction.astype(np.float32), height.astype(np.float32)
-    maps = described(fraction, height, grid_of(30, 37, tile_size), Recipe(700, [100, 2100]))
+    maps = described(fraction, height, grid_of(30, 37, tile_size), Windows(700, [100, 2100]))
     layers = {"fraction": fraction, "height": height}
     layers |= {"area": fraction * 1e4, "volume": fraction * 1e4 * height}
     cells = np.argwhere(fraction > 0)
@@ -84,8 +84,8 @@ def test_a_window_keeps_its_metres_on_a_grid_in_degrees():
     equator = Grid(CRS(4326).to_wkt(), 10, 0, 0.001, 0.001, 9, 9)
     fraction = np.zeros((9, 9), np.float32)
     fraction[4, 4] = 1
-    patch = Patch(Tile(0, 0), np.array([4]), np.array([4]), fraction, fraction)
-    recipe = Recipe(300, [])
+    patch = BuiltCells(Tile(0, 0), np.array([4]), np.array([4]), fraction, fraction)
+    recipe = Windows(300, [])
     for grid, cells in (equator, 9), (replace(equator, north=60), 15):
         found = dict(zip(recipe.names, features(patch, grid, recipe)[0], strict=True))
         assert found["fraction_mean_300m"] == pytest.approx(1 / cells)

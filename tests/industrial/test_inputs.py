@@ -3,11 +3,12 @@ import pytest
 import shapely
 from sklearn.ensemble import RandomForestRegressor
 
+from ecumene.common.problems import InputError
 from ecumene.demo.files import write_shapes
-from ecumene.errors import InputError
-from ecumene.forest.trees import Forest
-from ecumene.industrial.labels import label_tiles
-from ecumene.industrial.settings import Labels
+from ecumene.ingest.sources import FileSource
+from ecumene.ml.forest import Forest
+from ecumene.study.workflows.industrial import Labels
+from ecumene.workflows.industrial.plan_labels import label_tiles
 from support import LAEA, grid_of, in_metres
 
 LABELS = {"file": "uses.gpkg", "column": "use", "industrial": "works"}
@@ -18,7 +19,7 @@ def strata(folder, values, heights, **keys):
     shapes = in_metres([shapely.box(at, 0, at + 1, height) for at, height in enumerate(heights)])
     write_shapes(folder / "uses.gpkg", LAEA, shapes, {keys.get("column", "code_2018"): values})
     labels = Labels(file="uses.gpkg", **keys)
-    [(_, cells)] = label_tiles(folder / "uses.gpkg", labels, grid_of(20, 30))
+    [(_, cells)] = label_tiles(FileSource(folder / "uses.gpkg"), labels, grid_of(20, 30))
     return np.nan_to_num(cells[0, : len(values)]).tolist()
 
 

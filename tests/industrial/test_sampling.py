@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from ecumene.industrial import classifier
-from ecumene.industrial.designs import Sample, splits
-from ecumene.industrial.samples import Sampler, Stratum
-from ecumene.industrial.settings import Search
+from ecumene.study.workflows.industrial import Search
+from ecumene.workflows.industrial.methods import classifier
+from ecumene.workflows.industrial.methods.designs import Sample, splits
+from ecumene.workflows.industrial.methods.samples import Sampler, Stratum
 
 CELLS = np.arange(10_000)
 STRATA = np.repeat([Stratum.INDUSTRIAL, Stratum.DENSE, Stratum.OTHER], [999, 3001, 6000])

@@ -5,16 +5,17 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 import shapely
-
-from ecumene.database.connect import connect, database_url
-from ecumene.database.schemas import Schemas
-from ecumene.database.session import Session
-from ecumene.demo.files import write_shapes
-from ecumene.errors import InputError
 from ecumene.forest.stored import stored_forest
-from ecumene.industrial import fitting, report, tiles
-from ecumene.report.section import Section
-from ecumene.results import Results
+
+from ecumene.common.problems import InputError
+from ecumene.db.connect import connect, database_url
+from ecumene.db.schemas import Schemas
+from ecumene.db.session import Session
+from ecumene.demo.files import write_shapes
+from ecumene.outputs.report.section import Section
+from ecumene.outputs.results import Results
+from ecumene.workflows.industrial import report
+from ecumene.workflows.industrial.steps import fitting, tiles
 from support import LAEA, in_metres
 
 TOWNS = {"a": shapely.box(0, 0, 30, 40), "b": shapely.box(30, 0, 60, 40)}

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from shapely import box
 
-from ecumene.database import wkb
-from ecumene.errors import InputError
-from ecumene.grid import Tile
-from ecumene.load import study
+from ecumene import pipeline
+from ecumene.common.problems import InputError
+from ecumene.db import wkb
+from ecumene.geo.grid import Tile
 from support import Project
 
 
-class Keeping(study.Store):
+class Keeping(pipeline.Store):
     def __init__(self):
         self.rows = defaultdict(list)
 
@@ -28,12 +28,12 @@ class Unloaded(Project):
 
     def checked(self, **settings):
         self.write(**{"zones": settings.get("zones") or self.towns()} | settings)
-        return study.check_file(self.path)
+        return self.check()
 
     def problems(self, **settings):
         with pytest.raises(InputError) as caught:
             self.checked(**settings)
-        return caught.value.problems
+        return tuple(map(str, caught.value.problems))
 
     def refusal(self, **settings):
         [problem] = self.problems(**settings)
@@ -53,5 +53,5 @@ class Unloaded(Project):
 
 @pytest.fixture
 def sample(tmp_path, monkeypatch):
-    monkeypatch.setattr(study, "Store", Keeping)
+    monkeypatch.setattr(pipeline, "Store", Keeping)
     return Unloaded(tmp_path / "study.yml", "unloaded")

@@ -10,7 +10,7 @@ import shapely
 from shapely import box
 
 from ecumene.demo.files import write_shapes
-from ecumene.draft.command import write_draft
+from ecumene.ingest.init.command import write_draft
 from ecumene.study.read import read_study
 from support import CELL, LAEA, NORTH, WEST, in_metres
 

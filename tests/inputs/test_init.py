@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from shapely import LineString, box
 
+from ecumene.common.problems import InputError
 from ecumene.demo.files import write_shapes
-from ecumene.draft.command import write_draft
-from ecumene.errors import InputError
-from ecumene.load.study import check_file
+from ecumene.ingest.init.command import write_draft
+from ecumene.pipeline import check
 from support import LAEA, WEST, grid_of, in_metres
 
 ODD = 'a "b": #c\n{{ d }}'
@@ -19,7 +19,7 @@ def drafted(folder, **options):
     write_draft(folder, **options)
     text = (folder / "study.yml").read_text("utf-8")
     marked = {line.split(":")[0].strip() for line in text.splitlines() if "# GUESS:" in line}
-    return check_file(folder / "study.yml"), text, marked
+    return check(folder / "study.yml"), text, marked
 
 
 def towns(sample, table, file="counts.csv", encoding="utf-8"):

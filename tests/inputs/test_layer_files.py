@@ -11,7 +11,7 @@ from pyproj import CRS
 from shapely import box
 
 from ecumene.demo.files import write_shapes
-from ecumene.grid import Grid, transformer
+from ecumene.geo.grid import Grid, transformer
 from support import LAEA, NORTH, WEST, grid_of, in_metres, vrt_source, write_vrt
 
 COUNTS = np.arange(1, 9).reshape(2, 4)

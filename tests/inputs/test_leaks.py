@@ -5,7 +5,7 @@ import pytest
 import shapely
 
 from ecumene.demo.files import write_shapes
-from ecumene.population.plan import WORKFLOW_MAPS
+from ecumene.study.registry import RESERVED_MAPS
 from support import LAEA, in_metres
 
 LAND_USE = {
@@ -69,4 +69,4 @@ def test_a_network_carries_the_year_of_its_labels(sample, layers):
 
 def test_no_method_can_take_the_name_of_a_workflows_map(demo):
     query = "select distinct map from maps where map not in (select method from population_methods)"
-    assert {name for (name,) in demo.rows(query)} - {"composite"} <= WORKFLOW_MAPS
+    assert {name for (name,) in demo.rows(query)} - {"composite"} <= RESERVED_MAPS

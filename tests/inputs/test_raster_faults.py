@@ -14,11 +14,10 @@ from pyproj import CRS
 from rasterio.enums import ColorInterp
 from scipy.io import netcdf_file
 
-from ecumene.grid import Grid, transformer
-from ecumene.kinds import EXTENSIVE
-from ecumene.load.layers import files_of
-from ecumene.regrid.cells import Raster, regrid
-from ecumene.study.sources import Source
+from ecumene.geo.grid import Grid, transformer
+from ecumene.geo.kinds import EXTENSIVE
+from ecumene.geo.regrid import Raster, regrid
+from ecumene.ingest.sources import FileSource
 from support import LAEA, NORTH, WEST, grid_of, vrt_source, write_vrt
 
 FINE = replace(grid_of(8, 16), cell_width=25, cell_height=25)
@@ -170,7 +169,7 @@ def test_every_file_behind_a_vrt_is_an_input(sample):
     write_vrt(
         folder / "outer.vrt", vrt_source("inner.vrt") + vrt_source(f"/vsigzip/{folder}/c.tif.gz", 0)
     )
-    found = files_of(folder / "outer.vrt", Source(file="outer.vrt"))
+    found = FileSource(folder / "outer.vrt").files
     assert {path.name for path in found} == {"outer.vrt", "inner.vrt", "a.nc", "c.tif.gz"}
 
 
@@ -233,7 +232,7 @@ def test_no_file_makes_a_request(sample, server, monkeypatch):
 def test_a_raster_and_an_archive_past_their_limits_are_refused(sample, monkeypatch):
     vast = write_vrt(sample.folder / "vast.vrt", "", (4_000_000, 2_000_000), 0.0001)
     assert "which is the limit" in sample.refusal(layers={"it": vast})
-    monkeypatch.setattr("ecumene.readers.files.MOST_UNPACKED", 1_000_000)
+    monkeypatch.setattr("ecumene.ingest.readers.files.MOST_UNPACKED", 1_000_000)
     with zipfile.ZipFile(sample.folder / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("a.geojson", " " * 2_000_000)
     assert "unpacks to 2 MB" in sample.refusal(layers={"it": {"file": "a.zip", "kind": "cover"}})

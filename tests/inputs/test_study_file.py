@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from shapely import box
 
-from ecumene.errors import InputError
-from ecumene.load import grids
+from ecumene.common.problems import InputError
+from ecumene.ingest import grids
+from ecumene.ingest.zones import shapes
 from ecumene.study.read import read_study
-from ecumene.zones import shapes
 
 START = "name: a\ngrid: {like: w}\nlayers:\n  w: {file: w.tif, kind: cover}\n"
 
@@ -75,7 +75,7 @@ def test_a_cell_in_the_wrong_unit_is_refused(sample, grid, cause):
 
 
 def test_india_at_100_metres_is_within_the_limits_and_at_10_it_is_not(sample, monkeypatch):
-    monkeypatch.setattr("ecumene.load.study.index_levels", lambda *_: None)
+    monkeypatch.setattr("ecumene.pipeline.index_levels", lambda *_: None)
     zones = {"all": sample.zones("all.gpkg", {"all": box(0, -16_500, 30_000, 16_500)})}
     assert sample.checked(zones=zones).grid.height == 33_000
     problem = sample.refusal(zones=zones, grid={"crs": "EPSG:3035", "cell": 10})

@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.land_use import linear_program
-from ecumene.land_use import allocation
-from ecumene.land_use.allocation import BLANK, allocate
+from ecumene.workflows.land_use.methods import allocation
+from ecumene.workflows.land_use.methods.allocation import BLANK, allocate
 
 BARRED = -np.inf
 

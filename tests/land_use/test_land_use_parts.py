@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from scipy.special import expit, logit
 
-from ecumene.land_use import calibration, feasibility, scatter
-from ecumene.land_use.accessibility import potential
-from ecumene.land_use.allocation import BLANK
-from ecumene.land_use.calibration import Sample
-from ecumene.land_use.economics import annuity, present_values
-from ecumene.land_use.feasibility import Demand
-from ecumene.land_use.people import Homes, moving_within, settle
-from ecumene.land_use.settings import LandUse
+from ecumene.study.workflows.land_use import LandUse
+from ecumene.workflows.land_use.methods import calibration, feasibility, scatter
+from ecumene.workflows.land_use.methods.accessibility import potential
+from ecumene.workflows.land_use.methods.allocation import BLANK
+from ecumene.workflows.land_use.methods.calibration import Sample
+from ecumene.workflows.land_use.methods.economics import annuity, present_values
+from ecumene.workflows.land_use.methods.feasibility import Demand
+from ecumene.workflows.land_use.methods.people import Homes, moving_within, settle
 
 
 def settings(**changes):

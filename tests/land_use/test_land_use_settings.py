@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from ecumene.errors import InputError
+from ecumene.common.problems import InputError
 
 HEAD = "region,year,residential,people\n"
 EAST = "east,2040,200,100\n"

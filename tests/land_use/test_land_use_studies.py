@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import rasterio
 
-from ecumene.land_use import report
-from ecumene.report.section import Section
-from ecumene.results import Results
+from ecumene.outputs.report.section import Section
+from ecumene.outputs.results import Results
+from ecumene.workflows.land_use import report
 
 
 def scores(project, year):

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from ecumene.database.connect import connect, database_url
-from ecumene.database.schemas import Schemas
-from ecumene.database.session import Session
-from ecumene.errors import InputError
-from ecumene.land_use.world import World
+from ecumene.common.problems import InputError
+from ecumene.db.connect import connect, database_url
+from ecumene.db.schemas import Schemas
+from ecumene.db.session import Session
+from ecumene.workflows.land_use.steps.world import World
 
 HOME, FARM, WOOD, WATER = 1, 2, 3, 4
 REGIONS = "west", "east"

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from ecumene import windows
-from ecumene.windows import whole_grid, window_gaps
+from ecumene.geo import window_gaps as windows
+from ecumene.geo.window_gaps import whole_grid, window_gaps
 from support import grid_of
 
 

@@ -1,9 +1,16 @@
 import numpy as np
 import pytest
 
-from ecumene.population.learned.cells import Surroundings, zone_sums
-from ecumene.population.learned.fitting import Design, Rehearsal, Zones, _share_out, choose, fit
-from ecumene.population.learned.recipe import Feature
+from ecumene.workflows.population.methods.cells import Surroundings, zone_sums
+from ecumene.workflows.population.methods.fitting import (
+    Design,
+    Rehearsal,
+    Zones,
+    _share_out,
+    choose,
+    fit,
+)
+from ecumene.workflows.population.methods.model_card import Feature
 
 ZONES, CELLS = 60, 20
 USELESS = Design(False, False, [1, 2], False, 3)

@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 import pytest
 import shapely
+from ecumene.population.learned import steps
 from scipy import ndimage
 
-from ecumene.database.connect import connect, database_url
-from ecumene.database.schemas import Schemas
-from ecumene.database.session import Session
-from ecumene.errors import InputError
-from ecumene.forest.trees import Forest
-from ecumene.population.learned import steps
-from ecumene.report.page import report
-from ecumene.results import Results
+from ecumene.common.problems import InputError
+from ecumene.db.connect import connect, database_url
+from ecumene.db.schemas import Schemas
+from ecumene.db.session import Session
+from ecumene.ml.forest import Forest
+from ecumene.outputs.results import Results
+from ecumene.pipeline import report
 
 RANDOM = np.random.default_rng(0)
 SHAPE = (48, 48)

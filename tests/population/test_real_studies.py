@@ -2,8 +2,9 @@ import pytest
 from exactextract import exact_extract
 from pyproj import CRS
 
+from ecumene.ingest.sources import FileSource
+from ecumene.ingest.zones.shapes import read_zones
 from ecumene.study.read import read_study
-from ecumene.zones.shapes import read_zones
 
 MAE_PCT = {"area": 59.2, "mask": 45.5, "parcels": 51.2, "floors": 40.6}
 
@@ -34,7 +35,9 @@ def test_nobody_is_lost_along_the_coast(city):
 
 
 def test_exported_maps_score_as_published_under_exactextract(city, tmp_path):
-    radios = read_zones(city.folder / "radios.geojson", read_study(city.path).zones["radios"])
+    radios = read_zones(
+        FileSource(city.folder / "radios.geojson"), read_study(city.path).zones["radios"]
+    )
     query = "select zone_id, population from census where level = 'radios'"
     census = list(map(dict(city.rows(query)).get, radios.ids))
     shapes = [

@@ -24,9 +24,9 @@ METHODS = {
 
 def voronoi(random, count):
     box = shapely.box(0, 0, WIDTH, HEIGHT)
-    seats = shapely.multipoints(random.uniform(0, [WIDTH, HEIGHT], (count, 2)))
+    representative_cells = shapely.multipoints(random.uniform(0, [WIDTH, HEIGHT], (count, 2)))
     return shapely.intersection(
-        shapely.get_parts(shapely.voronoi_polygons(seats, extend_to=box)), box
+        shapely.get_parts(shapely.voronoi_polygons(representative_cells, extend_to=box)), box
     )
 
 
@@ -62,11 +62,11 @@ def case(request, new_project):
             ),
         },
         layers={
-            "weights": project.raster("weights.tif", weights),
-            "tiny": project.raster("tiny.tif", weights * 1e-28),
-            "huge": project.raster("huge.tif", weights * 1e28),
-            "density": project.raster("density.tif", weights, "intensive"),
-            "mask": project.raster("mask.tif", mask),
+            "weights": project.raster("weights.tif", weights) | {"missing": "empty"},
+            "tiny": project.raster("tiny.tif", weights * 1e-28) | {"missing": "empty"},
+            "huge": project.raster("huge.tif", weights * 1e28) | {"missing": "empty"},
+            "density": project.raster("density.tif", weights, "intensive") | {"missing": "empty"},
+            "mask": project.raster("mask.tif", mask) | {"missing": "empty"},
             "water": project.raster("water.tif", water, "cover"),
         },
         population={"from": "sources", "methods": METHODS},

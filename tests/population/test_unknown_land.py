@@ -8,8 +8,8 @@ import pytest
 from shapely import box
 
 from ecumene.demo.files import write_shapes
-from ecumene.report.page import report
-from ecumene.results import Results
+from ecumene.outputs.results import Results
+from ecumene.pipeline import report
 from support import LAEA, grid_of, in_metres
 
 SHAPE = 10, 40

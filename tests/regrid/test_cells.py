@@ -8,10 +8,10 @@ import shapely
 from affine import Affine
 from pyproj import CRS, Geod
 
-from ecumene import kinds
-from ecumene.errors import InputError
-from ecumene.grid import Grid, Window, transformer
-from ecumene.regrid.cells import Raster, regrid
+from ecumene.common.problems import InputError
+from ecumene.geo import kinds
+from ecumene.geo.grid import Grid, Window, transformer
+from ecumene.geo.regrid import Raster, regrid
 
 LONLAT, UTM, MOLLWEIDE = CRS(4326), CRS(32631), CRS("ESRI:54009")
 KINDS = ["extensive", "intensive", "categorical", "cover", "year_built"]

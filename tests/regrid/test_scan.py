@@ -9,9 +9,9 @@ from exactextract import exact_extract
 from exactextract.feature import JSONFeatureSource
 from exactextract.raster import NumPyRasterSource
 
-from ecumene.grid import Window
-from ecumene.regrid import scan
-from ecumene.regrid.seam import cut_at_seam
+from ecumene.geo import scan
+from ecumene.geo.antimeridian import cut_at_antimeridian
+from ecumene.geo.grid import Window
 from support import grid_of
 
 WINDOW = Window(5, 3, 17, 23)
@@ -102,5 +102,5 @@ def test_moving_in_batches_keeps_every_shape_in_its_place(monkeypatch):
     ],
 )
 def test_shapes_are_cut_at_the_180th_meridian(west, east, wanted):
-    [cut] = cut_at_seam(np.array([shapely.box(west, 0, east, 1)]))
+    [cut] = cut_at_antimeridian(np.array([shapely.box(west, 0, east, 1)]))
     assert cut.equals(shapely.MultiPolygon([shapely.box(a, 0, b, 1) for a, b in wanted]))

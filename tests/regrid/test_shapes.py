@@ -5,10 +5,11 @@ import pytest
 import shapely
 from pyproj import CRS
 
-from ecumene import kinds
 from ecumene.demo.files import write_shapes
-from ecumene.grid import Grid, transformer
-from ecumene.load.layers import tiling_of
+from ecumene.geo import kinds
+from ecumene.geo.grid import Grid, transformer
+from ecumene.ingest.layers import tiling_of
+from ecumene.ingest.sources import FileSource
 from ecumene.study.layers import FileLayer
 from support import LAEA, grid_of, in_metres
 
@@ -28,7 +29,7 @@ def drawn(form, random):
 def whole(path, grid, **settings):
     spec = FileLayer(file=path.name, **settings)
     cells = np.full((grid.height, grid.width), kinds.KINDS[spec.kind].fill)
-    for tile, values in tiling_of(path, spec).tiles(grid):
+    for tile, values in tiling_of(FileSource(path), spec).tiles(grid):
         window = grid.window(tile)
         cells[grid.extent.overlap(window)] = values[window.overlap(grid.extent)]
     return cells

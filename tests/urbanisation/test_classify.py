@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from pyproj import CRS
 
-from ecumene.grid import Grid
-from ecumene.urbanisation.classify import classify
-from ecumene.urbanisation.plan import kilometre_grid
+from ecumene.geo.grid import Grid
+from ecumene.workflows.urbanisation.methods.classify import classify
+from ecumene.workflows.urbanisation.plan import kilometre_grid
 
 PEOPLE = {".": 0, "~": 0, "l": 50, "r": 300, "s": 900, "d": 2500, "C": 10_000}
 

@@ -3,7 +3,7 @@ import pytest
 import rasterio
 from shapely import box
 
-from ecumene.errors import InputError
+from ecumene.common.problems import InputError
 
 
 def test_belgium_agrees_with_flexurba(real_study):

@@ -7,7 +7,7 @@ import numpy as np
 from pyproj import CRS
 from scipy import ndimage, spatial
 
-from ecumene.grid import Array, Grid
+from ecumene.geo.grid import Array, Grid
 
 FIRST_YEAR, LAST_YEAR = 2000, 2020
 TOWNS, WARDS, DISTRICTS = 14, 400, 36
@@ -124,9 +124,9 @@ def _zones(land: Array, people: Array, random: np.random.Generator) -> tuple[Arr
     """Wards, smaller where people are dense, and the district that each lies in."""
     cells = np.argwhere(land)
     chance = np.sqrt(people[land]) + 0.7
-    seats = random.choice(cells, WARDS, replace=False, p=chance / chance.sum())
+    representative_cells = random.choice(cells, WARDS, replace=False, p=chance / chance.sum())
     ward = np.zeros(land.shape, np.int32)
-    ward[land] = spatial.KDTree(seats).query(cells)[1] + 1
-    return ward, np.append(0, spatial.KDTree(seats[:DISTRICTS]).query(seats)[1] + 1).astype(
-        np.int32
-    )
+    ward[land] = spatial.KDTree(representative_cells).query(cells)[1] + 1
+    return ward, np.append(
+        0, spatial.KDTree(representative_cells[:DISTRICTS]).query(representative_cells)[1] + 1
+    ).astype(np.int32)

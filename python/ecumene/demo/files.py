@@ -10,8 +10,7 @@ import rasterio
 import rasterio.features
 import shapely
 
-from ecumene.grid import Array, Grid
-from ecumene.regrid.cells import affine
+from ecumene.geo.grid import Array, Grid
 
 
 def write_raster(path: Path, grid: Grid, cells: Array, nodata: float | None = None) -> None:
@@ -20,7 +19,7 @@ def write_raster(path: Path, grid: Grid, cells: Array, nodata: float | None = No
     bands = bands.astype({"b": "uint8", "f": "float32"}.get(bands.dtype.kind, bands.dtype))
     path.parent.mkdir(parents=True, exist_ok=True)
     with rasterio.open(
-        path, "w", "GTiff", grid.width, grid.height, len(bands), grid.wkt, affine(grid),
+        path, "w", "GTiff", grid.width, grid.height, len(bands), grid.wkt, grid.transform,
         bands.dtype, nodata, tiled=True,
     ) as file:  # fmt: skip
         file.write(bands)
@@ -38,7 +37,9 @@ def write_shapes(path: Path, crs: str, shapes: Any, columns: Mapping[str, Any]) 
 def outlines(grid: Grid, numbers: Array) -> dict[int, shapely.MultiPolygon]:
     """The shape of the cells that hold each number above 0."""
     parts: dict[int, list[shapely.Polygon]] = {}
-    found = rasterio.features.shapes(numbers.astype(np.int32), numbers > 0, transform=affine(grid))
+    found = rasterio.features.shapes(
+        numbers.astype(np.int32), numbers > 0, transform=grid.transform
+    )
     for shape, number in found:
         parts.setdefault(int(number), []).append(shapely.geometry.shape(shape))
     return {number: shapely.MultiPolygon(parts[number]) for number in sorted(parts)}

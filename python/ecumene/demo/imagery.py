@@ -8,12 +8,12 @@ import numpy as np
 import shapely
 from scipy import ndimage
 
+from ecumene.common.progress import say
 from ecumene.demo.country import Country, smooth_noise
 from ecumene.demo.files import write_raster, write_shapes
-from ecumene.grid import Array, Grid
-from ecumene.imagery.labels import share_tiles
-from ecumene.imagery.plan import has_torch
-from ecumene.progress import say
+from ecumene.geo.grid import Array, Grid
+from ecumene.workflows.imagery.methods.labels import share_tiles
+from ecumene.workflows.imagery.plan import has_torch
 
 FINER = 4  # image cells along a side of the country's
 SURVEYED = 48  # the country's cells, each way from its largest town

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ecumene.demo.country import FIRST_YEAR, LAST_YEAR, Country, smooth_noise
 from ecumene.demo.files import write_raster
-from ecumene.grid import Array
+from ecumene.geo.grid import Array
 
 CLASSES = {"residential": 1, "industry": 2, "farmland": 3, "forest": 4}
 START, UNTIL = 2010, 2050

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ecumene.demo.country import LAST_YEAR, Country
 from ecumene.demo.files import outlines, write_raster, write_shapes
-from ecumene.grid import Array
+from ecumene.geo.grid import Array
 
 CENSUS_YEARS = (2010, LAST_YEAR)
 

@@ -5,8 +5,9 @@ from typing import Any
 
 import yaml
 
-from ecumene.database.connect import connect, database_url, scalar
-from ecumene.database.ownership import other_owner
+from ecumene.common.problems import InputError
+from ecumene.db.connect import connect, database_url, scalar
+from ecumene.db.ownership import other_owner
 from ecumene.demo import (
     compare,
     groups,
@@ -19,7 +20,6 @@ from ecumene.demo import (
     urbanisation,
 )
 from ecumene.demo.country import generate
-from ecumene.errors import InputError
 
 PARTS = (population, groups, learned, industrial, imagery, urbanisation, growth, land_use, compare)
 HEADING = "# A generated country, written by `ecumene demo`. Its places and people do not exist.\n"

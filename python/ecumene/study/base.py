@@ -1,18 +1,10 @@
 """What every part of a study file shares."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from enum import Flag, auto
-from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
+from typing import Annotated, ClassVar, Literal, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
-
-    from ecumene.load.loader import Loader
-    from ecumene.results import Results
 
 
 def _name(text: str) -> str:
@@ -90,18 +82,11 @@ class Reference(NamedTuple):
 
 
 class Workflow(Settings):
-    """The settings of one workflow, and its part in `check`, `load` and `run`.
+    """The settings of one workflow, and the names of what it makes."""
 
-    Reading a study imports every workflow's settings, so their methods import what is heavy.
-    """
+    output_layers: ClassVar[tuple[str, ...]] = ()  # that later workflows may use
+    output_maps: ClassVar[tuple[str, ...]] = ()  # in `maps`, so no method may be named so
 
     def references(self) -> Iterator[Reference]:
         """Every layer, method and zone level that these settings name."""
-        return iter(())
-
-    def load(self, loader: Loader) -> None:
-        """Check the settings against the data, and load the workflow's own files and grids."""
-
-    def headline(self, results: Results) -> Iterator[RenderableType]:
-        """What `ecumene run` prints at the end."""
         return iter(())

@@ -3,18 +3,27 @@
 import math
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Discriminator, Field, Tag, field_validator, model_validator
+from pydantic import AfterValidator, Discriminator, Field, Tag, field_validator, model_validator
 
+from ecumene.common.problems import suggestion
+from ecumene.geo.kinds import KINDS
 from ecumene.study.base import Name, Positive, Settings, Use, Year
-from ecumene.study.sources import Source
+from ecumene.study.inputs import SpatialInput
 
-KindName = Literal["extensive", "intensive", "categorical", "cover", "year_built"]
+
+def _kind(name: str) -> str:
+    if name not in KINDS:
+        raise ValueError(f"there is no kind `{name}`. {suggestion(name, KINDS)}")
+    return name
+
+
+KindName = Annotated[str, AfterValidator(_kind)]
 Side = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Anchor = Literal["centre", "south_west", "south_east", "north_west", "north_east"]
 Band = Annotated[int, Field(ge=1)]
 
 
-class FileLayer(Source):
+class FileLayer(SpatialInput):
     kind: KindName
     value: str | None = None
     classes: list[float | str] | None = Field(default=None, min_length=1)
@@ -44,7 +53,7 @@ class FileLayer(Source):
 
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:
-        if self.classes and self.kind != "cover":
+        if self.classes and not KINDS[self.kind].is_share:
             raise ValueError("`classes` needs `kind: cover`")
         if self.classes and self.scale:
             raise ValueError("`scale` does not apply to `classes`")

@@ -8,7 +8,7 @@ from typing import get_args, get_origin
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from ecumene.errors import InputError, Problems
+from ecumene.common.problems import InputError, Problems
 from ecumene.study.base import Settings
 from ecumene.study.references import reference_problems
 from ecumene.study.schema import Study

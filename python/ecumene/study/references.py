@@ -1,14 +1,14 @@
 """Rules between the parts of a study: every name is defined, and before it is used."""
 
-import difflib
 import graphlib
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
-from ecumene.errors import listing
+from ecumene.common.problems import Code, Problem, suggestion
 from ecumene.study.base import Reference, Use
 from ecumene.study.layers import DerivedLayer, FileLayer
-from ecumene.study.schema import OUTPUT_LAYERS, STAGES, Study
+from ecumene.study.registry import OUTPUT_LAYERS, RESERVED_MAPS, STAGES
+from ecumene.study.schema import Study
 
 NOUNS = {
     "layer": "layer",
@@ -19,22 +19,20 @@ NOUNS = {
 }
 
 
-def suggestion(word: str, choices: Collection[str]) -> str:
-    """The end of a message about a misspelt word."""
-    by_case = {choice.casefold(): choice for choice in choices}
-    if close := difflib.get_close_matches(word.casefold(), by_case, n=1):
-        return f"Did you mean `{by_case[close[0]]}`?"
-    return f"The choices are {listing(choices, 30)}." if choices else "There are none."
-
-
-def reference_problems(study: Study) -> Iterator[str]:
+def reference_problems(study: Study) -> Iterator[Problem]:
+    """Each problem's place is the dotted key at fault."""
     problems = [*_undefined(study), *_cycles(study)]
     yield from problems or _out_of_order(study)
     for output, workflow in OUTPUT_LAYERS.items():
         if workflow in study.workflows and output in study.layers:
-            yield f"layers.{output}: the {workflow} workflow makes a layer so named; rename yours"
+            text = f"the {workflow} workflow makes a layer so named;"
+            yield Problem(text, "rename yours").at(f"layers.{output}")
+    for name in sorted(RESERVED_MAPS.intersection(study.methods)):
+        text = f"`{name}` names another result;"
+        yield Problem(text, "give the method another name").at(f"population.methods.{name}")
     if study.grid.like is None and not study.zones:
-        yield "grid: `crs` and `cell` cover the zones, and there are none; add zones or use `like`"
+        text = "`crs` and `cell` cover the zones, and there are none;"
+        yield Problem(text, "add zones or use `like`", Code.NO_ZONES).at("grid")
 
 
 def layer_uses(study: Study) -> dict[str, Use]:
@@ -56,7 +54,12 @@ def _uses(study: Study) -> Iterator[tuple[str, Reference]]:
             yield stage, reference._replace(key=f"{stage}.{reference.key}")
 
 
-def _undefined(study: Study) -> Iterator[str]:
+def _unknown_name(key: str, name: str, noun: str, known: list[str]) -> Problem:
+    text = f"there is no {noun} named `{name}`."
+    return Problem(text, suggestion(name, known), Code.UNDEFINED, (key,), name)
+
+
+def _undefined(study: Study) -> Iterator[Problem]:
     outputs = [name for name, workflow in OUTPUT_LAYERS.items() if workflow in study.workflows]
     known = {
         "layer": [*study.layers, *outputs],
@@ -70,31 +73,30 @@ def _undefined(study: Study) -> Iterator[str]:
         references += [Reference(f"layers.{name}", source, "map") for source in layer.sources]
     for key, name, to, use in references:
         if name not in known[to]:
-            yield f"{key}: there is no {NOUNS[to]} named `{name}`. {suggestion(name, known[to])}"
+            yield _unknown_name(key, name, NOUNS[to], known[to])
         elif Use.AMOUNT in use and getattr(study.layers.get(name), "signed", False):
-            yield f"{key}: `{name}` is a signed distance, and this key takes no negative values"
+            yield Problem(
+                f"`{name}` is a signed distance, and this key takes no negative values"
+            ).at(key)
     if study.grid.like and not isinstance(study.layers.get(study.grid.like), FileLayer):
         files = [name for name, layer in study.layers.items() if isinstance(layer, FileLayer)]
-        yield (
-            f"grid.like: there is no raster layer named `{study.grid.like}`. "
-            + suggestion(study.grid.like, files)
-        )
+        yield _unknown_name("grid.like", study.grid.like, "raster layer", files)
 
 
-def _cycles(study: Study) -> Iterator[str]:
+def _cycles(study: Study) -> Iterator[Problem]:
     try:
         graphlib.TopologicalSorter({k: v.sources for k, v in study.layers.items()}).prepare()
     except graphlib.CycleError as error:
-        yield f"layers: these are derived from each other: {' → '.join(error.args[1])}"
+        yield Problem(f"these are derived from each other: {' → '.join(error.args[1])}").at(
+            "layers"
+        )
 
 
-def _out_of_order(study: Study) -> Iterator[str]:
+def _out_of_order(study: Study) -> Iterator[Problem]:
     for stage, (key, name, to, _) in _uses(study):
         if to in ("level", "census") or (to == "method" and stage == "population"):
             continue
         made = "population" if to == "method" else study.stage_of(name)
         if STAGES.index(made) >= STAGES.index(stage):
-            yield (
-                f"{key}: `{name}` exists only after the {made} workflow, so {stage} cannot use it. "
-                f"The order is {', '.join(STAGES[1:])}."
-            )
+            text = f"`{name}` exists only after the {made} workflow, so {stage} cannot use it."
+            yield Problem(text, f"The order is {', '.join(STAGES[1:])}.").at(key)

@@ -1,33 +1,15 @@
-"""The whole study, and the order of its workflows."""
+"""The whole study."""
 
+import graphlib
 import re
 from typing import Self
 
 from pydantic import Field, field_validator, model_validator
 
-from ecumene.compare.settings import Compare
-from ecumene.growth.settings import Growth
-from ecumene.imagery.settings import Imagery
-from ecumene.industrial.settings import Industrial
-from ecumene.land_use.settings import LandUse
-from ecumene.population.settings import Population
 from ecumene.study.base import Crs, Name, Positive, Settings, Workflow
-from ecumene.study.layers import AnyLayer
-from ecumene.study.sources import ZoneLevel
-from ecumene.urbanisation.settings import Urbanisation
-
-# A workflow may use the layers of any earlier stage.
-STAGES = (
-    "load",
-    "imagery",
-    "industrial",
-    "population",
-    "urbanisation",
-    "growth",
-    "land_use",
-    "compare",
-)
-OUTPUT_LAYERS = {"built_fraction": "imagery", "industrial": "industrial"}
+from ecumene.study.inputs import ZoneLevel
+from ecumene.study.layers import AnyLayer, DerivedLayer
+from ecumene.study.registry import OUTPUT_LAYERS, STAGES, WORKFLOWS, Workflows
 
 
 class GridSettings(Settings):
@@ -44,20 +26,13 @@ class GridSettings(Settings):
         return self
 
 
-class Study(Settings):
+class Study(Workflows):
     name: str
     description: str | None = None
     seed: int = Field(0, ge=0, lt=2**31)
     grid: GridSettings
     zones: dict[Name, ZoneLevel] = Field(default_factory=dict)
     layers: dict[Name, AnyLayer] = Field(default_factory=dict)
-    imagery: Imagery | None = None
-    industrial: Industrial | None = None
-    population: Population | None = None
-    urbanisation: Urbanisation | None = None
-    growth: Growth | None = None
-    land_use: LandUse | None = None
-    compare: Compare | None = None
 
     @field_validator("name")
     @classmethod
@@ -77,6 +52,16 @@ class Study(Settings):
         return {stage: flow for stage in STAGES if (flow := getattr(self, stage, None))}
 
     @property
+    def switches(self) -> dict[str, bool]:
+        """Whether each workflow, or optional part of one, is on. dbt's folders bear these names."""
+        methods = self.population.methods.values() if self.population else ()
+        parts = {
+            "learned": any(method.is_learned for method in methods),
+            "groups": bool(self.groups),
+        }
+        return {key: key in self.workflows for key in WORKFLOWS} | parts
+
+    @property
     def methods(self) -> list[str]:
         return list(self.population.methods) if self.population else []
 
@@ -85,6 +70,16 @@ class Study(Settings):
         """The age and sex groups that are mapped."""
         census = self.zones[self.population.source].census if self.population else None
         return list(census.group_columns) if census else []
+
+    def derived_after(self, stage: str) -> dict[str, DerivedLayer]:
+        """The derived layers that become possible after a stage, each after its sources."""
+        sources = {name: spec.sources for name, spec in self.layers.items()}
+        return {
+            name: spec
+            for name in graphlib.TopologicalSorter(sources).static_order()
+            if isinstance(spec := self.layers.get(name), DerivedLayer)
+            and self.stage_of(name) == stage
+        }
 
     def stage_of(self, layer: str) -> str:
         """The stage after which a layer or method exists."""

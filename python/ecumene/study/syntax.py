@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self
 
 import yaml
 
-from ecumene.errors import InputError
+from ecumene.common.problems import InputError
 
 MOST_BYTES = 250_000
 MOST_VALUES = 100_000  # with aliases written out

@@ -1,3 +1,3 @@
-from ecumene import __version__
+from ecumene.common.version import __version__
 
 version = __version__

@@ -1,4 +1,4 @@
 name: dbt_ecumene
-version: 0.1.0
+version: 0.2.0
 config-version: 2
 macro-paths: [macros]

@@ -4,43 +4,64 @@
 #}
 
 {% materialization table, adapter='ecumene', supported_languages=['sql', 'python'] %}
-    {% do adapter.begin_model(model) %}
+    {% if adapter.empty_query(model) %}
+        {{ return(ecumene_view(adapter.empty_query(model))) }}
+    {% endif %}
+    {% do ecumene_require_parents() %}
     {% do run_hooks(pre_hooks) if pre_hooks %}
     {% call statement('main', language=model.language) -%}
         {% if model.language == 'python' -%}
 {{ compiled_code }}
         {%- else -%}
-            {#- Parallel workers share a table out page by page, so put few tiles on each. #}
-            create unlogged table "{{ this.schema }}"."{{ this.identifier }}__new"
-            with (fillfactor = {{ 10 if 'rast' in model.columns else 100 }}) as (
+            create unlogged table {{ ecumene_new() }} with (fillfactor = {{ adapter.fill_factor(model) }}) as (
                 {{ compiled_code }}
             )
         {%- endif %}
     {%- endcall %}
-    {% do adapter.execute(ecumene_replace(this, model, 'table'), auto_begin=true) %}
-    {% do run_hooks(post_hooks) if post_hooks %}
-    {% do adapter.commit() %}
-    {{ return({'relations': []}) }}
+    {{ return(ecumene_finish('table')) }}
 {% endmaterialization %}
 
 
 {% materialization view, adapter='ecumene' %}
-    {% do adapter.begin_model(model) %}
-    {% do run_hooks(pre_hooks) if pre_hooks %}
-    {% call statement('main') -%}
-        create view "{{ this.schema }}"."{{ this.identifier }}__new" as (
-            {{ compiled_code }}
-        )
-    {%- endcall %}
-    {% do adapter.execute(ecumene_replace(this, model, 'view'), auto_begin=true) %}
-    {% do run_hooks(post_hooks) if post_hooks %}
-    {% do adapter.commit() %}
-    {{ return({'relations': []}) }}
+    {% do ecumene_require_parents() if not adapter.empty_query(model) %}
+    {{ return(ecumene_view(adapter.empty_query(model) or compiled_code)) }}
 {% endmaterialization %}
 
 
-{% macro ecumene_replace(relation, model, kind) %}
-    {% set new = '"' ~ relation.schema ~ '"."' ~ relation.identifier ~ '__new"' %}
+{% macro ecumene_new() -%}
+    "{{ this.schema }}"."{{ this.identifier }}__new"
+{%- endmacro %}
+
+
+{% macro ecumene_view(query) %}
+    {% do run_hooks(pre_hooks) if pre_hooks %}
+    {% call statement('main') -%}
+        create view {{ ecumene_new() }} as (
+            {{ query }}
+        )
+    {%- endcall %}
+    {{ return(ecumene_finish('view')) }}
+{% endmacro %}
+
+
+{% macro ecumene_finish(kind) %}
+    {% do adapter.execute(ecumene_replace(this, ecumene_new(), kind), auto_begin=true) %}
+    {% do run_hooks(post_hooks) if post_hooks %}
+    {% do adapter.commit() %}
+    {{ return({'relations': []}) }}
+{% endmacro %}
+
+
+{% macro ecumene_require_parents() %}
+    {% set parents = [] %}
+    {% for id in model.depends_on.nodes if id.startswith('model.') %}
+        {% do parents.append(graph.nodes[id]) %}
+    {% endfor %}
+    {% do adapter.require_built(model, parents) %}
+{% endmacro %}
+
+
+{% macro ecumene_replace(relation, new, kind) %}
     {% if kind == 'table' %}
         {% for index in model.config.get('indexes') or [] %}
             create index on {{ new }} ({{ index.columns | join(', ') }});
@@ -55,19 +76,19 @@
         drop {{ 'view' if kind == 'table' else 'table' }} {{ relation }} cascade;
     end $$;
     alter {{ kind }} {{ new }} rename to "{{ relation.identifier }}";
-    insert into "{{ relation.schema[:-6] }}__raw".builds values ('{{ model.unique_id }}')
+    insert into "{{ target.study }}__raw".builds values ('{{ model.unique_id }}')
     on conflict do nothing;
 {% endmacro %}
 
 
 {# The model's query lists what forbids publishing. If it finds nothing, all results go out. #}
 {% materialization publish, adapter='ecumene' %}
-    {% do adapter.begin_model(model) %}
+    {% do ecumene_require_parents() %}
     {% set nodes = [] %}
-    {% for name in outputs('results') %}
-        {% do nodes.append(graph.nodes['model.' ~ project_name ~ '.' ~ name]) %}
+    {% for name in ecumene_results() %}
+        {% do nodes.append(graph.nodes['model.ecumene.' ~ name]) %}
     {% endfor %}
-    {% set message = adapter.publish(nodes, compiled_code, result_functions()) %}
+    {% set message = adapter.publish(nodes, compiled_code, ecumene_result_functions()) %}
     {% do store_raw_result('main', message=message, code='PUBLISH', rows_affected=nodes | length) %}
     {{ return({'relations': []}) }}
 {% endmaterialization %}

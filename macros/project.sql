@@ -1,0 +1,59 @@
+{% macro ecumene_raw(table) -%}
+    "{{ target.study }}__raw".{{ table }}
+{%- endmacro %}
+
+
+{% macro ecumene_models_at(patterns) %}
+    {% set names = [] %}
+    {% for pattern in patterns %}
+        {% for file in adapter.project_files('models/' ~ pattern) if not file.endswith('.yml') %}
+            {% do names.append(file.split('/')[-1].split('.')[0]) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(names) }}
+{% endmacro %}
+
+
+{% macro ecumene_results() %}
+    {% set names = ecumene_models_at(['*/results/**/*.sql', '*/results/**/*.py', 'marts/*.sql']) %}
+    {{ return(names | reject('eq', 'publish') | list) }}
+{% endmacro %}
+
+
+{% macro ecumene_in_study(names) %}
+    {% set wanted = [] %}
+    {% for name in names if not (execute and adapter.is_idle(graph.nodes['model.ecumene.' ~ name])) %}
+        {% do wanted.append(name) %}
+    {% endfor %}
+    {{ return(wanted) }}
+{% endmacro %}
+
+
+{% macro ecumene_union_of(names, columns) -%}
+    select {% for name, type in columns.items() %}null::{{ type }} as {{ name }}{{ ', ' if not loop.last }}{% endfor %}
+    where false
+    {%- for name in ecumene_in_study(names) %}
+    union all select {{ columns | join(', ') }} from {{ ref(name) }}
+    {%- endfor %}
+{%- endmacro %}
+
+
+{% macro ecumene_union_of_layers(names) -%}
+    {{ ecumene_union_of(names, {'layer_id': 'text', 'tile_x': 'integer', 'tile_y': 'integer', 'rast': 'raster'}) }}
+{%- endmacro %}
+
+
+{% macro ecumene_functions() %}
+    {{ ecumene_cell_functions() }}
+    {{ ecumene_zone_run_functions() }}
+    {{ ecumene_placing_functions() }}
+    {{ ecumene_outline_functions() }}
+    {% for file in adapter.project_files('macros/*/functions.sql') %}
+        {{ context['ecumene_' ~ file.split('/')[1] ~ '_functions']() }}
+    {% endfor %}
+{% endmacro %}
+
+
+{% macro ecumene_is_building() %}
+    {{ return(execute and flags.WHICH in ['run', 'build', 'test', 'retry']) }}
+{% endmacro %}

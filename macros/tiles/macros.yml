@@ -1,0 +1,18 @@
+macros:
+  - name: ecumene_cellwise
+    description: >
+      Creates a function that makes a tile from others, cell by cell. In `expression`, each name in `tiles` is
+      one cell's value: null where it is nodata, or where the whole tile is null. `arguments` declares any
+      others. It is several times faster than ST_MapAlgebra.
+  - name: ecumene_cell_functions
+    description: Creates the functions that read a tile's cells and combine tiles cell by cell.
+  - name: ecumene_outline_functions
+    description: Creates the functions that outline tiles in longitude and latitude.
+  - name: ecumene_placing_functions
+    description: Creates the functions that turn weights into people.
+  - name: ecumene_polygon_cover_functions
+    description: Creates the functions that sum a tile over a polygon's exact cover.
+  - name: ecumene_polygon_in_cells_functions
+    description: Creates the functions that bring a polygon into a grid's cell coordinates.
+  - name: ecumene_zone_run_functions
+    description: Creates the functions that take a zone's cells from a tile and sum them.

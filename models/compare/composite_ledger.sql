@@ -1,1 +1,0 @@
-{{ ledger(ref('composite_factors'), ref('composite_maps'), ['year']) }}

@@ -1,1 +1,0 @@
-{{ ledger(ref('growth_factors'), ref('growth_population_tiles'), ['scenario', 'year']) }}

@@ -1,1 +1,0 @@
-{{ placed_tiles(ref('growth_factors'), growth_weights(), ['scenario', 'year']) }}

@@ -1,0 +1,1 @@
+{{ ecumene_placed_tiles(ref('int_growth_factors'), ecumene_growth_weights(), ['scenario', 'year']) }}

@@ -1,0 +1,12 @@
+{{ config(materialized='view') }}
+
+select
+    zone_id,
+    series,
+    model,
+    form,
+    mdape_pct,
+    is_chosen,
+    fallback
+from {{ ref('int_growth_fits') }}
+where series <> 'built_share'  -- which is `ratio` in another form

@@ -1,0 +1,12 @@
+{{ config(materialized='view') }}
+
+select
+    plan.*,
+    grids.west,
+    grids.north,
+    plan.patch * grids.cell_width as patch_width,
+    plan.patch * grids.cell_height as patch_height,
+    grids.srid,
+    grids.wkt
+from {{ ref('stg_imagery_plan') }} as plan
+inner join {{ ref('stg_grids') }} as grids using (grid_id)

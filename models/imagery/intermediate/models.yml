@@ -1,0 +1,59 @@
+models:
+  - name: int_imagery_tiles
+    description: A tile of the built-up fraction, on the image's grid.
+    config:
+      indexes: [{columns: [tile_x, tile_y]}]
+    columns:
+      - {name: year, data_type: integer}
+      - {name: tile_x, data_type: integer}
+      - {name: tile_y, data_type: integer}
+      - {name: rast, data_type: raster}
+
+  - name: int_imagery_layers
+    description: A tile of the layer `built_fraction`, on the study's grid.
+    config:
+      indexes: [{columns: [layer_id, tile_x, tile_y]}]
+    columns:
+      - {name: layer_id, data_type: text}
+      - {name: tile_x, data_type: integer}
+      - {name: tile_y, data_type: integer}
+      - {name: rast, data_type: raster}
+
+  - name: int_imagery_estimates
+    description: A test patch, with its cells' labels and one model's estimates in the same order.
+    columns:
+      - {name: model, data_type: text, description: "A network, the baseline `forest`, or a layer named in `rivals`."}
+      - {name: patch_x, data_type: integer}
+      - {name: patch_y, data_type: integer}
+      - {name: in_test_area, data_type: boolean}
+      - {name: labels, data_type: "float8[]"}
+      - {name: estimates, data_type: "float8[]"}
+
+  - name: int_imagery_metrics
+    description: A score of a model in a stratum, in the form of `metrics`.
+
+  - name: int_imagery_maps
+    description: A tile of the built-up fraction or of its labels, in the form of `maps`.
+
+  - name: int_imagery_plan
+    description: The one row of the workflow's settings, with the image's grid.
+
+  - name: int_imagery_patch_labels
+    description: A patch that has labelled, clear cells.
+    columns:
+      - {name: patch_x, data_type: integer, description: "The patch's column, from 0 in the west."}
+      - {name: patch_y, data_type: integer, description: "The patch's row, from 0 in the north."}
+      - name: in_test_area
+        data_type: boolean
+        description: Whether the cells touch `test_area`. A patch on its edge has a row for each side.
+      - {name: cells, data_type: integer, description: "The labelled, clear cells."}
+      - {name: built_share, data_type: float8}
+
+  - name: int_imagery_fits
+    description: A fitted network, or the baseline forest, which has no recipe.
+    columns:
+      - {name: model, data_type: text, description: "The network: `unet`, `res_unet` or `attention_unet`."}
+      - {name: recipe, data_type: jsonb}
+      - {name: epochs, data_type: jsonb}
+      - {name: trials, data_type: jsonb}
+      - {name: payload, data_type: bytea}

@@ -1,0 +1,8 @@
+from ecumene.workflows.imagery.steps.testing import examples
+
+
+def model(dbt, session):
+    tiles = dbt.ref("int_tiles_after_load")
+    fits = dbt.ref("int_imagery_fits")
+    patches = dbt.ref("imagery_patches")
+    return examples(session, tiles, fits, patches)

@@ -1,0 +1,6 @@
+from ecumene.workflows.industrial.steps.fitting import classifier
+
+
+def model(dbt, session):
+    cells = dbt.ref("int_industrial_sampled_cells")
+    return classifier(session, cells)

@@ -1,0 +1,3 @@
+{{ config(materialized='view') }}
+
+{{ ecumene_union_of_layers(['int_sources_after_imagery', 'int_derived_after_imagery']) }}

@@ -1,0 +1,57 @@
+models:
+  - name: int_unknown_tiles
+    description: A tile in which a `weight` or `mask` is unknown somewhere within the source zones.
+    columns:
+      - {name: rast, description: The unknown share of each cell.}
+
+  - name: int_filled_tiles
+    description: Such a tile with its unknown land filled in.
+    columns:
+      - {name: rast, description: "A weight's amounts, or the share of each cell that a mask lets through."}
+
+  - name: int_plain_weights
+    description: >
+      A tile of a method's `weight`, or of cell areas. For a learned method, it is what the forest starts
+      from.
+    columns:
+      - &rast {name: rast, description: The weights after `mask` and `exclude`.}
+
+  - name: int_blend_weights
+    description: A tile of a blend's weights, which is each cell's mean share of its zone.
+    columns:
+      - {name: rast, description: The shares.}
+
+  - name: int_population_weights
+    description: A tile of a map's weights, whether plain, learned or blended.
+    columns:
+      - *rast
+      - {name: unmasked, description: "The weights before them, unless they are cell areas."}
+
+  - name: int_population_factors
+    description: A source zone of a map, with its people per unit of weight.
+
+  - name: int_population_tiles
+    description: A tile of a population map.
+    columns:
+      - {name: rast, description: People per cell.}
+
+  - name: int_population_maps
+    description: A tile of a population map, in the form of `maps`.
+
+  - name: int_population_layers
+    description: A tile of a population map, as a layer for later workflows.
+
+  - name: int_validation_zones
+    description: A zone of a `validate_on` level, in a year in which it was counted.
+    columns:
+      - {name: method, data_type: text}
+      - {name: year, data_type: integer}
+      - {name: level, data_type: text}
+      - {name: zone_id, data_type: text}
+      - {name: census, data_type: float8}
+      - {name: estimate, data_type: float8}
+      - {name: relative_error_pct, data_type: float8}
+      - {name: level_position, data_type: integer}
+
+  - name: int_population_metrics
+    description: A score of a population method, in the form of `metrics`.

@@ -1,0 +1,12 @@
+select
+    method,
+    year,
+    entries.group_name,
+    zone_id,
+    entries.census,
+    entries.placed,
+    totals.fallback
+from (
+    {{ ecumene_ledger(ref('int_group_factors'), ref('int_group_tiles'), ['method', 'year', 'group_name']) }}
+) as entries
+left join {{ ref('population_ledger') }} as totals using (method, year, zone_id)

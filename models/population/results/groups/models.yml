@@ -1,0 +1,42 @@
+models:
+  - name: group_ledger
+    description: An age or sex group in a source zone, with the people that its map holds for it.
+    data_tests:
+      - ecumene_one_row_per: {arguments: {key: [method, year, group_name, zone_id]}}
+      - ecumene_balanced
+    columns:
+      - &method {name: method, data_type: text, description: "The population method, as the study names it."}
+      - &year {name: year, data_type: integer, description: The census year.}
+      - &group_name {name: group_name, data_type: text, description: "The group, named after its census column."}
+      - {name: zone_id, data_type: text, description: The source zone.}
+      - {name: census, data_type: float8, description: The group's people counted in the zone.}
+      - {name: placed, data_type: float8, description: "The group's people in the zone, read back from its map."}
+      - {name: fallback, data_type: text, description: "The zone's fallback, as in `population_ledger`."}
+
+  - name: group_maps
+    description: >
+      A tile of an age or sex group's map, on the study grid. A method's groups sum to its map in `maps`.
+      Where there is no tile, nobody lives.
+    data_tests:
+      - ecumene_one_row_per: {arguments: {key: [method, year, group_name, tile_x, tile_y]}}
+    columns:
+      - *method
+      - *year
+      - *group_name
+      - {name: tile_x, data_type: integer, description: "The tile's column, from 0 in the west."}
+      - {name: tile_y, data_type: integer, description: "The tile's row, from 0 in the north."}
+      - {name: rast, data_type: raster, description: "The group's people per cell, as float32."}
+
+  - name: zone_groups
+    description: An age or sex group in a zone of any level. A zone's groups sum to `zone_population`.
+    data_tests:
+      - ecumene_one_row_per: {arguments: {key: [method, year, level, zone_id, group_name]}}
+      - ecumene_groups_sum_to_total
+    columns:
+      - *method
+      - *year
+      - {name: level, data_type: text, description: The level of zones.}
+      - {name: zone_id, data_type: text, description: The zone.}
+      - *group_name
+      - {name: census, data_type: float8, description: "The group's count, where this level's census has the group."}
+      - {name: estimate, data_type: float8, description: "The group's people in the zone, as mapped."}

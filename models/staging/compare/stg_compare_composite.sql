@@ -1,0 +1,4 @@
+select
+    level,
+    year
+from {{ source('raw', 'plan_compare_composite') }}

@@ -1,0 +1,7 @@
+select
+    empty_below,
+    urban_above,
+    class_breaks,
+    ratio,
+    lowest_power
+from {{ source('raw', 'plan_compare_densities') }}

@@ -1,0 +1,3 @@
+select
+    threshold
+from {{ source('raw', 'plan_compare_thresholds') }}

@@ -1,9 +1,0 @@
-select
-    *,
-    starts_with(wkt, 'GEOG') as is_geographic,
-    unbroken_outline(
-        st_makeenvelope(west, north - height * cell_height, west + width * cell_width, north),
-        srid,
-        wkt
-    )::geometry (polygon, 4326) as geom
-from {{ source('raw', 'grids') }}

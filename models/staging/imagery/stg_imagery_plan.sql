@@ -1,0 +1,13 @@
+select
+    grid_id,
+    year,
+    bands,
+    band_layers,
+    exclude_layers,
+    rival_layers,
+    patch,
+    seed,
+    trains,
+    has_test_area,
+    as_of
+from {{ source('raw', 'plan_imagery_plan') }}

@@ -1,0 +1,8 @@
+select
+    scenario,
+    start,
+    year,
+    level,
+    demand_is_observed,
+    is_scored
+from {{ source('raw', 'plan_land_use_steps') }}

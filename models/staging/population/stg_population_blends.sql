@@ -1,0 +1,5 @@
+select
+    method,
+    part,
+    share
+from {{ source('raw', 'plan_population_blends') }}

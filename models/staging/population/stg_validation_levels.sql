@@ -1,0 +1,4 @@
+select
+    position,
+    level
+from {{ source('raw', 'plan_validation_levels') }}

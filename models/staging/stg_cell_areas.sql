@@ -1,0 +1,6 @@
+select
+    grid_id,
+    tile_x,
+    tile_y,
+    rast
+from {{ source('raw', 'cell_areas') }}

@@ -1,0 +1,6 @@
+select
+    grid_id,
+    tile_x,
+    tile_y,
+    outline
+from {{ source('raw', 'land') }}

@@ -1,0 +1,10 @@
+select
+    layer_id,
+    layer,
+    year,
+    kind,
+    fill,
+    origin,
+    grid_id,
+    position
+from {{ source('raw', 'layers') }}

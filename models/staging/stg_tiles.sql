@@ -1,0 +1,6 @@
+select
+    layer_id,
+    tile_x,
+    tile_y,
+    rast
+from {{ source('raw', 'tiles') }}

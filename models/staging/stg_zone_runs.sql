@@ -1,0 +1,9 @@
+select
+    grid_id,
+    level,
+    tile_x,
+    tile_y,
+    zone_id,
+    starts,
+    lengths
+from {{ source('raw', 'zone_runs') }}

@@ -1,0 +1,10 @@
+select
+    level,
+    zone_id,
+    label,
+    geom,
+    tile_x,
+    tile_y,
+    cell,
+    beyond_source
+from {{ source('raw', 'zones') }}

@@ -1,0 +1,4 @@
+select
+    code,
+    class
+from {{ source('raw', 'plan_urbanisation_classes') }}

@@ -1,0 +1,3 @@
+select
+    level
+from {{ source('raw', 'plan_urbanisation_levels') }}

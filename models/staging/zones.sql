@@ -1,8 +1,0 @@
-{{ config(materialized='view', indexes=[{'columns': ['level', 'zone_id']}]) }}
-
-select
-    level,
-    zone_id,
-    label,
-    geom
-from {{ source('raw', 'zones') }}

@@ -1,0 +1,1 @@
+"""What every layer of the package uses: problems, progress, and the executor."""

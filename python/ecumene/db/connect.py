@@ -1,0 +1,78 @@
+"""Connections: to the user's own server if ECUMENE_DATABASE_URL names one, else the embedded."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+
+from ecumene.common.problems import EcumeneError, InputError
+from ecumene.db.embedded import Embedded
+
+Connection = psycopg.Connection[tuple[Any, ...]]
+
+# Those that a server lacks are passed over.
+SESSION_SETTINGS = {
+    "jit": "off",
+    "default_toast_compression": "lz4",
+    "idle_in_transaction_session_timeout": "0",  # Python models compute inside a transaction
+    "idle_session_timeout": "0",  # a run's lock is held by an idle connection
+    "client_connection_check_interval": "1000",  # so that a killed run's queries end too
+    "client_min_messages": "warning",
+    "work_mem": "128MB",
+    # A table of tiles looks tiny to the planner, which counts only its pointers.
+    "min_parallel_table_scan_size": "16kB",
+    "parallel_tuple_cost": "0.01",
+}
+
+CONFIGURE = """
+select set_config(name, wanted, false)
+from unnest(%s::text[], %s::text[]) as chosen (name, wanted) join pg_settings using (name)
+where (vartype <> 'enum' or wanted = any(enumvals))
+    and (name <> 'client_connection_check_interval' or version() like '%%linux%%')
+union all
+select set_config('search_path', array_to_string(array(
+    select quote_ident(unnest(%s::text[]))
+) || array(
+    select extnamespace::regnamespace::text from pg_extension where extname = 'postgis'
+), ', '), false)
+"""
+
+
+def database_url() -> str:
+    """The URL of the database to use. The embedded one is started if it is not running."""
+    if url := os.environ.get("ECUMENE_DATABASE_URL"):
+        try:
+            conninfo_to_dict(url)
+        except psycopg.Error:
+            # libpq's message would repeat the password.
+            raise InputError(
+                "ECUMENE_DATABASE_URL is malformed. Write it as "
+                "postgresql://user:password@host:port/database, with special characters %-encoded."
+            ) from None
+        return url
+    server = Embedded()
+    server.start()
+    return server.url()
+
+
+def configure(cursor: Any, schemas: Sequence[str]) -> None:
+    """Apply the session settings, and search `schemas` before that of PostGIS."""
+    cursor.execute(CONFIGURE, [list(SESSION_SETTINGS), list(SESSION_SETTINGS.values()), schemas])
+
+
+def connect(url: str, *schemas: str) -> Connection:
+    """A connection that commits each statement, unless it is in a `transaction()` block."""
+    try:
+        connection = psycopg.connect(url, autocommit=True, fallback_application_name="ecumene")
+    except psycopg.OperationalError as error:
+        raise EcumeneError(f"cannot connect to the database: {error}") from None
+    configure(connection, list(schemas))
+    return connection
+
+
+def scalar(connection: Connection, query: Any, *parameters: object) -> Any:
+    """The first value of a query's first row, or None."""
+    row = connection.execute(query, parameters or None).fetchone()
+    return row[0] if row else None

@@ -1,0 +1,69 @@
+"""Streams of rows, into tables and out of queries."""
+
+import itertools
+import uuid
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from psycopg import sql
+from psycopg.types.json import Jsonb
+
+from ecumene.db import wkb
+from ecumene.db.connect import Connection
+
+Row = Sequence[Any]
+
+BATCH = 20_000
+TILE_BATCH = 32
+
+
+def insert_rows(
+    connection: Connection, table: sql.Composable, columns: Mapping[str, str], rows: Iterable[Row]
+) -> int:
+    """Insert rows and count them. `columns` gives each one's SQL type.
+
+    Rasters and geometries come as WKB. A table with rasters takes no arrays. Rows are drawn a
+    batch at a time, so whatever yields them may use the same connection.
+    """
+    names = sql.SQL(", ").join(map(sql.Identifier, columns))
+    types = list(columns.values())
+    holds_tiles, count, remaining = "raster" in types, 0, iter(rows)
+    while batch := list(itertools.islice(remaining, TILE_BATCH if holds_tiles else BATCH)):
+        count += len(batch)
+        plain = [[_plain(*cell) for cell in zip(row, types, strict=True)] for row in batch]
+        with connection.cursor() as cursor:
+            if holds_tiles:  # a raster has no binary input, so COPY would need hex
+                slots = ", ".join("st_rastfromwkb(%b)" if x == "raster" else "%s" for x in types)
+                insert = sql.SQL("insert into {} ({}) values ({})")
+                cursor.executemany(insert.format(table, names, sql.SQL(slots)), plain)
+                continue
+            copy_in = sql.SQL("copy {} ({}) from stdin (format binary)").format(table, names)
+            with cursor.copy(copy_in) as copy:
+                copy.set_types(["bytea" if _travels_as_bytes(x) else x for x in types])
+                for row in plain:
+                    copy.write_row(row)
+    return count
+
+
+def _travels_as_bytes(kind: str) -> bool:
+    return kind in ("integer[]", "float8[]") or kind.startswith("geometry")
+
+
+def _plain(value: Any, kind: str) -> Any:
+    if value is None:
+        return None
+    if kind in ("integer[]", "float8[]"):
+        return wkb.array(np.asarray(value, int if kind == "integer[]" else float))
+    if kind == "jsonb":
+        return Jsonb(value)
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def stream_rows(
+    connection: Connection, query: Any, parameters: Any = None, batch: int = TILE_BATCH
+) -> Iterator[tuple[Any, ...]]:
+    """A query's rows, fetched a batch at a time, within a transaction."""
+    with connection.cursor(f"rows_{uuid.uuid4().hex}", binary=True) as cursor:
+        cursor.itersize = batch
+        yield from cursor.execute(query, parameters)

@@ -1,0 +1,133 @@
+"""Where a load goes. `check` uses the plain Store, which draws every row and keeps none."""
+
+from collections import deque
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+from psycopg import sql
+from pyproj import CRS
+
+from ecumene.common.version import code_version
+from ecumene.db.connect import Connection, scalar
+from ecumene.db.fits import FitStore
+from ecumene.db.plan_tables import PlanTable, plan_columns, plan_name
+from ecumene.db.rows import Row, insert_rows
+from ecumene.geo.grid import same_crs
+
+# A part is loaded or skipped whole. Its name is `kind:key`, and it owns the rows with that key.
+PARTS = {
+    "layer": ("layer_id", ["tiles"]),
+    "zones": ("level", ["zones"]),
+    "index": ("grid_id", ["zone_runs", "zone_cover", "land"]),
+    "areas": ("grid_id", ["cell_areas"]),
+    "code": ("", []),  # new code may have other plan tables
+}
+REWRITTEN = (
+    "study",
+    "grids",
+    "layers",
+    "census",
+    "switches",
+    "applied_models",
+    "coverage",
+    "parts",
+)
+
+
+class Store:
+    earlier_coverage: Sequence[Row] = ()  # what the last load found, for files that are skipped
+
+    def srid(self, crs: CRS) -> int:
+        return 0
+
+    def renew(self, part: str, fingerprint: str) -> bool:
+        """Keep a part as it is, or clear it and return True if it has to be loaded."""
+        return True
+
+    def insert(self, table: str, rows: Iterable[Row]) -> None:
+        deque(rows, maxlen=0)
+
+    def create_plan_tables(self, tables: Iterable[PlanTable]) -> None:
+        """Have these tables, and no rows in them."""
+
+    def finish(self, fit_owners: Collection[str]) -> None:
+        """End a load that had no problems."""
+
+
+class DatabaseStore(Store):
+    """Writes to the raw schema, within the caller's transaction."""
+
+    def __init__(self, connection: Connection, everything: bool = False) -> None:
+        self.connection = connection
+        if everything:
+            connection.execute("update parts set fingerprint = ''; delete from coverage")
+        self._before = self._state()
+        self._stored: dict[str, str] = dict(
+            connection.execute("select part, fingerprint from parts").fetchall()
+        )
+        self._parts: dict[str, str] = {}
+        self._columns: dict[str, dict[str, str]] = {}
+        self.earlier_coverage = connection.execute("select * from coverage").fetchall()
+        self._plans: list[str] = []
+        connection.execute("; ".join(f"delete from {table}" for table in REWRITTEN))
+
+    def create_plan_tables(self, tables: Iterable[PlanTable]) -> None:
+        is_new_code, statements = self.renew("code:", code_version()), []
+        for table in tables:
+            self._plans.append(name := plan_name(table))
+            columns = ", ".join(f'"{x}" {kind}' for x, kind in plan_columns(table).items())
+            fresh = f"drop table if exists {name} cascade; create table {name} ({columns})"
+            statements.append(fresh if is_new_code else f"delete from {name}")
+        self.connection.execute("; ".join(statements))
+
+    def srid(self, crs: CRS) -> int:
+        """The CRS's row in spatial_ref_sys, or 0: an ordinary login cannot add one."""
+        authority = ("EPSG", "4326") if same_crs(crs, CRS(4326)) else crs.to_authority()
+        if not (authority and same_crs(crs, CRS.from_authority(*authority))):
+            return 0
+        query = "select srid from spatial_ref_sys where auth_name = %s and auth_srid::text = %s"
+        return scalar(self.connection, query, *authority) or 0
+
+    def renew(self, part: str, fingerprint: str) -> bool:
+        self._parts[part] = fingerprint
+        if self._stored.get(part) == fingerprint:
+            return False
+        self._clear(part)
+        return True
+
+    def insert(self, table: str, rows: Iterable[Row]) -> None:
+        if table not in self._columns:
+            query = (
+                "select attname, replace(atttypid::regtype::text, 'double precision', 'float8') "
+                "from pg_attribute where attrelid = %s::regclass and attnum > 0 order by attnum"
+            )
+            self._columns[table] = dict(self.connection.execute(query, [table]).fetchall())
+        insert_rows(self.connection, sql.Identifier(table), self._columns[table], rows)
+
+    def finish(self, fit_owners: Collection[str]) -> None:
+        FitStore(self.connection).keep_only(fit_owners)
+        for part in self._stored.keys() - self._parts.keys():
+            self._clear(part)
+        self.insert("parts", self._parts.items())
+        if self._state() != self._before:
+            self.connection.execute("delete from builds")
+            tables = [
+                *REWRITTEN,
+                *self._plans,
+                *(table for _, tables in PARTS.values() for table in tables),
+            ]
+            self.connection.execute(f"analyze {', '.join(tables)}")
+
+    def _clear(self, part: str) -> None:
+        kind, key = part.split(":", 1)
+        column, tables = PARTS[kind]
+        for table in tables:
+            self.connection.execute(f"delete from {table} where {column} = %s", [key])
+
+    def _state(self) -> Any:
+        """A digest of what is loaded. Models built from any other state are out of date."""
+        return scalar(
+            self.connection,
+            "select md5(concat((select settings::text || inputs from study), "
+            "(select string_agg(fingerprint, '' order by part) from parts)))",
+        )

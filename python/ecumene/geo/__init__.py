@@ -1,0 +1,1 @@
+"""Grids and what is done on them. Arrays and shapes in, arrays out."""

@@ -1,0 +1,234 @@
+"""Where shapes meet cells: exact cover, cell centres and line lengths.
+
+Shapes are in cell coordinates. The work follows their outlines, not their areas: an outline is cut
+at cell edges, and a running sum of the pieces' heights along each row gives the cover between them.
+"""
+
+import itertools
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from pyproj import CRS
+
+from ecumene.geo.antimeridian import cut_at_antimeridian
+from ecumene.geo.grid import Array, Grid, Window
+from ecumene.geo.kinds import DUST
+
+BATCH = 200_000  # vertices
+
+
+class Spans(NamedTuple):
+    """Runs of cells along rows. `start` counts cells row by row from the window's corner."""
+
+    owner: Array
+    start: Array
+    length: Array
+    share: Array
+
+    def take(self, chosen: Array | slice) -> "Spans":
+        return Spans(*(part[chosen] for part in self))
+
+    def cells(self) -> "Spans":
+        """The same cells, each as a span of its own."""
+        span, offset = ragged(self.length)
+        return Spans(
+            self.owner[span], self.start[span] + offset, np.ones_like(span), self.share[span]
+        )
+
+    def total(self, cells: int) -> Array:
+        """The sum of the shares in each cell."""
+        steps = np.bincount(self.start, self.share, cells + 1)
+        return np.cumsum(steps - np.bincount(self.start + self.length, self.share, cells + 1))[:-1]
+
+    def by_tile(self, grid: Grid) -> dict[int, "Spans"]:
+        """Cut the spans of one band into its tiles, by tile_x. They keep their order."""
+        size = grid.tile_size
+        row, col = np.divmod(self.start, grid.width)
+        span, step = ragged((col + self.length - 1) // size - col // size + 1)
+        tile = col[span] // size + step
+        first = np.maximum(col[span] - tile * size, 0)
+        end = np.minimum((col + self.length)[span] - tile * size, size)
+        cut = Spans(self.owner[span], row[span] * size + first, end - first, self.share[span])
+        return {x: cut.take(members) for x, members in groups(tile)}
+
+
+class Pieces(NamedTuple):
+    """Segments cut at cell edges. Columns -1 and `width` take all that lies beside the window."""
+
+    segment: Array
+    row: Array
+    col: Array
+    part: Array  # the share of the segment's length
+    middle: Array  # the piece's mean x, from its cell's west edge
+
+
+def ragged(counts: Array) -> tuple[Array, Array]:
+    """For counts [2, 1]: the owners [0, 0, 1] and the positions [0, 1, 0]."""
+    owner = np.repeat(np.arange(len(counts)), counts)
+    return owner, np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
+
+
+def groups(keys: Array) -> Iterator[tuple[int, Array]]:
+    """Each distinct key in rising order, with the positions that hold it."""
+    if len(keys):
+        order = np.argsort(keys, kind="stable")
+        for members in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
+            yield int(keys[members[0]]), members
+
+
+def batches(shapes: Array) -> Iterator[slice]:
+    """Slices of shapes with few enough vertices that copies of them take little memory."""
+    filled = np.cumsum(shapely.get_num_coordinates(shapes)) // BATCH
+    edges = [0, *(np.flatnonzero(np.diff(filled)) + 1), len(shapes)]
+    return itertools.starmap(slice, itertools.pairwise(edges))
+
+
+def moved(shapes: Array, move: Callable[[Array, Array], tuple[Array, Array]]) -> Array:
+    """Copies of shapes, with `move(x, y)` applied to their vertices."""
+    shapes = np.asarray(shapes)
+    return np.concatenate(
+        [shapely.transform(shapes[at], move, interleaved=False) for at in batches(shapes)]
+    )
+
+
+def in_cells(shapes: Array, crs: CRS, grid: Grid) -> Array:
+    """Shapes in `crs`, moved to the grid's cell coordinates."""
+    cells = moved(shapes, lambda x, y: grid.to_cells(x, y, crs))
+    if not grid.crs.is_geographic:
+        return cells
+    turn = 360 / grid.cell_width
+    return cut_at_antimeridian(cells, (grid.width - turn) / 2, turn)
+
+
+def of_dimension(shapes: Array, dimension: int) -> Array:
+    """The points (0), lines (1) or polygons (2), with None in place of the rest."""
+    return np.where(shapely.get_dimensions(shapes) == dimension, shapes, np.array(None))
+
+
+def band(grid: Grid, tile_y: int) -> Window:
+    """One row of tiles, as far as the grid goes."""
+    top = tile_y * grid.tile_size
+    return Window(top, 0, min(grid.tile_size, grid.height - top), grid.width)
+
+
+def by_band(shapes: Array, grid: Grid) -> dict[int, Array]:
+    """The positions of the shapes that reach into each row of tiles, by tile_y."""
+    west, top, east, bottom = shapely.bounds(shapes).T
+    near = np.flatnonzero(
+        (east >= 0) & (west <= grid.width) & (bottom >= 0) & (top <= grid.height)
+        & np.isfinite(east - west + bottom - top)
+    )  # fmt: skip
+    first, last = (
+        (np.clip(y[near], 0, grid.height - 1) // grid.tile_size).astype(int) for y in (top, bottom)
+    )
+    shape, step = ragged(last - first + 1)
+    return {y: near[shape[members]] for y, members in groups(first[shape] + step)}
+
+
+def cut_axis(start: Array, end: Array, cells: int) -> tuple[Array, Array, Array, Array]:
+    """Cut intervals at whole numbers: each part's interval, cell, and ends as shares of it."""
+    low, high = np.minimum(start, end), np.maximum(start, end)
+    first = np.clip(np.floor(low), -1, cells)
+    last = np.clip(np.ceil(high) - 1, first, cells)
+    interval, step = ragged((last - first + 1).astype(int))
+    cell = first[interval] + step
+    origin, length = start[interval], (end - start)[interval]
+    flat = length == 0
+    length[flat] = 1
+    enter = (np.where(step == 0, low[interval], cell) - origin) / length
+    leave = (np.where(cell == last[interval], high[interval], cell + 1) - origin) / length
+    return interval, cell.astype(int), enter, leave + flat
+
+
+def cut(x0: Array, y0: Array, x1: Array, y1: Array, height: int, width: int) -> Pieces:
+    """Cut segments at the cell edges of a window whose corner is 0, 0."""
+    segment, row, enter, leave = cut_axis(y0, y1, height)
+    within = (row >= 0) & (row < height)
+    segment, row, enter, leave = segment[within], row[within], enter[within], leave[within]
+    origin, run = x0[segment], (x1 - x0)[segment]
+    west, east = origin + enter * run, origin + leave * run
+    strip, col, near, far = cut_axis(west, east, width)
+    middle = west[strip] + (east - west)[strip] * (near + far) / 2 - col
+    return Pieces(
+        segment[strip], row[strip], col, abs((leave - enter)[strip] * (far - near)), middle
+    )
+
+
+def covered(polygons: Array, window: Window) -> Spans:
+    """The exact share of each cell that each polygon covers, in order of polygon and cell."""
+    owner, x0, y0, x1, y1 = _outlines(polygons, window)
+    piece = cut(x0, y0, x1, y1, window.height, window.width)
+    rise = (y0 - y1)[piece.segment] * piece.part
+    stride = window.width + 2
+    keys, slot = np.unique(
+        (owner[piece.segment] * window.height + piece.row) * stride + piece.col + 1,
+        return_inverse=True,
+    )
+    # Closed rings bring the running sum back to 0 at the end of every row.
+    after = np.cumsum(np.bincount(slot, rise, len(keys)))
+    here = after - np.bincount(slot, rise * piece.middle, len(keys))
+    line, col = np.divmod(keys, stride)
+    col -= 1
+    gap = np.where(np.diff(line, append=-1) == 0, np.diff(col, append=0) - 1, 0)
+    start = line % window.height * window.width + col
+    spans = Spans(
+        np.repeat(line // window.height, 2),
+        np.column_stack([start, start + 1]).ravel(),
+        np.column_stack([(col >= 0) & (col < window.width), gap]).ravel(),
+        np.column_stack([here, after]).ravel(),
+    )
+    spans.share[spans.share > 1 - DUST] = 1
+    return spans.take((spans.length > 0) & (spans.share > DUST))
+
+
+def centred(polygons: Array, window: Window) -> Spans:
+    """The cells whose centre each polygon holds, in order of cell. No cell is given twice.
+
+    A centre on an outline goes to the polygon west or south of it.
+    """
+    owner, x0, y0, x1, y1 = _outlines(polygons, window)
+    # Walk every segment southward, so that two neighbours find the very same crossing.
+    up = y1 < y0
+    x0, y0, x1, y1 = (np.where(up, b, a) for a, b in ((x0, x1), (y0, y1), (x1, x0), (y1, y0)))
+    first, end = (np.clip(np.ceil(y - 0.5), 0, window.height).astype(int) for y in (y0, y1))
+    segment, step = ragged(end - first)
+    row = first[segment] + step
+    x = x0[segment] + (row + 0.5 - y0[segment]) * (x1 - x0)[segment] / (y1 - y0)[segment]
+    crossing = row * window.width + np.clip(np.floor(x + 0.5), 0, window.width).astype(int)
+    order = np.lexsort((crossing, owner[segment]))
+    owner, start, end = owner[segment][order][::2], crossing[order][::2], crossing[order][1::2]
+    order = np.argsort(start, kind="stable")
+    owner, start, end = owner[order], start[order], end[order]
+    start[1:] = np.maximum(start[1:], np.maximum.accumulate(end)[:-1])  # slivers of overlap
+    return Spans(owner, start, end - start, np.ones(len(start))).take(end > start)
+
+
+def crossed(lines: Array, window: Window) -> Spans:
+    """The length, in cells, of each line within each cell."""
+    parts, owner = shapely.get_parts(lines, return_index=True)
+    owner, x0, y0, x1, y1 = _segments(parts, owner, window)
+    piece = cut(x0, y0, x1, y1, window.height, window.width)
+    length = np.hypot(x1 - x0, y1 - y0)[piece.segment] * piece.part
+    start = piece.row * window.width + piece.col
+    spans = Spans(owner[piece.segment], start, np.ones_like(start), length)
+    return spans.take((piece.col >= 0) & (piece.col < window.width) & (length > 0))
+
+
+def _outlines(polygons: Array, window: Window) -> tuple[Array, ...]:
+    parts, owner = shapely.get_parts(shapely.orient_polygons(polygons), return_index=True)
+    rings, part = shapely.get_rings(parts, return_index=True)
+    return _segments(rings, owner[part], window)
+
+
+def _segments(lines: Array, owner: Array, window: Window) -> tuple[Array, ...]:
+    """The owner, x0, y0, x1 and y1 of the segments in the window's rows, from its corner."""
+    points, line = shapely.get_coordinates(lines, return_index=True)
+    x, y = points[:, 0] - window.col, points[:, 1] - window.row
+    first = np.flatnonzero(
+        (line[1:] == line[:-1])
+        & (np.maximum(y[1:], y[:-1]) >= 0)
+        & (np.minimum(y[1:], y[:-1]) < window.height)
+    )
+    return owner[line[first]], x[first], y[first], x[first + 1], y[first + 1]

@@ -1,0 +1,149 @@
+"""Zone runs: the one meeting of zones and a grid. SQL then needs no geometry for zonal work.
+
+Cells are numbered from 0, row by row within their tile.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+
+from ecumene.common.executor import run_tasks
+from ecumene.geo import scan
+from ecumene.geo.grid import Array, Grid, Tile
+from ecumene.geo.scan import Spans
+from ecumene.geo.shapes import repaired
+
+Row = tuple[Any, ...]
+Level = tuple[Array, Array]  # ids, and shapes in cell coordinates
+
+WHOLE = 1 - 1e-6  # the share from which a cell counts as all land
+OVERLAP = 1e-3  # a cell covered by more than this too much may lie in an overlap
+
+
+class Band(NamedTuple):
+    """The index of one row of tiles, as rows of the tables of the same names."""
+
+    zone_runs: list[Row]
+    zone_cover: list[Row]
+    land: list[Row]
+    tiles: set[Tile]
+    overlap: list[tuple[str, str, float]]  # level, zone, and cells of it that another zone has too
+    ashore: list[tuple[str, str, float]]  # level, zone, and cells of it within the source zones
+
+
+def index_zones(levels: dict[str, Level], grid: Grid, source: str | None = None) -> Iterator[Band]:
+    """Index levels on a grid. People live only in the part of a cell that `source` covers."""
+    members = {name: scan.by_band(shapes, grid) for name, (_, shapes) in levels.items()}
+    tasks = (
+        (
+            y,
+            {
+                name: (ids[members[name][y]], shapes[members[name][y]])
+                for name, (ids, shapes) in levels.items()
+                if y in members[name]
+            },
+        )
+        for y in sorted(set().union(*members.values()))
+    )
+    return run_tasks(_index_band, tasks, grid, source)
+
+
+def _index_band(task: tuple[int, dict[str, Level]], grid: Grid, source: str | None) -> Band:
+    y, levels = task
+    window, count = scan.band(grid, y), grid.tile_size**2
+    band = Band([], [], [], set(), [], [])
+    lands: dict[int, Array] = {}  # the share of each cell that the source zones cover
+    coasts: dict[int, _Coast] = {}
+    for level in sorted(levels, key=lambda name: name != source):
+        ids, shapes = levels[level]
+        centres = scan.centred(shapes, window).by_tile(grid)
+        for x, cover in scan.covered(shapes, window).by_tile(grid).items():
+            tile, total = Tile(x, y), cover.total(count)
+            band.tiles.add(tile)
+            if level == source and ((total > scan.DUST) & (total < WHOLE)).any():
+                coasts[x] = _Coast(shapes[np.unique(cover.owner)], total, grid, tile)
+                band.land.append((*tile, shapely.to_wkb(coasts[x].land)))
+            if total.max() > 1 + OVERLAP:
+                band.overlap.extend((level, ids[at], n) for at, n in _overlap(cover, total))
+            if level == source:
+                lands[x] = np.minimum(total, 1)
+            runs = centres.get(x, cover.take(slice(0)))
+            band.zone_runs.extend((level, *tile, *row) for row in _run_rows(runs, ids, count))
+            whole, edges = cover.take(cover.share == 1), cover.take(cover.share < 1).cells()
+            people = coasts[x].people_shares(edges, shapes) if x in coasts else None
+            rows = _cover_rows(whole, edges, people, ids)
+            band.zone_cover.extend((level, *tile, *row) for row in rows)
+            if x in lands:
+                shared = _ashore(whole, edges, people, lands[x], len(ids))
+                band.ashore.extend((level, ids[at], shared[at]) for at in np.flatnonzero(shared))
+    return band
+
+
+def _run_rows(runs: Spans, ids: Array, count: int) -> Iterator[Row]:
+    """Each zone's runs, then under no id those of the cells outside every zone."""
+    for at, members in scan.groups(runs.owner):
+        yield ids[at], runs.start[members], runs.length[members]
+    starts, ends = np.append(0, runs.start + runs.length), np.append(runs.start, count)
+    if (gaps := ends > starts).any():
+        yield None, starts[gaps], (ends - starts)[gaps]
+
+
+def _ashore(whole: Spans, edges: Spans, people: Array | None, land: Array, zones: int) -> Array:
+    """How many cells of each zone lie within the source zones."""
+    before = np.append(0, np.cumsum(land))
+    in_runs = before[whole.start + whole.length] - before[whole.start]
+    in_edges = (edges.share if people is None else people) * land[edges.start]
+    return np.bincount(whole.owner, in_runs, zones) + np.bincount(edges.owner, in_edges, zones)
+
+
+def _cover_rows(whole: Spans, edges: Spans, people: Array | None, ids: Array) -> Iterator[Row]:
+    """Each zone's runs of whole cells, and its edge cells with their shares of area and people."""
+    for at in np.union1d(whole.owner, edges.owner):
+        runs, cells = (slice(*np.searchsorted(x.owner, [at, at + 1])) for x in (whole, edges))
+        yield (
+            ids[at],
+            whole.start[runs],
+            whole.length[runs],
+            edges.start[cells],
+            edges.share[cells],
+            None if people is None else people[cells],
+        )
+
+
+def _overlap(cover: Spans, total: Array) -> Iterator[tuple[int, float]]:
+    excess = np.append(0, np.cumsum(np.clip(total - 1, 0, 1)))
+    shared = np.bincount(cover.owner, excess[cover.start + cover.length] - excess[cover.start])
+    return ((int(at), float(shared[at])) for at in np.flatnonzero(shared > scan.DUST))
+
+
+class _Coast:
+    """A tile in which the source zones cover some cells only in part."""
+
+    def __init__(self, sources: Array, share: Array, grid: Grid, tile: Tile) -> None:
+        self.window, self.share = grid.window(tile), share
+        top, left, size, _ = self.window
+        box = shapely.box(left, top, left + size, top + size)
+        self.land = shapely.union_all(_polygons(shapely.intersection(sources, box)))
+
+    def people_shares(self, edges: Spans, shapes: Array) -> Array:
+        """Each edge cell's share of people: the zone's land in it, over all the land in it."""
+        coastal = np.flatnonzero(self.share[edges.start] < WHOLE)
+        owners, owner = np.unique(edges.owner[coastal], return_inverse=True)
+        cells, count = edges.start[coastal], len(self.share)
+        ashore = scan.covered(
+            _polygons(shapely.intersection(shapes[owners], self.land)), self.window
+        )
+        # Both are in order of zone and cell; a first span of no cells gives every search a find.
+        keys = np.append(-1, ashore.owner * count + ashore.start)
+        span = np.searchsorted(keys, owner * count + cells, side="right") - 1
+        within = owner * count + cells < keys[span] + np.append(0, ashore.length)[span]
+        land = np.append(0, ashore.share)[span] * within
+        people = edges.share.copy()
+        people[coastal] = np.minimum(land / np.maximum(self.share[cells], scan.DUST), 1)
+        return people
+
+
+def _polygons(shapes: Array) -> Array:
+    return scan.of_dimension(repaired(shapes)[0], 2)

@@ -1,0 +1,1 @@
+"""From a study's sources to its stored tiles, zones and plan tables."""

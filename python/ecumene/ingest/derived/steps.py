@@ -1,0 +1,85 @@
+"""The tiles of the derived layers that become possible after a stage."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+from psycopg import sql
+
+from ecumene.common.executor import map_tiles
+from ecumene.common.progress import tracked
+from ecumene.db.rows import insert_rows
+from ecumene.db.session import Session, TileReader
+from ecumene.geo.focal import disc_mean, distance
+from ecumene.geo.grid import Array, Tile
+from ecumene.geo.kinds import Kind
+from ecumene.geo.metres import cell_sides, halo_for
+from ecumene.ingest.derived.plan import reach
+from ecumene.study.layers import DistanceTo, MeanOf, VolumeOf
+
+COLUMNS = {"layer_id": "text", "tile_x": "integer", "tile_y": "integer", "rast": "raster"}
+HELD = "derived_so_far"  # a model cannot read its own rows, so those that it needs are kept here
+
+
+def derived_tiles(
+    session: Session, tiles: str, stage: str
+) -> Iterator[tuple[str, int, int, bytes]]:
+    """Rows of each layer in each of its years. They rest on `tiles`, or on each other."""
+    specs = session.study.derived_after(stage)
+    session.connection.execute(f"create temp table {HELD} (like {tiles}) on commit drop")
+    session.connection.execute(f"create index on {HELD} (layer_id, tile_x, tile_y)")
+
+    def reader(name: str, year: int | None) -> TileReader:
+        return session.reader(HELD if name in specs else tiles, session.layers.at(name, year))
+
+    for name, spec in specs.items():
+        for layer in session.layers.series(name):
+            year = getattr(spec, "year", None) or layer.year
+            readers = [reader(source, year) for source in spec.sources]
+            if isinstance(spec, VolumeOf):
+                made = _volumes(*readers)
+            else:
+                made = _filtered(spec, readers[0], session.layers.at(spec.sources[0]).kind, year)
+            if any(name in other.sources for other in specs.values()):
+                rows = ((layer.id, *tile, session.raster(tile, cells)) for tile, cells in made)
+                insert_rows(session.connection, sql.Identifier(HELD), COLUMNS, rows)
+                made = session.tiles(HELD, layer_id=layer.id)
+            for tile, cells in tracked(made, f"Tiles of {layer.id}"):
+                yield layer.id, *tile, session.raster(tile, cells)
+
+
+def _volumes(fraction: TileReader, height: TileReader) -> Iterator[tuple[Tile, Array]]:
+    grid = fraction.grid
+    for tile in sorted(fraction.stored):
+        share = fraction.tile(tile)
+        volume = share * grid.cell_areas(grid.window(tile)) * height.tile(tile)
+        yield tile, np.where(share == 0, 0, volume)  # open land needs no height
+
+
+def _filtered(
+    spec: DistanceTo | MeanOf, source: TileReader, kind: Kind, year: int | None
+) -> Iterator[tuple[Tile, Array]]:
+    grid = source.grid
+    metres = reach(spec, grid)
+    halo = halo_for(grid, metres)
+
+    def surroundings(tile: Tile) -> Array:
+        cells = kind.as_of(source.tile(tile, halo), year)
+        if isinstance(spec, DistanceTo):  # many files mark absence as nodata
+            cells[np.isnan(cells) & grid.inside(grid.window(tile).grown(halo))] = 0
+        return cells
+
+    work = (
+        partial(distance, limit=metres, halo=halo, signed=spec.signed)
+        if isinstance(spec, DistanceTo)
+        else partial(disc_mean, radius=metres, halo=halo)
+    )
+    tasks = ((tile, (surroundings(tile), cell_sides(grid, tile))) for tile in grid.tiles())
+    for tile, cells in map_tiles(_apply, tasks, work):
+        cells = np.where(grid.inside(grid.window(tile)), cells, np.nan)
+        if not np.isnan(cells).all():
+            yield tile, cells
+
+
+def _apply(task: tuple[Array, Array], work: Callable[[Array, Array], Array]) -> Array:
+    return work(*task)

@@ -1,0 +1,111 @@
+"""The draft of a study: its parts put together and written, never over an existing file."""
+
+import hashlib
+import shlex
+from pathlib import Path
+
+from ecumene.common.problems import InputError
+from ecumene.ingest.init.grid import draft_grid
+from ecumene.ingest.init.layers import Drafted, draft_layers
+from ecumene.ingest.init.levels import Level, draft_levels
+from ecumene.ingest.init.survey import Survey
+from ecumene.ingest.init.text import MARK, Guess, Keys, comment, lines, name_for
+from ecumene.ingest.readers.gdal import offline
+from ecumene.study.inputs import known_encoding
+
+HEADING = "# Drafted by `ecumene init`. Review each value marked GUESS, then run `ecumene check`."
+NOTES = {
+    "name": "Results go to the database schema of this name.",
+    "zones": "Polygons with a text id. A census is a table, or the polygons' own columns.",
+    "layers": "`kind` decides regridding: extensive keeps sums, intensive averages, categorical\n"
+    "# takes the majority, and cover is the share of a cell from 0 to 1.",
+    "population": "A map for each method. Its keys are weight, mask, exclude and covariates.\n"
+    "# Without `validate_on`, the last method is the default.",
+}
+NO_CENSUS = """
+# No census was found. To map people, give a level of zones one, and add `population`:
+#   census: {file: counts.csv, id: code, population: people, year: 2020}"""
+
+
+def write_draft(folder: Path, encoding: str | None = None) -> str:
+    """Write `study.yml` in a folder, and return what to tell its user."""
+    path = folder / "study.yml"
+    if not folder.is_dir():
+        raise InputError(f"there is no folder {folder}")
+    if path.exists():
+        raise InputError(f"{path} exists, and is left as it is. Move it away to draft another.")
+    try:
+        known_encoding(encoding)
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    with offline():
+        survey = Survey.of(folder, encoding)
+    study = _study(survey)
+    left_out = [comment(f"{file}: {why}") for file, why in survey.left_out.items()]
+    if not study["grid"]:
+        nothing = f"{folder} holds no polygons with ids and no raster, so there is nothing to map"
+        raise InputError(nothing, *left_out)
+    text = _text(study, left_out)
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    counts = f"zone levels: {len(study['zones'])}, layers: {len(study['layers'])}"
+    return "\n".join(
+        [
+            f"Wrote {path} ({counts}, guesses to review: {text.count(MARK)}).",
+            *(f"Left out {line}" for line in left_out),
+            f"Next: ecumene check {shlex.quote(str(path))}",
+        ]
+    )
+
+
+def _study(survey: Survey) -> Keys:
+    levels = draft_levels(survey)
+    layers = draft_layers(survey)
+    used = {found.keys["file"] for found in survey.features}
+    for keys, _ in survey.tables:
+        if keys["file"] not in used:
+            survey.left_out[keys["file"]] = "it has no coordinates, and no counts by a zone's id."
+    return {
+        "name": _study_name(survey.folder.resolve()),
+        "grid": draft_grid(levels, layers),
+        "zones": {name: level.keys for name, level in levels.items()},
+        "layers": {name: layer.keys for name, layer in layers.items()},
+        "population": _population(levels, layers),
+    }
+
+
+def _study_name(folder: Path) -> Guess:
+    """Many folders are called `data`, so the name also holds a digest of the whole path."""
+    name = f"{name_for(folder.name)}_{hashlib.sha256(bytes(folder)).hexdigest()[:6]}"
+    return Guess(name, "any name will do that no other study in the database has")
+
+
+def _population(levels: dict[str, Level], layers: dict[str, Drafted]) -> Keys:
+    counted = [name for name, level in levels.items() if level.years]
+    if not counted:
+        return {}
+    source, years = counted[0], levels[counted[0]].years
+    keys: Keys = {"from": source}
+    if finer := [name for name in counted[1:] if levels[name].years & years]:
+        why = "the coarsest, so that finer zones can rank the methods; the finest maps best"
+        keys = {"from": Guess(source, why), "validate_on": finer}
+    methods: Keys = {"area": {}}
+    for name, layer in layers.items():
+        if layer.is_weight and (layer.first_year or 0) <= min(years):
+            methods[f"by_{name}"] = Guess({"weight": name}, "people live where this is high")
+    return keys | {"methods": methods}
+
+
+def _text(study: Keys, left_out: list[str]) -> str:
+    parts = [HEADING]
+    for key, section in study.items():
+        if section:
+            parts += ["", *([f"# {NOTES[key]}"] if key in NOTES else []), *lines({key: section})]
+    if not study["population"]:
+        parts.append(NO_CENSUS)
+    if left_out:
+        parts += ["", "# Left out:", *(f"#   {line}" for line in left_out)]
+    return "\n".join(parts) + "\n"

@@ -1,0 +1,87 @@
+"""The parts of a load that every study has: zones, the grid, and layers."""
+
+import math
+
+from ecumene.geo.grid import STUDY_GRID
+from ecumene.geo.kinds import EXTENSIVE, INTENSIVE
+from ecumene.ingest.coverage import Coverage
+from ecumene.ingest.derived.plan import check_derived
+from ecumene.ingest.grids import check_cell, study_grid
+from ecumene.ingest.layers import inspect_layer, load_layer
+from ecumene.ingest.levels import read_levels
+from ecumene.ingest.loader import Loader
+from ecumene.study.base import Use
+from ecumene.study.catalogue import EVERY_YEAR, Layer, latest
+from ecumene.study.layers import DerivedLayer, DistanceTo, FileLayer, VolumeOf
+from ecumene.study.references import layer_uses
+
+
+def load_inputs(loader: Loader) -> None:
+    """Read the zones, make the grid, and load every layer that has a source."""
+    read_levels(loader)
+    _add_study_grid(loader)
+    _load_files(loader)
+    if STUDY_GRID not in loader.grids:
+        loader.problems.raise_any()
+
+
+def declare_derived(loader: Loader, stage: str) -> None:
+    """Enter the derived layers that a stage makes possible. `dbt run` computes their tiles."""
+    for name, spec in loader.study.derived_after(stage).items():
+        with loader.problems.at(f"layers.{name}"):
+            _declare(loader, name, spec)
+
+
+def _add_study_grid(loader: Loader) -> None:
+    settings = loader.study.grid
+    # A fault in the raster that the grid is like is that layer's, and is reported once.
+    with loader.problems.at(f"layers.{settings.like}" if settings.like else "grid"):
+        if settings.crs and settings.cell:
+            check_cell(settings.crs, settings.cell)
+        if settings.like or (settings.crs and loader.zones):
+            loader.add_grid(STUDY_GRID, study_grid(loader))
+
+
+def _load_files(loader: Loader) -> None:
+    study, uses = loader.study, layer_uses(loader.study)
+    has_grid = STUDY_GRID in loader.grids
+    coverage = Coverage(loader) if has_grid and loader.zones else None
+    # What distances are measured to, such as the sea, may well lie outside every zone.
+    targets = {x.distance_to for x in study.layers.values() if isinstance(x, DistanceTo)}
+    for name, spec in study.layers.items():
+        if isinstance(spec, FileLayer):
+            with loader.problems.at(f"layers.{name}"):
+                if has_grid:
+                    is_judged = uses[name] & (Use.AMOUNT | Use.PLACING) or name not in targets
+                    judge = coverage if is_judged else None
+                    load_layer(loader, name, spec, use=uses[name], coverage=judge)
+                else:
+                    inspect_layer(loader, name, spec, uses[name])
+    if coverage:
+        coverage.store()
+
+
+def _declare(loader: Loader, name: str, spec: DerivedLayer) -> None:
+    years, population = loader.layers.shared_years(spec.sources), loader.study.population
+    check_derived(spec, loader.layers, loader.grid)
+    if isinstance(spec, DistanceTo) and spec.year:
+        loader.layers.at(spec.distance_to, spec.year)
+        years = [None]
+    elif population and years == [None] and loader.layers.at(spec.sources[0]).kind.is_dated:
+        # Each census sees the land that was built by its year, and none that came later.
+        years = [*sorted(set(population.years or loader.census_years(population.source)))]
+    for year in years:
+        read_in = getattr(spec, "year", None) or year
+        first, *_ = sources = [loader.layers.at(source, read_in) for source in spec.sources]
+        as_of = latest((read_in or EVERY_YEAR) if x.kind.is_dated else x.as_of for x in sources)
+        layer = Layer(name, year, INTENSIVE, math.nan, "derived", as_of=as_of)
+        if isinstance(spec, VolumeOf):  # a building without a height is a gap too
+            layer = layer._replace(
+                kind=EXTENSIVE,
+                fill=first.fill if first.has_gaps else 0,
+                has_gaps=True,
+                unknown_id=first.unknown_id,
+            )
+        elif not isinstance(spec, DistanceTo):
+            layer = layer._replace(has_gaps=first.has_gaps)
+        loader.layers.append(layer)

@@ -1,0 +1,125 @@
+"""The loader, through which the core and each workflow put their data in the store."""
+
+import hashlib
+from collections.abc import Callable, Iterable
+from dataclasses import astuple, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pandas as pd
+from psycopg.types.json import Json
+
+from ecumene.common.problems import Code, InputError, Problem, Problems
+from ecumene.common.progress import tracked
+from ecumene.common.version import code_version
+from ecumene.db import wkb
+from ecumene.db.plan_tables import plan_name
+from ecumene.db.store import Store
+from ecumene.geo.grid import STUDY_GRID, Array, Grid, Tile
+from ecumene.ingest.readers import files
+from ecumene.ingest.sources import FileSource, Source, sources_of
+from ecumene.ingest.tiling.base import Tiles
+from ecumene.ingest.zones.shapes import Zones
+from ecumene.study.catalogue import Catalogue, Layer
+from ecumene.study.inputs import Input
+from ecumene.study.schema import Study
+
+Row = TypeVar("Row", bound=tuple[Any, ...])
+
+
+class Loader:
+    def __init__(self, study: Study, folder: Path, store: Store) -> None:
+        self.study, self.folder, self.store = study, folder, store
+        self.problems = Problems()
+        self.layers = Catalogue()
+        self.grids: dict[str, Grid] = {}
+        self.zones: dict[str, Zones] = {}
+        self.zone_fingerprints: dict[str, str] = {}
+        self.census: dict[str, pd.DataFrame] = {}  # zone_id, year, population, then any groups
+        self.indexed: dict[str, set[str]] = {STUDY_GRID: set(study.zones)}
+        # What may keep a stored fit. Those of anything else are deleted.
+        self.fit_owners = {
+            x for key, flow in study.workflows.items() for x in (key, *flow.output_layers)
+        }
+        self._inputs: dict[str, str] = {}
+        self._placed: dict[tuple[str, str], Array] = {}
+
+    @property
+    def grid(self) -> Grid:
+        return self.grids[STUDY_GRID]
+
+    def series(self, spec: Input) -> dict[int | None, Source]:
+        """The source of each year of a series; else the one source, under None."""
+        return sources_of(spec, self.folder)
+
+    def source(self, spec: Input) -> Source:
+        """The one source of a key that takes no series. It is recorded among the inputs."""
+        if None not in (sources := self.series(spec)):
+            raise InputError(f"{spec.file} is a series of years, and one file is needed here")
+        self.fingerprint(sources.values())
+        return sources[None]
+
+    def fingerprint(self, sources: Iterable[Source], *settings: object) -> str:
+        """A digest of the code, of sources and of settings. The sources are recorded as inputs."""
+        sums = {name: digest for source in sources for name, digest in source.checksums().items()}
+        self._inputs |= sums
+        return hashlib.sha256(repr((code_version(), sums, settings)).encode()).hexdigest()
+
+    def census_years(self, level: str) -> list[int]:
+        if level not in self.census:
+            raise InputError(
+                Problem(f"the census of `{level}` could not be loaded", code=Code.FOLLOWS)
+            )
+        return sorted(map(int, self.census[level].year.unique()))
+
+    def zones_on(self, level: str, grid_id: str, keep: bool = True) -> Array:
+        """A level's shapes in a grid's cell coordinates. Being large, they go at last use."""
+        if (level, grid_id) not in self._placed:
+            self._placed[level, grid_id] = self.zones[level].on(self.grids[grid_id])
+        return self._placed[level, grid_id] if keep else self._placed.pop((level, grid_id))
+
+    def add_grid(self, grid_id: str, grid: Grid, levels: Iterable[str] = ()) -> None:
+        """Add a grid, and have `levels` of zones indexed on it."""
+        self.grids[grid_id] = replace(grid, srid=self.store.srid(grid.crs))
+        self.indexed.setdefault(grid_id, set()).update(levels)
+
+    def add_tiles(self, layer: Layer, fingerprint: str, tiles: Callable[[], Tiles]) -> None:
+        """Add a layer. Its tiles are asked for only if the fingerprint or the grid has changed."""
+        self.layers.append(layer)
+        grid = self.grids[layer.grid_id]
+        if self.store.renew(f"layer:{layer.id}", self.fingerprint([], fingerprint, grid)):
+            shown = tracked(tiles(), f"Tiles of {layer.id}")
+            self.store.insert("tiles", ((layer.id, *x, wkb.raster(grid, x, a)) for x, a in shown))
+
+    def add_cell_areas(self, grid_id: str, tiles: Iterable[Tile]) -> None:
+        grid = self.grids[grid_id]
+        self.store.insert(
+            "cell_areas",
+            ((grid_id, *x, wkb.raster(grid, x, grid.cell_areas(grid.window(x)))) for x in tiles),
+        )
+
+    def add_plan(self, table: type[Row], rows: Iterable[Row]) -> None:
+        """Fill a plan table, which SQL reads through staging and Python by `Session.plan`."""
+        self.store.insert(plan_name(table), ((at, *row) for at, row in enumerate(rows)))
+
+    def add_model(self, owner: str, file: str) -> bytes:
+        """Store a model file that the study brings, for `Session.applied_model`, and return it."""
+        source = FileSource(files.locate(self.folder, file), self.folder)
+        if not source.path.is_file():
+            raise InputError(f"{source.path} is a folder; name the .safetensors file")
+        self.fingerprint([source])
+        data = source.path.read_bytes()
+        self.store.insert("applied_models", [(owner, data)])
+        return data
+
+    def finish(self) -> None:
+        self.problems.raise_any()
+        self.store.insert("switches", self.study.switches.items())
+        settings = self.study.model_dump(mode="json", by_alias=True)
+        self.store.insert("study", [(Json(settings), self._inputs)])
+        self.store.insert("grids", ((name, *astuple(grid)) for name, grid in self.grids.items()))
+        rows = (
+            (x.id, x.name, x.year, x.kind.name, x.fill, x.origin, x.grid_id) for x in self.layers
+        )
+        self.store.insert("layers", ((*row, at) for at, row in enumerate(rows)))
+        self.store.finish(self.fit_owners)

@@ -1,0 +1,140 @@
+"""A table's columns, as text or as numbers."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from ecumene.common.problems import InputError, Problem, listing, near_match, suggestion
+from ecumene.geo.grid import Array
+from ecumene.ingest.readers.numbers import readings, styles
+from ecumene.study.inputs import TableFormat
+
+
+def text_of(value: object) -> str:
+    """A cell as text, blank where it is missing. A stored 1001.0 reads as `1001`."""
+    if pd.isna(value):
+        return ""
+    if isinstance(value, float | np.floating) and value.is_integer():
+        return str(int(value))
+    return unicodedata.normalize("NFC", str(value)).replace("\0", "").strip()
+
+
+def heading(name: object) -> str:
+    """What is left of a column's name without its letter case and spacing."""
+    return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFKC", text_of(name)).casefold())
+
+
+class Table:
+    """Rows, indexed by their number in the file."""
+
+    def __init__(
+        self, frame: pd.DataFrame, name: str, form: TableFormat | None = None, delimiter: str = ""
+    ) -> None:
+        self.frame, self.name = frame, name
+        self.is_private = False  # if so, no message quotes a cell
+        self.form, self.delimiter = form or TableFormat(), delimiter
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def __contains__(self, name: str) -> bool:
+        return heading(name) in map(heading, self.names)
+
+    @property
+    def names(self) -> list[str]:
+        return [text_of(column) for column in self.frame.columns]
+
+    def requiring(self, columns: Iterable[str]) -> Self:
+        if missing := [name for name in columns if name not in self]:
+            raise InputError(*map(self.lacking, missing))
+        return self
+
+    def lacking(self, name: str) -> Problem:
+        """The problem of a missing column."""
+        names, text = [x for x in self.names if x], f"{self.name} has no column `{name}`."
+        # A file without a header would show its first row, which may be somebody's home.
+        data = r"^-?\d|\d[.,]\d|\d{5}" if self.is_private else r"\d[.,]\d|\d{5}"
+        if any(re.search(data, x) and name not in x for x in names):
+            words = [x for x in names if not re.search(r"\d", x)]
+            return Problem(text, near_match(name, words) or "Check that it has a header row.")
+        return Problem(text, suggestion(name, names))
+
+    def column(self, name: str) -> pd.Series:
+        """The column of that name or, failing that, of that name in another case or spacing."""
+        names = self.names
+        found = [at for at, x in enumerate(names) if x == name] or [
+            at for at, x in enumerate(names) if heading(x) == heading(name)
+        ]
+        if not found:
+            raise InputError(self.lacking(name))
+        if len(found) > 1:
+            raise InputError(f"{self.name} has {len(found)} columns `{name}`; rename all but one")
+        return self.frame.iloc[:, found[0]]
+
+    def texts(self, name: str) -> Array:
+        """A column as text, blank where it is missing."""
+        try:
+            codes, values = pd.factorize(self.column(name))
+        except TypeError:
+            raise InputError(f"`{name}` in {self.name} holds lists, not values") from None
+        return np.array([*map(text_of, values), ""], object)[codes]
+
+    def numbers(self, name: str, private: bool = False, small: bool = False) -> Array:
+        """A column as finite floats, NaN where it is blank.
+
+        Messages show no value of a `private` column. A `small` one never reaches the thousands.
+        """
+        column, private = self.column(name), private or self.is_private
+        if pd.api.types.is_numeric_dtype(column):
+            numbers = column.to_numpy(float, na_value=np.nan, copy=True)
+        elif pd.api.types.infer_dtype(column, skipna=False) == "string" and column.notna().all():
+            numbers = self._written(name, column, private, small)
+        else:  # a sheet's column may mix numbers with text
+            stored = column.map(lambda x: isinstance(x, int | float | Decimal)).to_numpy(bool)
+            numbers = np.empty(len(column))
+            numbers[stored] = column[stored].to_numpy(float)
+            texts = column[~stored].astype(object).map(text_of)
+            numbers[~stored] = self._written(name, texts, private, small)
+        if len(bad := column[np.isinf(numbers)]):
+            raise InputError(
+                f"`{name}` in {self.name} must hold numbers, all written in one way, "
+                f"but see {_cells(bad, private)}"
+            )
+        return numbers
+
+    def among(self, name: str, classes: Iterable[float | str]) -> Array:
+        """Which rows hold one of `classes`. In a column of text, `010` is not `10`."""
+        wanted = [text_of(value) for value in classes]
+        if pd.api.types.is_numeric_dtype(column := self.column(name)) and column.dtype != bool:
+            return column.isin(
+                pd.Series(pd.to_numeric(wanted, errors="coerce")).dropna()
+            ).to_numpy()
+        wanted += [f"{text}.0" for text in wanted if text.isdigit()]
+        return pd.Series(self.texts(name)).isin(wanted).to_numpy()
+
+    def _written(self, name: str, column: pd.Series, private: bool, small: bool) -> Array:
+        allowed = styles(self.form.decimal, self.form.thousands)
+        if small:
+            allowed = [style._replace(thousands=" ") for style in allowed]
+        first, *others = readings(column.to_numpy(object), allowed).values()
+        if others and len(unclear := column[abs(first - others[0]) > 0]):
+            mark = "." if "." in unclear.iloc[0] else ","
+            if mark == self.delimiter:  # commas between the cells go with a decimal point
+                return first
+            raise InputError(
+                f"`{name}` in {self.name} is ambiguous: the `{mark}` in "
+                f"{_cells(unclear.iloc[:1], private)} may mark thousands or decimals. "
+                f'Set `thousands: "{mark}"` or `decimal: "{mark}"`.'
+            )
+        return first
+
+
+def _cells(cells: pd.Series, private: bool) -> str:
+    return listing(
+        (f"row {row}" if private else f"{x!r:.40} (row {row})" for row, x in cells.items()), 5
+    )

@@ -1,0 +1,114 @@
+"""Finding a study's files, and telling when they have changed."""
+
+import glob
+import hashlib
+import os
+import re
+import zipfile
+from collections.abc import Collection
+from functools import cache
+from pathlib import Path, PurePosixPath
+
+from ecumene.common.problems import InputError, Problem, near_match
+
+SIDECARS = {
+    ".shp": (".dbf", ".shx", ".prj", ".cpg"),
+    ".tab": (".dat", ".map", ".id"),
+    ".mif": (".mid",),
+    ".gml": (".xsd",),
+}
+YEAR = "{year}"
+MOST_UNPACKED = 500_000_000  # bytes of text in an archive, which must be parsed before it is judged
+TEXT = (".geojson", ".json", ".gml", ".kml", ".xml", ".asc")
+
+
+def locate(folder: Path, file: str) -> Path:
+    """The path of a file. One with `*` or `?` in it stands for all its `matches`."""
+    path = _joined(folder, file)
+    if not matches(path):
+        names = sorted(os.listdir(path.parent)) if os.path.isdir(path.parent) else []  # noqa: PTH112, PTH208
+        hint = near_match(path.name, names) or "Paths are relative to the study file."
+        raise InputError(Problem(f"there is no file {path}.", hint))
+    return path
+
+
+def matches(path: Path) -> list[Path]:
+    """The file itself if there is one; else those that fit its wildcards."""
+    if os.path.exists(path):  # noqa: PTH110, as Path.exists raises for an impossible name
+        return [path]
+    return _globbed(_wildcards(str(path)))
+
+
+def series(folder: Path, file: str) -> dict[int | None, Path]:
+    """The file of each year where the path holds `{year}`; else the one file, under None."""
+    if YEAR not in file:
+        return {None: locate(folder, file)}
+    path = str(_joined(folder, file))
+    parts = path.split(YEAR)
+    first, *rest = (re.escape(x).replace(r"\*", ".*").replace(r"\?", ".") for x in parts)
+    pattern = first + r"(?<!\d)" * first.endswith("*") + r"(\d{4})" + r"\1".join(rest)
+    found = _globbed(("[0-9]" * 4).join(map(_wildcards, parts)))
+    years = sorted({match[1] for x in found if (match := re.fullmatch(pattern, str(x)))})
+    if not years:
+        raise InputError(f"no file matches {path} with a four-digit year")
+    return {int(year): Path(year.join(parts)) for year in years}
+
+
+def _joined(folder: Path, file: str) -> Path:
+    return folder / os.path.expanduser(file.replace("\\", "/"))  # noqa: PTH111
+
+
+def _wildcards(text: str) -> str:
+    """Brackets are common in names, so only `*` and `?` are wild."""
+    return text.replace("[", "[[]")
+
+
+def _globbed(pattern: str) -> list[Path]:
+    return sorted(map(Path, glob.glob(pattern)))  # noqa: PTH207
+
+
+def members(archive: Path, suffixes: Collection[str]) -> list[str]:
+    """The files of some types in a zip archive, without the hidden ones that macOS adds."""
+    try:
+        with zipfile.ZipFile(archive) as opened:
+            sizes = {PurePosixPath(x.filename): x.file_size for x in opened.infolist()}
+    except (OSError, zipfile.BadZipFile) as error:
+        raise InputError(f"cannot read {archive.name} as a zip archive: {error}") from None
+    names = [x for x in sizes if x.suffix.lower() in suffixes and not x.name.startswith(".")]
+    if (size := sum(sizes[x] for x in names if x.suffix.lower() in TEXT)) > MOST_UNPACKED:
+        raise InputError(
+            f"{archive.name} unpacks to {size / 1e6:,.0f} MB of text, and the limit is "
+            f"{MOST_UNPACKED / 1e6:,.0f} MB. Convert it to GeoPackage, GeoTIFF, Parquet or CSV."
+        )
+    return list(map(str, names))
+
+
+def in_archive(archive: Path, member: str) -> str:
+    """The name by which GDAL reads a file within a zip archive."""
+    return f"/vsizip/{archive.absolute()}/{member}"
+
+
+def companions(path: Path) -> list[Path]:
+    """A file, with the other files that hold parts of it."""
+    if (found := matches(path)) != [path]:
+        return found
+    if path.is_dir():
+        return sorted(part for part in path.rglob("*") if part.is_file())
+    suffixes = SIDECARS.get(path.suffix.lower(), ())
+    others = [path.with_suffix(x) for suffix in suffixes for x in (suffix, suffix.upper())]
+    return [part for part in (path, *others, Path(f"{path}-wal")) if part.exists()]
+
+
+def checksum(path: Path) -> str:
+    """The SHA-256 of a file's content."""
+    try:
+        status = path.stat()
+        return _checksum(path, status.st_size, status.st_ctime_ns)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
+@cache
+def _checksum(path: Path, *_version: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,1 @@
+"""One band of one source, checked and tiled onto a grid."""

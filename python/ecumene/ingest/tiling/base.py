@@ -1,0 +1,57 @@
+"""One band of one file on its way onto a grid, and what is found on the way."""
+
+from collections.abc import Iterable
+
+from pyproj import CRS
+
+from ecumene.common.problems import InputError
+from ecumene.common.progress import say
+from ecumene.geo.grid import Array, Grid, Tile
+from ecumene.ingest.readers.crs import datum_note
+from ecumene.ingest.sources import Source
+from ecumene.ingest.tiling.values import kind_for
+from ecumene.study.base import Use
+from ecumene.study.layers import FileLayer
+
+Tiles = Iterable[tuple[Tile, Array]]
+
+
+class Tiling:
+    """The findings among its attributes are complete once `tiles` has been drawn to its end."""
+
+    is_raster = False
+
+    def __init__(self, source: Source, spec: FileLayer, use: Use = Use.NONE) -> None:
+        self.source, self.name, self.spec, self.use = source, source.name, spec, use
+        self.kind = kind_for(spec, use)
+        self.was_read = False
+        self.is_sparse = False  # it holds no zero, so its nodata is empty land
+        self.took_nodata_as_empty = False
+        self.known_shares: dict[Tile, Array] = {}  # of tiles in which a cell is known only in part
+        self.found_classes: set[float | str] = set()
+        self.values_seen: set[str] = set()  # some of them, while a class has not been found
+
+    def tiles(self, grid: Grid) -> Tiles:
+        for tile in self._tiles(grid):
+            self.was_read = True
+            yield tile
+        if not self.was_read:
+            swapped = ", and that `x` and `y` are not swapped" if self.spec.x else ""
+            raise InputError(
+                f"{self.name} misses the zones: it has no data where the study's grid lies. "
+                f"Check the file's CRS and extent{swapped}."
+            )
+
+    def inspect(self) -> None:
+        """Check what can be checked while there is no grid."""
+        raise NotImplementedError
+
+    def doubtful_tiles(self, grid: Grid) -> Tiles:
+        return ()
+
+    def note_datum(self, crs: CRS, grid: Grid) -> None:
+        if note := datum_note(self.name, crs, grid):
+            say(note)
+
+    def _tiles(self, grid: Grid) -> Tiles:
+        raise NotImplementedError

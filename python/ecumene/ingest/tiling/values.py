@@ -1,0 +1,68 @@
+"""The checks of a layer's values against its kind and its use."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ecumene.common.problems import InputError
+from ecumene.geo.grid import Array
+from ecumene.geo.kinds import HEIGHT, INTENSIVE, KINDS, Fault, Kind
+from ecumene.ingest.readers.rasters import HUGE
+from ecumene.ingest.sources import Source
+from ecumene.study.base import Use
+from ecumene.study.layers import FileLayer
+
+MARKS = (
+    *(-999, -999.9, -9999, -99999, -999999, -9999999, -99999999, -32767, -32768, 32767, 65535),
+    *(2**31 - 1, -(2**31), 2**32 - 1, 1e20, -1e20, 9.969209968386869e36),
+)
+
+
+def kind_for(spec: FileLayer, use: Use) -> Kind:
+    kind = KINDS[spec.kind]
+    return HEIGHT if kind is INTENSIVE and Use.HEIGHT in use else kind
+
+
+def checked(
+    values: Array,
+    spec: FileLayer,
+    use: Use,
+    source: Source,
+    as_stored: Callable[[float], float] = float,
+) -> Array:
+    """Values times the layer's `scale`, if its kind and use allow them."""
+    scale, kind = spec.scale or 1, kind_for(spec, use)
+    scaled = values.astype(float) * scale if spec.scale else values
+    if kind is HEIGHT:
+        scaled = np.where(scaled < 0, np.nan, scaled)
+    low, high = (float(x.reduce(scaled, axis=None, initial=0)) for x in (np.fmin, np.fmax))
+    fault: Fault | None
+    if max(-low, high) > 1e38:
+        fault = max(low, high, key=abs), "values must be finite and below 1e38"
+    elif low < 0 and Use.AMOUNT in use:
+        fault = low, "a weight, count, cover or year cannot be negative"
+    else:
+        fault = kind.fault(scaled, low, high)
+    for end in low, high:
+        # A stated `nodata` says that the other usual marks are true values, unless they are huge.
+        if not fault and (spec.nodata is None or abs(end) >= HUGE) and _is_mark(end, scaled, scale):
+            fault = end, "that is a usual mark for missing data, and no other value is near"
+    if not fault:
+        return scaled
+    worst = as_stored(float(fault[0]) / scale)
+    if source.is_private and worst % 1:  # it may be a coordinate
+        raise InputError(f"{source.name} holds a value that it may not: {fault[1]}.")
+    raise InputError(
+        f"{source.name} holds the value {worst:.10g}, but {fault[1]}. "
+        f"If it marks missing data, add `nodata: {worst:.10g}` to the layer."
+    )
+
+
+def _is_mark(end: float, values: Array, scale: float) -> bool:
+    is_usual = np.isclose(end / scale, MARKS, rtol=1e-7).any()
+    if not is_usual and abs(end) < HUGE:
+        return False
+    ratios = values[values != end] / end
+    if is_usual:
+        return not (ratios > 0.5).any()
+    return bool(0 < np.nanmax(abs(ratios), initial=0) < 1e-9)

@@ -1,0 +1,1 @@
+"""Random forests for every workflow, grown by scikit-learn and scored here; and model files."""

@@ -1,0 +1,43 @@
+"""`ecumene export`: the file's ending chooses the form."""
+
+from pathlib import Path
+
+from ecumene.common.problems import InputError, suggestion
+from ecumene.outputs.export import tables
+from ecumene.outputs.export.integer import WholePeople
+from ecumene.outputs.export.maps import write_map
+from ecumene.outputs.export.target import replacing
+from ecumene.outputs.results import Results
+
+
+def export(
+    results: Results, name: str, path: Path, year: int | None, scenario: str | None, integer: bool
+) -> None:
+    suffix = path.suffix.lower()
+    with results.snapshot(), replacing(path, results) as draft:
+        if suffix in (".tif", ".tiff"):
+            reader = results.reader(name, year, scenario)
+            if integer:
+                write_map(
+                    draft, reader.grid, WholePeople(results, name, year, scenario).tile, "int32"
+                )
+            else:
+                write_map(draft, reader.grid, reader.tile)
+        elif suffix == ".safetensors":
+            draft.write_bytes(results.model(name, year))
+        elif year or scenario or integer:
+            raise InputError("--year, --scenario and --integer are for maps, which go to .tif")
+        elif name == "all":
+            if suffix != ".duckdb":
+                raise InputError("`all` goes to a .duckdb file")
+            tables.write_all(results, draft)
+        elif name not in results.tables():
+            if name in set(results.maps()["map"]):
+                raise InputError(f"`{name}` is a map, so it goes to a .tif file")
+            raise InputError(
+                f"there is no table named `{name}`. {suggestion(name, results.tables())}"
+            )
+        elif suffix in tables.SUFFIXES:
+            tables.write_table(results, name, draft)
+        else:
+            raise InputError(f"a table goes to a file ending in {', '.join(tables.SUFFIXES)}")

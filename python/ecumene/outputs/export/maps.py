@@ -1,0 +1,64 @@
+"""A map as a Cloud Optimized GeoTIFF."""
+
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import rasterio
+import rasterio.shutil
+from rasterio._err import CPLE_BaseError
+from rasterio.errors import RasterioError
+
+from ecumene.common.progress import tracked
+from ecumene.geo.grid import Array, Grid, Tile
+from ecumene.ingest.readers.rasters import BLOCK_CACHE_BYTES
+from ecumene.outputs.export.target import INCOMPLETE
+
+
+def write_map(
+    path: Path, grid: Grid, cells_of: Callable[[Tile], Array], dtype: str = "float32"
+) -> None:
+    """Write a whole grid, tile by tile. The folder of `path` also takes a draft."""
+    draft = path.with_name("draft.tiff")
+    nodata = np.nan if dtype == "float32" else None
+    profile = {
+        "height": grid.height,
+        "width": grid.width,
+        "crs": grid.wkt,
+        "transform": grid.transform,
+    }
+    checksums = {}
+    with _complete(), rasterio.Env(GDAL_CACHEMAX=BLOCK_CACHE_BYTES, GDAL_NUM_THREADS="all_cpus"):
+        with rasterio.open(
+            draft, "w", "GTiff", count=1, dtype=dtype, nodata=nodata, **profile,
+            tiled=True, compress="zstd", zstd_level=1, bigtiff="if_safer",
+        ) as file:  # fmt: skip
+            for tile in tracked(grid.tiles(), "Tiles written"):
+                window = grid.window(tile)
+                cells = np.ascontiguousarray(cells_of(tile)[window.overlap(grid.extent)], dtype)
+                place = rasterio.windows.Window(window.col, window.row, *cells.shape[::-1])
+                file.write(cells, 1, window=place)
+                checksums[place] = _checksum(cells)
+        rasterio.shutil.copy(
+            draft, path, driver="COG", compress="deflate", resampling="nearest",
+            bigtiff="if_safer", num_threads="all_cpus",
+        )  # fmt: skip
+        # GDAL only logs a write that fails as it closes a file, so the file is read back.
+        with rasterio.open(path) as file:
+            if any(_checksum(file.read(1, window=x)) != wanted for x, wanted in checksums.items()):
+                raise OSError
+
+
+def _checksum(cells: Array) -> int:
+    """Of the values alone: a NaN's bits, or a zero's sign, may change on the way."""
+    return zlib.crc32(np.where(np.isnan(cells), -1, cells + 0).data)
+
+
+@contextmanager
+def _complete() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, RasterioError, CPLE_BaseError):
+        raise OSError(INCOMPLETE) from None

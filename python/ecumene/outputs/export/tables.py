@@ -1,0 +1,133 @@
+"""A result table as CSV, Parquet or GeoPackage, or all of them as one DuckDB file."""
+
+import itertools
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet
+from psycopg import sql
+
+from ecumene.common.problems import InputError
+from ecumene.common.progress import tracked
+from ecumene.db.rows import BATCH, TILE_BATCH, stream_rows
+from ecumene.outputs.export.target import INCOMPLETE
+from ecumene.outputs.export.text import write_csv
+from ecumene.outputs.results import Results
+
+ARROW_TYPES = {
+    "smallint": pa.int16(),
+    "integer": pa.int32(),
+    "bigint": pa.int64(),
+    "real": pa.float32(),
+    "double precision": pa.float64(),
+    "boolean": pa.bool_(),
+    "bytea": pa.binary(),
+    "timestamp with time zone": pa.timestamp("us", "UTC"),
+}
+SUFFIXES = (".csv", ".parquet", ".gpkg")
+
+
+class _Source:
+    """A relation as Arrow batches. Shapes are WKB or WKT, and types without a match are text."""
+
+    def __init__(self, results: Results, name: str, wkt: bool = False) -> None:
+        self.results, self.name = results, name
+        self.count = 0  # of the rows drawn so far
+        self.types: dict[str, str] = dict(
+            results.connection.execute(
+                "select attname, atttypid::regtype::text from pg_attribute "
+                "where attrelid = %s::regclass and attnum > 0 and not attisdropped order by attnum",
+                [sql.Identifier(name).as_string()],
+            ).fetchall()
+        )
+        if "geom" in self.types:
+            self.types.pop("tile_geom", None)  # only there to speed up filters
+        self.shapes = [column for column, kind in self.types.items() if kind == "geometry"]
+        forms = {
+            "geometry": ("st_astext({})", pa.string()) if wkt else ("st_asbinary({})", pa.binary()),
+            "raster": ("st_asbinary({})", pa.binary()),
+            "numeric": ("{}::float8", pa.float64()),
+            **{kind: ("{}", arrow) for kind, arrow in ARROW_TYPES.items()},
+        }
+        chosen = {x: forms.get(kind, ("{}::text", pa.string())) for x, kind in self.types.items()}
+        self.schema = pa.schema([(column, arrow) for column, (_, arrow) in chosen.items()])
+        self.query = sql.SQL("select {} from {}").format(
+            sql.SQL(", ").join(
+                sql.SQL(f).format(sql.Identifier(x)) for x, (f, _) in chosen.items()
+            ),
+            sql.Identifier(name),
+        )
+        self.batch = TILE_BATCH if "raster" in self.types.values() else BATCH
+
+    def rows(self) -> Iterator[tuple[object, ...]]:
+        for row in stream_rows(self.results.connection, self.query, batch=self.batch):
+            self.count += 1
+            yield row
+
+    def batches(self) -> pa.RecordBatchReader:
+        rows = self.rows()
+        chunks = iter(lambda: list(itertools.islice(rows, self.batch)), [])
+        batches = (pa.record_batch(list(zip(*x, strict=True)), self.schema) for x in chunks)
+        return pa.RecordBatchReader.from_batches(self.schema, tracked(batches, self.name))
+
+
+def write_table(results: Results, name: str, path: Path) -> None:
+    suffix = path.suffix.lower()
+    source = _Source(results, name, wkt=suffix == ".csv")
+    if suffix != ".parquet" and "raster" in source.types.values():
+        raise InputError(f"`{name}` holds rasters. Export one map by its name to a .tif file.")
+    if suffix == ".csv":
+        with path.open("w", encoding="utf-8", newline="") as file:
+            write_csv(file, source.schema.names, source.rows())
+    elif suffix == ".parquet":
+        _write_parquet(source, path)
+    else:
+        _write_geopackage(source, path)
+
+
+def _write_parquet(source: _Source, path: Path) -> None:
+    with pyarrow.parquet.ParquetWriter(path, source.schema, store_schema=False) as writer:
+        for batch in source.batches():
+            writer.write_batch(batch)
+        if "geom" in source.shapes:  # GeoParquet's default CRS is longitude and latitude
+            columns = {"geom": {"encoding": "WKB", "geometry_types": []}}
+            geo = {"version": "1.0.0", "primary_column": "geom", "columns": columns}
+            writer.add_key_value_metadata({"geo": json.dumps(geo)})
+
+
+def _write_geopackage(source: _Source, path: Path) -> None:
+    import pyogrio
+    from pyogrio.errors import DataLayerError, DataSourceError
+
+    shape = {"geometry_name": "geom", "geometry_type": "Unknown", "crs": "EPSG:4326"}
+    options = shape if "geom" in source.shapes else {}
+    try:
+        pyogrio.write_arrow(source.batches(), path, layer=source.name, driver="GPKG", **options)
+        with closing(sqlite3.connect(path)) as written:  # GDAL only logs a failure as it closes
+            for table in [f"rtree_{source.name}_geom"] * bool(options) + [source.name]:
+                [(count,)] = written.execute(
+                    f"select count(*) from {sql.Identifier(table).as_string()}"
+                )
+    except (DataLayerError, DataSourceError, sqlite3.Error) as error:
+        raise OSError(f"{INCOMPLETE} ({error})") from None
+    if count != source.count:
+        raise OSError(INCOMPLETE)
+
+
+def write_all(results: Results, path: Path) -> None:
+    import duckdb
+
+    try:
+        with duckdb.connect(path) as database:
+            for name in results.tables():
+                source, table = _Source(results, name), sql.Identifier(name).as_string()
+                database.from_arrow(source.schema.empty_table()).create(table)
+                for batch in source.batches():
+                    database.from_arrow(pa.table(batch)).insert_into(table)
+            database.execute("checkpoint")  # closing would pass over a failure
+    except duckdb.Error as error:
+        raise OSError(f"{INCOMPLETE} ({error})") from None

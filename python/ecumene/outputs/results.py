@@ -1,0 +1,169 @@
+"""A study's published results, as frames and arrays."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import pandas as pd
+from psycopg import sql
+
+from ecumene.common.problems import InputError, listing, suggestion
+from ecumene.common.version import code_version
+from ecumene.db.connect import connect, database_url, scalar
+from ecumene.db.earlier_results import add_missing_results
+from ecumene.db.fits import FitStore
+from ecumene.db.ownership import require_own
+from ecumene.db.schemas import Schemas, require_raw, require_results
+from ecumene.db.session import TileReader, read_frame, read_grids
+from ecumene.geo.grid import STUDY_GRID, Array, Grid
+from ecumene.study.read import read_study
+from ecumene.study.schema import Study
+
+
+class Map(NamedTuple):
+    cells: Array  # float32, [row, column] from the north-west, NaN for nodata
+    grid: Grid
+
+
+class Results:
+    """Open with the path of a study file, and close after use or use in a `with` block."""
+
+    def __init__(self, study: str | Path) -> None:
+        self.path = Path(study)
+        self.name = read_study(self.path).name
+        self.connection = connect(database_url(), self.name)
+        try:
+            require_results(self.connection, Schemas.of(self.name))
+            require_own(self.connection, self.name, self.path, published=True)
+        except InputError:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.connection.close()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Within this block all reads see the same run, even if another is published."""
+        nested = self.connection.info.transaction_status != 0
+        with self.connection.transaction():
+            if not nested:
+                self.connection.execute("set transaction isolation level repeatable read")
+            if not scalar(self.connection, "select max(published_at) from runs"):
+                raise InputError(f"`{self.name}` has no results yet. Run `ecumene run`.")
+            yield
+
+    def fill_gaps(self) -> None:
+        """For this connection alone, add as empty what results of an earlier version lack."""
+        if self.published_run()["versions"].get("code") != code_version():
+            add_missing_results(self.connection, self.name)
+
+    def published_run(self) -> dict[str, Any]:
+        """The row of `runs` that gave the present results."""
+        with self.snapshot():
+            query = "select * from runs where published_at is not null order by run_id desc limit 1"
+            return dict(self.query(query).iloc[0])
+
+    @cached_property
+    def study(self) -> Study:
+        """The settings that gave the results, which the study file may no longer have."""
+        return Study.model_validate(self.published_run()["settings"])
+
+    @cached_property
+    def grids(self) -> dict[str, Grid]:
+        return read_grids(self.connection)
+
+    @property
+    def grid(self) -> Grid:
+        return self.grids[STUDY_GRID]
+
+    def query(self, query: str, *parameters: object) -> pd.DataFrame:
+        """Any query in the study's schema, with `%s` for each parameter."""
+        return read_frame(self.connection, query, parameters)
+
+    def tables(self) -> list[str]:
+        """The tables and views in the study's schema."""
+        query = (
+            "select table_name from information_schema.tables where table_schema = %s order by 1"
+        )
+        return list(self.query(query, self.name).table_name)
+
+    def table(self, name: str) -> pd.DataFrame:
+        if name not in (tables := self.tables()):
+            raise InputError(f"there is no table named `{name}`. {suggestion(name, tables)}")
+        return read_frame(self.connection, sql.SQL("select * from {}").format(sql.Identifier(name)))
+
+    def maps(self) -> pd.DataFrame:
+        """A row of map, scenario and year for each output map."""
+        return self.query("select distinct map, scenario, year from maps order by 1, 2, 3")
+
+    def map(self, name: str, year: int | None = None, scenario: str | None = None) -> Map:
+        """A map over its whole grid, by default for its latest year."""
+        with self.snapshot():
+            reader = self.reader(name, year, scenario)
+            return Map(reader.whole(), reader.grid)
+
+    def model(self, name: str, year: int | None = None) -> bytes:
+        """A fitted model as a safetensors file, by default that of the latest year."""
+        require_raw(self.connection, Schemas.of(self.name), "fitted models are kept in")
+        fits = FitStore(self.connection, schema=Schemas.of(self.name).raw)
+        steps = fits.steps()
+        wanted = [x for x in steps if (x == f"{name}@{year}" if year else x.split("@")[0] == name)]
+        if not wanted:
+            raise InputError(f"there is no such fitted model. {suggestion(name, sorted(steps))}")
+        return fits.read(max(wanted)) or b""
+
+    def reader(self, name: str, year: int | None = None, scenario: str | None = None) -> TileReader:
+        """A reader of windows of a map, for those too large to hold whole."""
+        if ":" in name:
+            return self._group_reader(name, year)
+        found = self.connection.execute(
+            "select distinct scenario, year, grid_id, fill from maps where map = %s order by 2",
+            [name],
+        ).fetchall()
+        if not found:
+            names = list(self.maps()["map"].unique())
+            raise InputError(f"there is no map named `{name}`. {suggestion(name, names)}")
+        scenarios = sorted({row[0] for row in found}, key=str)
+        if scenario is None and len(scenarios) > 1:
+            scenario = next((x for x in scenarios if x in (None, "baseline")), "")
+        elif scenario is None:
+            scenario = scenarios[0]
+        if scenario not in scenarios:
+            named = listing(filter(None, scenarios))
+            raise InputError(
+                f"choose a scenario of `{name}`: {named}" if named else f"`{name}` has no scenarios"
+            )
+        by_year = {row[1]: row for row in found if row[0] == scenario}
+        if year is not None and year not in by_year:
+            years = listing(filter(None, by_year)) or "no particular year"
+            raise InputError(f"`{name}` has no map for {year}; it is for {years}")
+        _, year, grid_id, fill = by_year[year] if year else list(by_year.values())[-1]
+        grid = read_grids(self.connection)[grid_id]
+        return TileReader(
+            self.connection, "maps", grid, fill, map=name, scenario=scenario, year=year
+        )
+
+    def _group_reader(self, name: str, year: int | None) -> TileReader:
+        """A group's map is asked for as `method:group`."""
+        query = (
+            "select distinct method || ':' || group_name as name, year from group_ledger order by 2"
+        )
+        found = self.query(query)
+        years = found.year[found["name"] == name].tolist()
+        if not years:
+            names = sorted(set(found["name"]))
+            raise InputError(f"there is no group's map named `{name}`. {suggestion(name, names)}")
+        if year is not None and year not in years:
+            raise InputError(f"`{name}` has no map for {year}; it is for {listing(years)}")
+        method, group = name.split(":", 1)
+        key = {"method": method, "group_name": group, "year": year or years[-1]}
+        return TileReader(self.connection, "group_maps", self.grid, 0, **key)

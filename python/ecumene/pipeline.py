@@ -1,0 +1,111 @@
+"""A study from its file to its report. This is the only code that walks the workflows.
+
+A workflow's modules are imported when they are needed, so that a study pays only for its own.
+"""
+
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+from rich.console import RenderableType
+
+from ecumene.common.problems import InputError, Problems
+from ecumene.common.progress import say
+from ecumene.db.connect import database_url
+from ecumene.db.dbt import build
+from ecumene.db.plan_tables import plan_tables_in
+from ecumene.db.runs import Run
+from ecumene.db.store import DatabaseStore, Store
+from ecumene.ingest.levels import index_levels
+from ecumene.ingest.load import declare_derived, load_inputs
+from ecumene.ingest.loader import Loader
+from ecumene.ingest.readers.gdal import offline
+from ecumene.outputs.results import Results
+from ecumene.study.partial_validation import valid_parts
+from ecumene.study.read import read_study
+from ecumene.study.registry import STAGES, WORKFLOWS
+from ecumene.study.schema import Study
+
+
+def check(path: Path) -> Loader:
+    """Do all that a load does, and keep nothing.
+
+    Faults in the study file do not hide those in the files of its sound parts.
+    """
+    problems = Problems()
+    try:
+        study: Study | None = read_study(path)
+    except InputError as error:
+        study, faults = valid_parts(path)
+        problems.add(*error.problems, *(fault.at(str(path)) for fault in faults))
+    if study is None:
+        raise InputError(*problems.found)
+    loader = Loader(study, path.parent, Store())
+    loader.problems = problems
+    _plan(loader)
+    return loader
+
+
+def load(path: Path, replace: bool = False) -> Study:
+    study = read_study(path)
+    with Run.start(
+        database_url(), study.name, "ecumene load", None if replace else path
+    ) as current:
+        _load(study, path, current)
+    return study
+
+
+def run(path: Path, full_refresh: bool = False, replace: bool = False) -> Study:
+    """Load, build and publish a study."""
+    study = read_study(path)
+    with Run.start(database_url(), study.name, "ecumene run", None if replace else path) as current:
+        say(f"Loading {study.name}")
+        _load(study, path, current, full_refresh)
+        say("Building")
+        build(current, full_refresh)
+    return study
+
+
+def summary(results: Results) -> Iterator[RenderableType]:
+    """What `ecumene run` prints at the end."""
+    with results.snapshot():
+        for key in results.study.workflows:
+            yield from _module(key, "summary").summary(results)
+
+
+def report(results: Results) -> str:
+    """The results as one HTML page."""
+    from ecumene.outputs.report.page import page
+
+    # The main job leads, and the rest follow in the order that they run.
+    keys = sorted(results.study.workflows, key=lambda key: key != "population")
+    return page(results, {key: _module(key, "report").write for key in keys})
+
+
+def _load(study: Study, path: Path, current: Run, everything: bool = False) -> None:
+    """Load in one transaction: if anything is wrong, the last load stays whole."""
+    with current.connection.transaction():
+        _plan(Loader(study, path.parent, DatabaseStore(current.connection, everything)))
+        current.note_inputs(path)
+
+
+def _plan(loader: Loader) -> None:
+    for key in WORKFLOWS:
+        loader.store.create_plan_tables(plan_tables_in(_module(key, "tables")))
+    with offline():
+        load_inputs(loader)
+        for stage in STAGES:
+            settings = loader.study.workflows.get(stage)
+            levels = [x.name for x in settings.references() if x.to == "level"] if settings else []
+            if settings and all(level in loader.zones for level in levels):
+                with loader.problems.at(stage):
+                    _module(stage, "plan").plan(settings, loader)
+            declare_derived(loader, stage)
+        for grid_id in loader.grids:
+            index_levels(loader, grid_id)
+    loader.finish()
+
+
+def _module(workflow: str, part: str) -> ModuleType:
+    return import_module(f"ecumene.workflows.{workflow}.{part}")

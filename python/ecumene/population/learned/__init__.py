@@ -1,1 +1,0 @@
-"""Weights that a forest learns from the source zones (Stevens et al. 2015)."""

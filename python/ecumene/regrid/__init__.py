@@ -1,1 +1,0 @@
-"""Putting rasters and shapes onto a grid. Arrays in, arrays out."""

@@ -1,0 +1,133 @@
+"""Which maps are compared, on which grids, and by how much each is rescaled."""
+
+from ecumene.common.problems import InputError, suggestion
+from ecumene.common.progress import say
+from ecumene.geo.grid import STUDY_GRID, Grid
+from ecumene.geo.kinds import EXTENSIVE
+from ecumene.geo.metres import square_side
+from ecumene.ingest.layers import load_layer
+from ecumene.ingest.loader import Loader
+from ecumene.study.base import Use
+from ecumene.study.layers import FileLayer
+from ecumene.study.workflows.compare import COMPOSITE, REFERENCE, Compare, ComparedMap, Composite
+from ecumene.workflows.compare.methods.grids import around_study, kilometre_step, same_cells
+from ecumene.workflows.compare.methods.tallies import CLASS_BREAKS, EMPTY, POWERS, RATIO, URBAN
+from ecumene.workflows.compare.plan_reference import holds_homes, load_points, load_reference
+from ecumene.workflows.compare.tables import CompositePlan, Densities, Entry, RiskPlan, Threshold
+
+
+def plan(settings: Compare, loader: Loader) -> None:
+    _check_names(settings, loader.study.methods)
+    entries, year = [], settings.target_year
+    for name, spec in settings.maps.items():
+        with loader.problems.at(f"compare.maps.{name}"):
+            entries.append(_load_map(loader, name, spec))
+    step = kilometre_step(loader.grid)
+    for name in loader.study.methods:
+        by_year = {x.year or 0: x for x in loader.layers.series(name, method=True)}
+        layer = by_year[_nearest(list(by_year), year)]
+        entries.append(Entry(name, "method", layer.year, layer.id, STUDY_GRID, step))
+    if settings.composite:
+        made_for = _plan_composite(settings, settings.composite, entries, loader)
+        entries.append(
+            Entry(COMPOSITE, "composite", made_for, "compare.composite", STUDY_GRID, step)
+        )
+
+    references: dict[str, str] = {}
+    points: dict[str, str] = {}
+    if settings.reference and entries:
+        with loader.problems.at("compare.reference"):
+            for grid_id in dict.fromkeys(entry.grid_id for entry in entries):
+                references[grid_id] = load_reference(loader, settings.reference, grid_id)
+                if settings.by and holds_homes(loader, settings.reference):
+                    points[grid_id] = load_points(loader, settings.reference, grid_id)
+            finest = min(entries, key=lambda entry: square_side(loader.grids[entry.grid_id]))
+            layer_id = references[finest.grid_id]
+            entries.append(
+                Entry(REFERENCE, "reference", year, layer_id, finest.grid_id, finest.step)
+            )
+    rows = [
+        entry._replace(
+            growth_factor=_growth_factor(settings, entry),
+            cell_m=square_side(loader.grids[entry.grid_id]),
+            block_grid_id=_grid_id(loader, loader.grids[entry.grid_id].in_blocks(entry.step)),
+            reference_id=references.get(entry.grid_id),
+            points_id=points.get(entry.grid_id),
+        )
+        for entry in entries
+    ]
+    loader.add_plan(Entry, rows)
+    loader.add_plan(Threshold, map(Threshold, sorted({*settings.thresholds})))
+    loader.add_plan(
+        Densities, [Densities(EMPTY, URBAN, [*CLASS_BREAKS], RATIO, RATIO ** POWERS[0])]
+    )
+    if risk := settings.risk:
+        layer_id, thresholds = loader.layers.at(risk.layer, year).id, sorted({*risk.thresholds})
+        loader.add_plan(RiskPlan, [RiskPlan(layer_id, settings.by, thresholds)])
+
+
+def _check_names(settings: Compare, methods: list[str]) -> None:
+    names = [*settings.maps, *methods]
+    if not names:
+        raise InputError("there is nothing to compare: list `maps`, or add population methods")
+    made = [name for name in (REFERENCE, COMPOSITE) if getattr(settings, name)]
+    for name in names:
+        if [*names, *made].count(name) > 1:
+            raise InputError(f"two of the compared maps are named `{name}`; rename one")
+    for key in ("urban", "elsewhere") if settings.composite else ():
+        if (name := getattr(settings.composite, key)) not in names:
+            raise InputError(
+                f"`composite.{key}`: no map or method is named `{name}`. {suggestion(name, names)}"
+            )
+
+
+def _load_map(loader: Loader, name: str, spec: ComparedMap) -> Entry:
+    layer = FileLayer(kind=EXTENSIVE.name, **spec.model_dump(exclude={"year"}))
+    if not (source := loader.source(layer)).is_raster:
+        raise InputError(f"{source.name} is not a raster. A compared map is a grid of people.")
+    with source.raster(layer) as raster:
+        whole = raster.grid(loader.grid.tile_size)
+    grid, step = around_study(whole, loader.grid, bool(loader.study.zones))
+    entry = Entry(name, "file", spec.year, f"compare.map.{name}", _grid_id(loader, grid), step)
+    load_layer(loader, entry.layer_id, layer, entry.grid_id, use=Use.AMOUNT)
+    return entry
+
+
+def _grid_id(loader: Loader, grid: Grid) -> str:
+    """Add a grid with every level of zones. Maps on the same cells share one."""
+    known = {k: v for k, v in loader.grids.items() if k == STUDY_GRID or k.startswith("compare_")}
+    grid_id = next((k for k, v in known.items() if same_cells(v, grid)), f"compare_{len(known)}")
+    if grid_id not in known:
+        loader.add_grid(grid_id, grid, loader.study.zones)
+    return grid_id
+
+
+def _plan_composite(
+    settings: Compare, composite: Composite, entries: list[Entry], loader: Loader
+) -> int | None:
+    """Record how the composite is made, and return the year that it stands for."""
+    parts = {x.year for x in entries if x.map in (composite.urban, composite.elsewhere)}
+    year: int | None
+    if composite.rescale_to:
+        year = _nearest(loader.census_years(composite.rescale_to), settings.target_year)
+    elif settings.growth_rate is not None:
+        year = settings.target_year
+    else:
+        year = parts.pop() if len(parts) == 1 else None
+    loader.add_plan(CompositePlan, [CompositePlan(composite.rescale_to, year)])
+    return year
+
+
+def _nearest(years: list[int], wanted: int | None) -> int:
+    """The nearest year, and the earlier of two as near. By default, the latest."""
+    return min(years, key=lambda year: (abs(year - wanted), year)) if wanted else max(years)
+
+
+def _growth_factor(settings: Compare, entry: Entry) -> float:
+    wanted = settings.target_year
+    if not (wanted and entry.year) or wanted == entry.year:
+        return 1.0
+    if settings.growth_rate is None:
+        say(f"`{entry.map}` is of {entry.year}, not {wanted}. Only `growth_rate` rescales it.")
+        return 1.0
+    return float((1 + settings.growth_rate) ** (wanted - entry.year))

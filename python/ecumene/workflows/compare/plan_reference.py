@@ -1,0 +1,121 @@
+"""The reference, summed onto a grid. Its points are personal data, and go no further than here."""
+
+import math
+from functools import lru_cache, partial
+
+import numpy as np
+import shapely
+
+from ecumene.common.problems import InputError
+from ecumene.geo import scan
+from ecumene.geo.grid import Array, Tile, Window
+from ecumene.geo.kinds import EXTENSIVE
+from ecumene.ingest.layers import load_layer
+from ecumene.ingest.loader import Loader
+from ecumene.ingest.readers.columns import Table
+from ecumene.ingest.sources import Source
+from ecumene.ingest.tiling.base import Tiles
+from ecumene.ingest.tiling.features import FeatureTiling
+from ecumene.ingest.tiling.rasters import RasterTiling
+from ecumene.study.base import Use
+from ecumene.study.catalogue import Layer
+from ecumene.study.layers import FileLayer
+from ecumene.study.workflows.compare import GoldStandard
+from ecumene.workflows.compare.methods.coasts import onto_land
+from ecumene.workflows.compare.methods.grids import around_study, is_coarser
+from ecumene.workflows.compare.methods.privacy import FEWEST_POINTS
+
+
+def load_reference(loader: Loader, spec: GoldStandard, grid_id: str) -> str:
+    """Load the reference onto a grid, and return the layer's id."""
+    name, source, layer = f"compare.reference.{grid_id}", loader.source(spec), _as_layer(spec)
+    if not source.is_raster:
+        return _add_features(loader, name, spec, grid_id, FeatureTiling if spec.cell else _Homes)
+    if not _add_coarse(loader, name, source, layer, grid_id):
+        load_layer(loader, name, layer, grid_id, Use.AMOUNT)
+    return name
+
+
+def holds_homes(loader: Loader, spec: GoldStandard) -> bool:
+    return not (spec.cell or loader.source(spec).is_raster)
+
+
+def load_points(loader: Loader, spec: GoldStandard, grid_id: str) -> str:
+    """Load the count of inhabited reference points in each cell, and return the layer's id."""
+    return _add_features(loader, f"compare.points.{grid_id}", spec, grid_id, _Points)
+
+
+def _as_layer(spec: GoldStandard) -> FileLayer:
+    return FileLayer(kind=EXTENSIVE.name, **spec.model_dump(exclude={"year"}))
+
+
+def _add_features(
+    loader: Loader, name: str, spec: GoldStandard, grid_id: str, tiling: type[FeatureTiling]
+) -> str:
+    source, use = loader.source(spec), Use.NONE if tiling is _Points else Use.AMOUNT
+    source.is_private = True
+    tiles = partial(tiling(source, _as_layer(spec), use).tiles, loader.grids[grid_id])
+    fingerprint = loader.fingerprint([source], spec)
+    loader.add_tiles(Layer(name, None, EXTENSIVE, 0, "file", grid_id), fingerprint, tiles)
+    return name
+
+
+class _Homes(FeatureTiling):
+    def _values(self, table: Table) -> Array:
+        values = super()._values(table)
+        if (count := (values > 0).sum()) < FEWEST_POINTS:
+            raise InputError(
+                f"{self.name} has only {count} inhabited points, and figures of fewer than "
+                f"{FEWEST_POINTS} would give away where they are. If its rows are the cells of a "
+                "grid, give their side in `cell`."
+            )
+        return values
+
+
+class _Points(FeatureTiling):
+    def _values(self, table: Table) -> Array:
+        return np.where(super()._values(table) > 0, 1.0, np.nan)
+
+
+def _add_coarse(loader: Loader, name: str, given: Source, spec: FileLayer, grid_id: str) -> bool:
+    """Add a raster if its cells are coarser than the grid's, with its coast's people ashore."""
+    grid, tiling = loader.grids[grid_id], RasterTiling(given, spec, Use.AMOUNT)
+    with given.raster(spec) as raster:
+        at = raster.mosaic.transform
+        if not loader.zones or at.b or at.d or at.a < 0 or at.e > 0:
+            return False
+        whole = raster.grid(grid.tile_size)
+    source, _ = around_study(whole, grid, has_zones=True)
+    if not is_coarser(source, grid):
+        return False
+    col, row = (
+        round(x[0]) for x in whole.to_cells(np.array([source.west]), np.array([source.north]))
+    )
+
+    def tiles() -> Tiles:
+        levels = [loader.zones_on(level, grid_id) for level in loader.zones]
+        trees = [shapely.STRtree(shapes) for shapes in levels]
+
+        @lru_cache(256)
+        def land_tile(tile: Tile) -> Array:
+            top, left, size, _ = window = grid.window(tile)
+            box = shapely.box(left, top, left + size, top + size)
+            runs = (scan.centred(x.geometries[x.query(box)], window) for x in trees)
+            return np.sum([x.total(size * size) for x in runs], 0).reshape(size, size) > 0.5
+
+        with given.raster(spec) as raster:
+            band = tiling.band(raster)
+
+            def people(window: Window) -> Array:
+                window = window._replace(row=window.row + row, col=window.col + col)
+                cells, within = np.full(window[2:], np.nan), window.clipped(whole.extent)
+                if within.height and within.width:
+                    cells[window.overlap(whole.extent)] = band.read(within)
+                return cells
+
+            land = partial(grid.paste, cells_of=land_tile, fill=False, dtype=bool)
+            yield from onto_land(source, people, grid, land)
+
+    fingerprint = loader.fingerprint([given], spec, loader.zone_fingerprints)
+    loader.add_tiles(Layer(name, None, EXTENSIVE, math.nan, "file", grid_id), fingerprint, tiles)
+    return True

@@ -1,0 +1,119 @@
+"""The training years: built cells, each zone's history, and the forecasts of its series."""
+
+import numpy as np
+import pandas as pd
+
+from ecumene.common.problems import InputError
+from ecumene.common.progress import tracked
+from ecumene.db.session import Rows, Session
+from ecumene.geo.grid import Array, Tile
+from ecumene.geo.scan import groups
+from ecumene.workflows.growth.methods import demand, history
+from ecumene.workflows.growth.methods.extents import BARRED, OPEN, from_maps, from_years
+from ecumene.workflows.growth.methods.series import MODELS
+from ecumene.workflows.growth.steps.context import BuiltMap, Context
+
+
+def extents(session: Session, tiles: str) -> Rows:
+    context = Context(session, tiles)
+    settings, grid, last = context.settings, context.grid, context.last
+    by_year = context.layer(settings.built, last).kind.is_dated
+    maps = {
+        x: BuiltMap(context, settings.built, x) for x in ([last] if by_year else context.observed)
+    }
+    if by_year and not settings.observed_until and maps[last].highest < last:
+        raise InputError(
+            f"growth.train: the latest year in `{settings.built}` is {maps[last].highest:.0f}. End "
+            "`train` by then or, if nothing was built after it, set `observed_until`."
+        )
+    excluded = [context.layer(name, last) for name in settings.exclude]
+    barriers = [(context.reader(layer), layer.kind) for layer in excluded]
+    every_tile = [*grid.tiles()]
+    for tile in tracked(every_tile, "Tiles of built land", len(every_tile)):
+        reverted: dict[int, Array] = {}
+        if by_year:
+            first_built = from_years(maps[last].raw(tile), context.first, last)
+        else:
+            first_built, reverted = from_maps({x: built.tile(tile) for x, built in maps.items()})
+        for reader, kind in barriers:
+            barred = kind.occupies(reader.tile(tile), last)
+            first_built[barred & (first_built == OPEN)] = BARRED
+        if first_built.any():
+            yield *tile, session.raster(tile, first_built), _counted(context, tile, reverted)
+
+
+def _counted(context: Context, tile: Tile, masks: dict[int, Array]) -> list[dict[str, object]]:
+    if not any(mask.any() for mask in masks.values()):
+        return []
+    ids, zones = context.zones(tile)
+    return [
+        {"zone_id": ids[zone], "year": year, "cells": count}
+        for year, mask in masks.items()
+        for zone, count in enumerate(np.bincount(zones[mask.ravel() & (zones >= 0)]).tolist())
+        if count
+    ]
+
+
+def cells(session: Session, first_built: str) -> Rows:
+    context = Context(session, extents=first_built)
+    for tile in session.zone_tiles(context.level):
+        ids, zones = context.zones(tile)
+        years = context.first_built.tile(tile).ravel()
+        for zone, members in groups(zones):
+            if zone >= 0:
+                yield ids[zone], *tile, None, int((years[members] == OPEN).sum()), None
+                built = members[years[members] > 0]
+                for year, new in groups(years[built]):
+                    yield ids[zone], *tile, year, len(new), built[new]
+
+
+def zone_history(session: Session, observed: str) -> Rows:
+    rows = session.frame(f"select * from {observed} order by zone_id, year")
+    people, built, cells = _by_zone(rows, "population", "built_population", "built_cells")
+    share = np.minimum(built / np.where(people > 0, people, np.inf), 1)
+    ratio = history.filled_ratios(history.ratio_of(share))
+    built = np.where(np.isnan(built), people * history.share_of(ratio), built)
+    cells = history.filled_cells(cells, built)
+    for row, *filled in zip(rows.itertuples(), cells.flat, built.flat, ratio.flat, strict=True):
+        count, housed, _ = filled
+        is_observed = not pd.isna(row.built_cells)
+        yield (
+            row.zone_id, row.year, row.population, row.population_source, *filled,
+            housed / count if count else None, is_observed, not pd.isna(row.built_population),
+            int(row.reverted_cells) if is_observed else None,
+        )  # fmt: skip
+
+
+def fits(session: Session, zone_years: str) -> Rows:
+    context = Context(session)
+    rows = session.frame(f"select * from {zone_years} order by zone_id, year")
+    people, ratio, cells = _by_zone(rows, "population", "ratio", "built_cells")
+    series = demand.forecast_series(people, ratio, cells, len(context.ahead))
+    routes = demand.routes(series, people, cells, rows.is_observed.all())
+    taken: str = context.settings.demand
+    taken = demand.better_route(routes, cells) if taken == "auto" else taken
+    nothing = (None,) * 3
+    for n, zone in enumerate(rows.zone_id.unique()):
+        for name, found in series.items():
+            chosen, form = found.chosen[n], found.form[n]
+            if chosen not in MODELS:
+                yield zone, name, "fallback", form, None, True, chosen, *found.bands[n], None
+                continue
+            for model, error in zip(MODELS, found.errors[n], strict=True):
+                won = model == chosen
+                about = form if won else None, _number(error), won, None
+                yield zone, name, model, *about, *(found.bands[n] if won else nothing), None
+        shares = history.share_of(series["ratio"].bands[n])
+        yield zone, "built_share", "ratio", None, None, True, None, *shares, None
+        for name, route in routes.items():
+            about = None, _number(route.errors[n]), name == taken, None
+            yield zone, "built_cells", name, *about, *nothing, route.spread[n]
+
+
+def _by_zone(rows: pd.DataFrame, *columns: str) -> list[Array]:
+    """Columns of rows in the order of zone and year, as [zone, year]."""
+    return [rows[name].to_numpy(float).reshape(-1, rows.year.nunique()) for name in columns]
+
+
+def _number(value: float) -> float | None:
+    return None if np.isnan(value) else value

@@ -1,0 +1,59 @@
+"""Refusing a demand that a region cannot meet, with the size of the gap."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ecumene.common.problems import listing
+from ecumene.geo.grid import Array
+from ecumene.workflows.land_use.methods.allocation import BLANK
+
+
+class Demand(NamedTuple):
+    """Of one region, at the end of one step."""
+
+    cells: Array  # by class, or BLANK
+    people: float | None
+    cell_km2: float
+
+    def area(self, cells: int) -> str:
+        return f"{cells:,} cell{'s' * (cells != 1)} ({100 * cells * self.cell_km2:,.1f} ha)"
+
+
+def misfit(demand: Demand, land: int) -> str | None:
+    """Why the demand does not add up to the region's `land` cells, if it does not."""
+    is_stated = demand.cells != BLANK
+    gap = int(demand.cells[is_stated].sum()) - land
+    if gap > 0:
+        return (
+            f"its classes demand {demand.area(gap)} more than its {demand.area(land)} of land. "
+            "Lower the demand."
+        )
+    if gap < 0 and is_stated.all():
+        return (
+            f"its classes leave {demand.area(-gap)} of its {demand.area(land)} without a use. "
+            "Raise the demand, or leave a class blank to give it the rest."
+        )
+    return None
+
+
+def blocked(demand: Demand, shortfall: Array, names: Sequence[str]) -> str:
+    lacking = listing(
+        "the blank classes" if demand.cells[kind] == BLANK else f"`{names[kind]}`"
+        for kind in np.flatnonzero(shortfall).tolist()
+    )
+    return (
+        f"too few cells may convert, and {lacking} would fall {demand.area(int(shortfall.sum()))} "
+        "short. Lower the demand, or relax `protected`, `forbidden` or `fixed`."
+    )
+
+
+def homeless(demand: Demand, residential: int, are_housed: bool) -> str | None:
+    """People cannot live in a region with no homes at all."""
+    if demand.people and not are_housed and not demand.cells[residential - 1]:
+        return (
+            f"{demand.people:,.0f} people have nowhere to live, as it has no inhabited cell and no "
+            "residential land. Demand some."
+        )
+    return None

@@ -1,0 +1,109 @@
+"""The report's section on land use: the scenarios, the model, and then its validation."""
+
+import numpy as np
+import pandas as pd
+
+from ecumene.outputs.report import maps
+from ecumene.outputs.report.figures import COLOURS, GREY, panels
+from ecumene.outputs.report.section import Section
+from ecumene.outputs.results import Map, Results
+from ecumene.study.workflows.land_use import RESIDENTIAL, LandUse
+from ecumene.workflows.land_use import report_validation
+
+MOST_SCENARIOS, MOST_TERMS = 4, 10
+OTHER_USES = ("#b9a7d6", "#f3ecd2", "#9fcfa8", "#56b4e9", "#c9ced6", "#009e73", "#f0e442")
+NEW = 256  # a code above every class's
+
+OUTLOOK = """
+select
+    scenario, zone_id, label, year,
+    start_cells * cell_km2 as start_km2, cells * cell_km2 as km2, placed, shadow_price
+from land_use_allocation
+join zones using (zone_id) left join land_use_ledger using (scenario, year, zone_id)
+where level = %s and class_name = 'residential' and (scenario, year) in (
+    select scenario, max(year) from land_use_allocation group by scenario
+)
+order by year desc, scenario, label
+"""
+
+
+def write(results: Results, section: Section) -> None:
+    settings = results.study.land_use
+    assert settings is not None
+    outlook = results.query(OUTLOOK, settings.regions)
+    latest = outlook[outlook.year == outlook.year.max()]
+    shown, year = list(latest.scenario.unique())[:MOST_SCENARIOS], int(latest.year.max())
+    for scenario in shown:
+        rows = latest[latest.scenario == scenario]
+        people = f", with {rows.placed.sum():,.0f} people" if settings.population else ""
+        section.answer(
+            f"Under {scenario}, residential land goes from {rows.start_km2.sum():,.1f} km² in "
+            f"{settings.under(scenario).start} to {rows.km2.sum():,.1f} km² in {year}{people}."
+        )
+    section.text(
+        "A LUISA-style model gives each region's cells to the classes that value them most, within "
+        "the region's demands. The demands are inputs: the model says where, and not how much."
+    )
+    _maps(results, section, settings, shown, year)
+    names = {"scenario": "Scenario", "label": "Region", "year": "Year"}
+    names |= {"start_km2": "km² at the start", "km2": "km²", "placed": "People"}
+    names |= {"shadow_price": "Shadow price"}
+    section.table(
+        outlook,
+        "Residential land in each region at the end of each scenario",
+        {"People": 0, "Shadow price": 0},
+        names,
+    )
+    _coefficients(results, section, settings)
+    report_validation.write(results, section, settings)
+    section.limit(
+        "A land-use scenario is one plausible pattern under its demands. It is no forecast for a "
+        "single cell."
+    )
+
+
+def _maps(
+    results: Results, section: Section, settings: LandUse, scenarios: list[str], year: int
+) -> None:
+    colours = iter(np.resize(OTHER_USES, len(settings.classes)))
+    legend = {
+        number: (name, "#5b6068" if name == RESIDENTIAL else next(colours))
+        for number, name in enumerate(settings.classes, 1)
+    }
+    lands = {}
+    for scenario in scenarios:
+        start = report_validation.reference(results, "start", "land_use", scenario=scenario)
+        was = maps.overview(start, classes=True).cells == settings.residential
+        cells, grid = maps.overview(results.reader("land_use", year, scenario), classes=True)
+        lands[scenario] = Map(np.where((cells == settings.residential) & ~was, NEW, cells), grid)
+    figure, axes = maps.class_maps(lands, legend | {NEW: ("new residential", COLOURS[5])})
+    outlines = maps.zone_shapes(results, settings.regions, grid)
+    maps.outline_zones(axes, outlines)
+    section.figure(figure, f"Land use in {year}. Lines outline the {settings.regions}.")
+    if settings.population:
+        readers = {x: results.reader("land_use_population", year, x) for x in scenarios}
+        figure, axes = maps.density_maps({x: maps.density(y) for x, y in readers.items()})
+        maps.outline_zones(axes, outlines)
+        section.figure(figure, f"People in {year}.")
+
+
+def _coefficients(results: Results, section: Section, settings: LandUse) -> None:
+    terms = results.table("land_use_coefficients")
+    section.heading("What the model learned, {} to {}".format(*settings.calibrate))
+    equations: dict[str, pd.DataFrame] = {
+        "Residential suitability, log odds": terms[terms.class_name == RESIDENTIAL]
+    }
+    if settings.population:
+        equations["Attractiveness, people a cell"] = terms[terms.equation == "attractiveness"]
+        [movers] = terms.coefficient[terms.equation == "movers"]
+        section.text(f"People's pattern is fitted best if {movers:.1%} of them move each year.")
+    figure, axes = panels(len(equations))
+    for panel, (title, rows) in zip(axes, equations.items(), strict=True):
+        strongest = rows.dropna(subset="standardised").sort_values("standardised", key=abs)
+        panel.barh("term", "standardised", data=strongest.tail(MOST_TERMS))
+        panel.axvline(0, color=GREY, linewidth=0.8)
+        panel.set(title=title)
+    section.figure(
+        figure,
+        "The strongest terms, for one standard deviation. Terms overlap, so none is a cause.",
+    )

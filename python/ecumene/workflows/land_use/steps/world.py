@@ -1,0 +1,134 @@
+"""The study's regions and maps as arrays.
+
+Neighbourhoods cross borders and accessibility spans the grid, so land and people are held whole, at
+five bytes a cell. All else is read, and computed, a region at a time.
+"""
+
+import zlib
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+
+from ecumene.common.problems import InputError, listing
+from ecumene.db.session import Session, TileReader
+from ecumene.geo.grid import Array, Tile, Window
+from ecumene.geo.metres import cell_sides, halo_for
+from ecumene.workflows.land_use.methods.accessibility import from_travel_time, potential
+from ecumene.workflows.land_use.methods.terms import Form, RegionState
+from ecumene.workflows.land_use.tables import LandUsePlan, MapSource
+
+
+class Region(NamedTuple):
+    id: str
+    number: int  # in `World.labels`
+    box: Window
+
+
+class State(NamedTuple):
+    land: Array  # classes from 1, and 0 for none
+    people: Array | None
+
+
+class World:
+    def __init__(self, session: Session, tiles: str) -> None:
+        assert session.study.land_use is not None
+        self.session, self.grid, self.settings = session, session.grid, session.study.land_use
+        self._tiles = tiles
+        [plan] = session.plan(LandUsePlan)
+        self.first, self.last = plan.first_year, plan.last_year
+        self.form = Form(list(self.settings.classes), plan.residential, plan.radii)
+        self.sources = {(x.model, x.part, x.year): x for x in session.plan(MapSource)}
+        ids, labels = session.zoning(self.settings.regions)(self.grid.extent)
+        self.labels = (labels + 1).astype(np.min_scalar_type(len(ids)))
+        self.regions = [  # from north to south, as the tiles met them
+            Region(ids[at], at + 1, Window(y.start, x.start, y.stop - y.start, x.stop - x.start))
+            for at, (y, x) in enumerate(ndimage.find_objects(self.labels))
+        ]
+        self.tiles = session.zone_tiles(self.settings.regions)
+
+    def seed(self, region: Region, use: str) -> tuple[int, ...]:
+        return self.session.study.seed, zlib.crc32(region.id.encode()), zlib.crc32(use.encode())
+
+    def land(self, year: int, model: str = "observed") -> Array:
+        layer = self.sources[model, "land", year].layer_id
+        land = np.zeros((self.grid.height, self.grid.width), np.uint8)
+        for tile, cells in self.session.tiles(self._tiles, layer_id=layer):
+            window = self.grid.window(tile)
+            place = self.grid.extent.overlap(window)
+            codes, classes = cells[window.overlap(self.grid.extent)], land[place]
+            for number, listed in enumerate(self.settings.classes.values(), 1):
+                classes[np.isin(codes, listed)] = number
+            if len(unlisted := codes[(classes == 0) & ~np.isnan(codes) & (self.labels[place] > 0)]):
+                raise InputError(
+                    f"land_use.classes: no class has these codes of `{layer}`: "
+                    f"{listing(f'{code:.10g}' for code in np.unique(unlisted))}. Add them to a "
+                    "class; list it in `fixed` if it never changes."
+                )
+        return land
+
+    def people(self, year: int, model: str = "observed") -> Array | None:
+        if source := self.sources.get((model, "people", year)):
+            return np.nan_to_num(self._source(source.layer_id).whole(), copy=False)
+        return None
+
+    def state(self, year: int) -> State:
+        return State(self.land(year), self.people(year))
+
+    def reader(self, name: str, year: int) -> TileReader:
+        return self.session.reader(self._tiles, self.session.layers.at(name, year))
+
+    def inside(self, region: Region) -> Array:
+        return self.boxed(self.labels, region) == region.number
+
+    def boxed(self, whole: Array, region: Region) -> Array:
+        """A view of the region's bounding box."""
+        return whole[self.grid.extent.overlap(region.box)]
+
+    def own(self, whole: Array, region: Region) -> Array:
+        return self.boxed(whole, region)[self.inside(region)]
+
+    def put(self, whole: Array, region: Region, values: Array) -> None:
+        self.boxed(whole, region)[self.inside(region)] = values
+
+    def patches(
+        self, state: State, year: int, replace: Mapping[str, str] | None = None
+    ) -> Iterator[tuple[Region, RegionState]]:
+        """Each region in a state, with the drivers as they were known in `year`."""
+        settings, halo = self.settings, halo_for(self.grid, self.form.reach)
+        names = filter(None, [*settings.drivers, settings.travel_time])
+        readers = {name: self.reader((replace or {}).get(name, name), year) for name in names}
+        if not settings.travel_time:
+            mass = state.land == self.form.residential if state.people is None else state.people
+            reach = potential(mass, self.grid.cell_metres(self.grid.extent))
+        for region in self.regions:
+            box, inside = region.box, self.inside(region)
+            values = {name: reader.read(box)[inside] for name, reader in readers.items()}
+            if settings.travel_time:
+                accessibility = from_travel_time(values[settings.travel_time])
+            else:
+                rows, cols = np.nonzero(inside)
+                accessibility = reach.at(rows + box.row, cols + box.col)
+            around = box.grown(halo)
+            patch = RegionState(
+                inside,
+                halo,
+                cell_sides(self.grid, box),
+                self.grid.cut(state.land, around, 0),
+                None if state.people is None else self.grid.cut(state.people, around, np.nan),
+                accessibility,
+                {name: values[name] for name in settings.drivers},
+            )
+            yield region, patch
+
+    def split(self, whole: Array, zero_is_nodata: bool) -> Iterator[tuple[Tile, Array]]:
+        """The tiles that the regions touch, with 0 outside the regions."""
+        for tile in self.tiles:
+            window = self.grid.window(tile)
+            cells = self.grid.cut(whole, window, 0) * (self.grid.cut(self.labels, window, 0) > 0)
+            yield tile, np.where(cells == 0, np.nan, cells) if zero_is_nodata else cells
+
+    def _source(self, layer_id: str) -> TileReader:
+        layer = next(layer for layer in self.session.layers if layer.id == layer_id)
+        return self.session.reader(self._tiles, layer)

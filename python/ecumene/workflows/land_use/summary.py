@@ -1,0 +1,43 @@
+"""The end of a run: where each scenario ends, and how the model did on the past."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+
+from ecumene.outputs.results import Results
+from ecumene.outputs.terminal import tables
+
+GIVEN_LAND = "population_only is given the observed land, so only its WDoC is a test."
+OUTLOOK = """
+select
+    scenario,
+    year::text,
+    sum(start_cells * cell_km2) as "residential km² at the start",
+    sum(cells * cell_km2) as "residential km²",
+    sum(census) as people
+from land_use_allocation as land left join land_use_ledger using (scenario, year, zone_id)
+where class_name = 'residential' and (scenario, year) in (
+    select scenario, max(year) from land_use_allocation group by scenario
+)
+group by scenario, year order by scenario
+"""
+SCORES = """
+select
+    model, year::text, figure_of_merit as "figure of merit", wpa as "WPA", wua as "WUA",
+    wmp as "WMP", wdoc as "WDoC"
+from land_use_accuracy  -- in the last year with land, and the last with people
+where year in (
+    (select max(year) from land_use_accuracy where wmp is not null),
+    (select max(year) from land_use_accuracy where wdoc is not null)
+)
+order by year, model <> 'simulation', model
+"""
+
+
+def summary(results: Results) -> Iterator[RenderableType]:
+    outlook = results.query(OUTLOOK)
+    yield from tables("Land use at the end of each scenario", outlook, {"people": 0})
+    scores = results.query(SCORES)
+    yield from tables("Land use against what was observed", scores, dict.fromkeys(scores, 3))
+    if (scores.model == "population_only").any():
+        yield GIVEN_LAND

@@ -1,0 +1,113 @@
+"""Which maps to make: each method in each census year, with that year's layers."""
+
+import itertools
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ecumene.common.problems import InputError, listing
+from ecumene.common.progress import say
+from ecumene.geo.kinds import EXTENSIVE
+from ecumene.ingest.loader import Loader
+from ecumene.ingest.zones.census import GROUP
+from ecumene.study.catalogue import Layer, latest
+from ecumene.study.workflows.population import Population
+from ecumene.workflows.population.plan_learned import plan_learned
+from ecumene.workflows.population.tables import (
+    BlendPart,
+    GroupCount,
+    LayerRole,
+    PopulationMap,
+    ValidationLevel,
+)
+
+
+def plan(population: Population, loader: Loader) -> None:
+    if population.source not in loader.census:
+        return  # its problem is already noted
+    counted = loader.census_years(population.source)
+    years = sorted(set(population.years or counted))
+    if uncounted := set(years) - set(counted):
+        raise InputError(f"`years`: the census of {population.source} lacks {listing(uncounted)}")
+    maps, roles = [], []
+    blends: list[BlendPart] = []
+    for name, method in population.methods.items():
+        loader.layers.extend(Layer(name, x, EXTENSIVE, 0, "method", as_of=x) for x in years)
+        with loader.problems.at(f"population.methods.{name}"):
+            if method.weight and loader.layers.at(method.weight).kind.has_classes:
+                raise InputError(
+                    f"`{method.weight}` holds classes, which are no weights. Use it as a `mask`, "
+                    "or load it with `kind: cover` and the inhabited `classes`."
+                )
+            form = bool(method.weight), method.is_learned, bool(method.blend)
+            for year in years:
+                used = {
+                    role: loader.layers.at(layer, year)
+                    for role in ("weight", "mask", "exclude")
+                    if (layer := getattr(method, role))
+                }
+                maps.append(PopulationMap(name, year, population.source, *form))
+                roles += [_role(name, year, *pair) for pair in used.items()]
+                as_of = latest([year, *(layer.as_of for layer in used.values())])
+                loader.layers.update(loader.layers.at(name, year, method=True), as_of=as_of)
+            if method.blend:
+                shares = _shares(population, name).items()
+                blends += [BlendPart(name, *share) for share in shares]
+    loader.add_plan(PopulationMap, maps)
+    loader.add_plan(LayerRole, roles)
+    loader.add_plan(BlendPart, blends)
+    loader.add_plan(GroupCount, _group_counts(loader))
+    plan_learned(population, loader, years)
+    for blend, year in itertools.product(blends, years):
+        whole, part = (loader.layers.at(x, year, method=True) for x in (blend.method, blend.part))
+        loader.layers.update(whole, as_of=latest([whole.as_of, part.as_of]))
+    for level in population.validate_on:
+        if level in loader.census:
+            with loader.problems.at("population.validate_on"):
+                _check_validation(loader, population.source, level, years)
+    loader.add_plan(ValidationLevel, map(ValidationLevel, dict.fromkeys(population.validate_on)))
+
+
+def _role(method: str, year: int, role: str, layer: Layer) -> LayerRole:
+    kind = layer.kind.is_count, layer.kind.is_share, layer.kind.is_dated
+    gaps = layer.has_gaps and role != "exclude", math.isnan(layer.fill), layer.unknown_id
+    return LayerRole(method, year, role, layer.id, *kind, *gaps)
+
+
+def _group_counts(loader: Loader) -> Iterator[GroupCount]:
+    for level, census in loader.census.items():
+        for column in census.filter(like=GROUP):
+            for zone, year, people in census[["zone_id", "year", column]].itertuples(index=False):
+                yield GroupCount(level, zone, year, column.removeprefix(GROUP), people)
+
+
+def _shares(population: Population, name: str, within: tuple[str, ...] = ()) -> dict[str, float]:
+    """A method as shares of methods that are not blends."""
+    if name in within:
+        raise InputError(f"a blend cannot hold itself: {' → '.join([*within, name])}")
+    parts = population.methods[name].blend
+    if not parts:
+        return {name: 1.0}
+    shares: dict[str, float] = defaultdict(float)
+    for part in parts:
+        for method, share in _shares(population, part, (*within, name)).items():
+            shares[method] += share / len(parts)
+    return shares
+
+
+def _check_validation(loader: Loader, source: str, level: str, years: list[int]) -> None:
+    if level == source:
+        raise InputError(f"`{level}` is the source of the counts, so it cannot test the maps")
+    shared = sorted(set(years).intersection(loader.census_years(level)))
+    if not shared:
+        raise InputError(
+            f"{level} is counted in {listing(loader.census_years(level))} and the maps are for "
+            f"{listing(years)}, so there is no year to compare"
+        )
+    totals = [loader.census[name].groupby("year").population.sum() for name in (source, level)]
+    for year in shared:
+        if abs(totals[1][year] - totals[0][year]) > 0.01 * totals[0][year]:
+            say(
+                f"In {year}, {source} holds {totals[0][year]:,.0f} people and {level} "
+                f"{totals[1][year]:,.0f}. Where they cover the same land, the gap counts as error."
+            )

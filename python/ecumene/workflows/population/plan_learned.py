@@ -1,0 +1,103 @@
+"""The checks of learned methods, and their jobs for `dbt run`."""
+
+from pydantic import ValidationError
+
+from ecumene.common.problems import InputError, listing
+from ecumene.geo.kinds import CATEGORICAL, EXTENSIVE, Kind
+from ecumene.ingest.derived.plan import check_reach
+from ecumene.ingest.loader import Loader
+from ecumene.study.catalogue import latest
+from ecumene.study.layers import MeanOf
+from ecumene.study.workflows.population import Method, Population
+from ecumene.workflows.population.methods.model_card import (
+    MIN_ZONES,
+    Measure,
+    ModelCard,
+    too_few_zones,
+)
+from ecumene.workflows.population.tables import LearnedJob
+
+
+def plan_learned(population: Population, loader: Loader, years: list[int]) -> None:
+    jobs = []
+    for name, method in population.methods.items():
+        if not method.is_learned:
+            continue
+        with loader.problems.at(f"population.methods.{name}"):
+            bands = [x for y in method.covariates or () for x in loader.layers.bands(y) or [y]]
+            if method.model:
+                recipe = _card(loader.add_model(f"population.{name}", method.model), method.model)
+                layers, learned = _matched(recipe, method, bands, loader), recipe.as_of
+            else:
+                layers, learned = dict(zip(bands, bands, strict=True)), None
+                _check_fit(method, loader, population.source, years)
+            for year in years:
+                own = loader.layers.at(name, year, method=True)
+                used = [loader.layers.at(x, year) for x in layers.values()]
+                as_of = latest([own.as_of, learned, *(layer.as_of for layer in used)])
+                loader.layers.update(own, as_of=as_of)
+                measures: list[str] = [_measure(loader, x) for x in layers.values()]
+                jobs.append(
+                    LearnedJob(name, year, as_of, [*layers], [x.id for x in used], measures)
+                )
+    loader.add_plan(LearnedJob, jobs)
+    loader.fit_owners |= {job.step for job in jobs}
+
+
+def _check_fit(method: Method, loader: Loader, level: str, years: list[int]) -> None:
+    census = loader.census[level]
+    for year in years:
+        peopled = int((census.population[census.year == year] > 0).sum())
+        if peopled < MIN_ZONES:
+            raise InputError(too_few_zones(peopled, year, f"of `{level}` hold people"))
+    check_reach(max(method.scales or [0]), loader.grid, "scales")
+
+
+def _measure(loader: Loader, name: str) -> Measure:
+    spec = loader.study.layers.get(name)
+    if isinstance(spec, MeanOf):
+        return _measure(loader, spec.mean_of)
+    measures: dict[Kind, Measure] = {EXTENSIVE: "amount", CATEGORICAL: "classes"}
+    return measures.get(loader.layers.at(name).kind, "level")
+
+
+def _card(data: bytes, file: str) -> ModelCard:
+    from ecumene.ml.forest import Forest
+
+    try:
+        forest = Forest.from_bytes(data)
+        recipe = ModelCard.model_validate(forest.metadata)
+    except InputError as error:
+        raise InputError(f"{file} is {error}") from None
+    except ValidationError:
+        raise InputError(f"{file} is not the model of a population method") from None
+    offered = all(x.covariate in recipe.measures and x.radius >= 0 for x in recipe.features)
+    if forest.classes or forest.width != len(recipe.features) or not offered:
+        raise InputError(f"{file} does not match its own list of covariates; export it again")
+    return recipe
+
+
+def _matched(recipe: ModelCard, method: Method, bands: list[str], loader: Loader) -> dict[str, str]:
+    """This study's layer for each covariate of a saved model."""
+    file, wanted = method.model, list(recipe.measures)
+    if recipe.weight and not method.weight:
+        raise InputError(f"{file} gives people per unit of `{recipe.weight}`, so add a `weight`")
+    if method.weight and not recipe.weight:
+        raise InputError(f"{file} gives people per hectare, so it takes no `weight`")
+    if not bands or set(bands) == set(wanted):
+        bands = wanted
+    at_hand = {layer.name for layer in loader.layers if layer.origin != "method"}
+    if len(bands) != len(wanted) or not at_hand.issuperset(bands):
+        raise InputError(
+            f"{file} takes the covariates {listing(wanted, 100)}. Add layers with those names, "
+            "or list their stand-ins, in that order, in `covariates`."
+        )
+    layers = dict(zip(wanted, bands, strict=True))
+    kinds = {"amount": "extensive", "level": "intensive or a cover", "classes": "categorical"}
+    for name, measure in recipe.measures.items():
+        if _measure(loader, layers[name]) != measure:
+            raise InputError(
+                f"{file} was fitted with `{name}` {kinds[measure]}, so `{layers[name]}` must be too"
+            )
+    check_reach(max(feature.radius for feature in recipe.features), loader.grid, "scales")
+    return layers

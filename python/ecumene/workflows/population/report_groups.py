@@ -1,0 +1,42 @@
+"""The report's section on age and sex groups, as the default method maps them."""
+
+from ecumene.outputs.report import maps
+from ecumene.outputs.report.section import Section
+from ecumene.outputs.results import Results
+
+MOST_MAPS = 6
+
+TOTALS = """
+select group_name as "Group", sum(census) as "Census", sum(placed) as "Placed"
+from group_ledger
+where (method, year) = (%s, %s)
+group by group_name
+"""
+ERRORS = """
+select scope, value from metrics
+where (workflow, metric) = ('groups', 'mae_pct') and (model, year) = (%s, %s)
+"""
+
+
+def write(results: Results, section: Section) -> None:
+    population = results.study.population
+    assert population is not None
+    query = "select method, latest_year from population_methods where is_default"
+    [(method, year)] = results.query(query).itertuples(index=False)
+    names = results.study.groups
+    table = results.query(TOTALS, method, year).set_index("Group").loc[names]
+    errors = results.query(ERRORS, method, year).set_index("scope").value
+    for level in population.validate_on:
+        if (scores := errors.reindex([f"{level}: {x}" for x in names])).notna().any():
+            table[f"%MAE on {level}"] = scores.to_numpy()
+    caption = f"Each group in {year}, as {method} places it"
+    section.table(table.reset_index(names="Group"), caption, {"Census": 0, "Placed": 0})
+    drawn = {
+        name: maps.density(results.reader(f"{method}:{name}", year)) for name in names[:MOST_MAPS]
+    }
+    which = f"The first {MOST_MAPS} groups" if len(names) > MOST_MAPS else "Each group"
+    section.figure(maps.density_maps(drawn)[0], f"{which} in {year}, on one scale.")
+    section.limit(
+        f"A group has the same share of the people throughout each zone of {population.source}. "
+        "Its map shows no difference in age or sex within one."
+    )

@@ -1,0 +1,1 @@
+"""The bodies of the Python models: they read the database, and call the methods."""

@@ -1,0 +1,191 @@
+"""The steps that learn: summing covariates by zone, and fitting or adopting a model."""
+
+import hashlib
+import itertools
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ecumene.common.executor import map_tiles
+from ecumene.common.problems import InputError
+from ecumene.common.progress import Step, tracked
+from ecumene.db.connect import scalar
+from ecumene.db.fits import fit_fingerprint
+from ecumene.db.session import Rows, Session, TileReader
+from ecumene.ml.forest import Forest
+from ecumene.study.workflows.population import Method
+from ecumene.workflows.population.methods import cells
+from ecumene.workflows.population.methods.fitting import Design, FittedMethod, Zones, fit
+from ecumene.workflows.population.methods.model_card import (
+    MIN_ZONES,
+    Feature,
+    ModelCard,
+    too_few_zones,
+)
+from ecumene.workflows.population.steps.inputs import Inputs
+
+TREES = 500
+SAMPLED_CELLS = 200_000  # for the rehearsal, shared among the parts of zones in tiles
+
+
+def covariate_sums(session: Session, tiles: str, priors: str) -> Rows:
+    for inputs in Inputs.of_each_job(session, tiles):
+        yield from _sum_rows(inputs, priors)
+
+
+def fits(session: Session, tiles: str, sums: str, means: str) -> Rows:
+    return (_fit_row(inputs, sums, means) for inputs in Inputs.of_each_job(session, tiles))
+
+
+def _sum_rows(inputs: Inputs, priors: str) -> Rows:
+    if inputs.method.model:
+        return
+    session, job, features = inputs.session, inputs.job, inputs.features
+    query = "select count(zone_id) from zone_runs where (grid_id, level) = ('study', %s)"
+    parts = scalar(session.connection, query, inputs.level)
+    sampled = int(np.clip(SAMPLED_CELLS // max(parts, 1), 4, 400))
+    tiles = session.zone_tiles(inputs.level)
+    kept = f"(select * from {priors} where rast is not null) as kept"
+    weights = TileReader(
+        session.connection, kept, session.grid, 0, method=job.method, year=job.year
+    )
+
+    def tasks() -> Iterator[Any]:
+        for tile in tiles:
+            ids, zone = session.zone_cells(inputs.level, tile)
+            yield (tile, ids), (inputs.around(tile, features), weights.tile(tile), zone)
+
+    summed = map_tiles(cells.zone_sums, tasks(), features, sampled)
+    for (tile, ids), sums in tracked(summed, f"Reading {job.step}", len(tiles)):
+        for zone, weight, place, totals, known, sample in sums:
+            key = job.method, job.year, ids[zone], *tile
+            centre = np.multiply(tile, session.grid.tile_size) + place
+            yield *key, weight, *centre, totals, known, sample.tobytes()
+
+
+def _fit_row(inputs: Inputs, sums: str, means: str) -> tuple[Any, ...]:
+    """The job's model, fitted only if its inputs have changed, and what its fit found."""
+    session, job, method = inputs.session, inputs.job, inputs.method
+    settings: dict[str, Any] = {
+        "seed": session.study.seed,
+        "method": method.model_dump(exclude_none=True),
+    }
+    if method.model:
+        data = session.applied_model(f"population.{job.method}")
+        arrays, make = [np.frombuffer(data, np.uint8)], partial(bytes, data)
+    else:
+        ids, zones = _zones(inputs, sums, means)
+        settings["features"] = list(map(str, inputs.features))
+        settings["designs"] = _designs(method, inputs.features, len(ids))
+        arrays, make = [np.array(ids), *zones], partial(_model, inputs, ids, zones, settings)
+    payload = session.fits.fitted(job.step, settings, arrays, make)
+    forest = Forest.from_bytes(payload)
+    card = ModelCard.model_validate(forest.metadata)
+    about = method.model, len(forest), card.scales, card.strength, card.scatter, card.findings
+    return job.method, job.year, fit_fingerprint(settings, arrays), *about, payload
+
+
+def _zones(inputs: Inputs, sums: str, means: str) -> tuple[list[str], Zones]:
+    session, job = inputs.session, inputs.job
+    chosen = 'where (method, year) = (%s, %s) order by zone_id collate "C"'
+    query = f"select zone_id, census, response, means, array[x, y] from {means} {chosen}"
+    found = session.rows(query, job.method, job.year)
+    if len(found) < MIN_ZONES:
+        which = "hold both people and weight"
+        raise InputError(
+            f"population.methods.{job.method}: {too_few_zones(len(found), job.year, which)}"
+        )
+    ids, *columns = zip(*found, strict=True)
+    parts = session.connection.execute(
+        f"select zone_id, parts.weight, sample from (select * from {sums} where weight > 0) parts "
+        f"join {means} using (method, year, zone_id) {chosen}, tile_y, tile_x",
+        [job.method, job.year],
+        binary=True,
+    ).fetchall()
+    owners, weights, samples = zip(*parts, strict=True)
+    sample = np.frombuffer(b"".join(samples), np.float32).reshape(-1, len(inputs.features))
+    each, numbers = len(sample) // len(parts), dict(zip(ids, itertools.count()))
+    people, response, zone_means, places = (np.array(column, float) for column in columns)
+    cell_zones = np.repeat([numbers[owner] for owner in owners], each)
+    cell_weights = np.repeat(weights, each)
+    zone_means = zone_means.reshape(len(ids), 2, -1)
+    return list(ids), Zones(people, response, zone_means, places, sample, cell_zones, cell_weights)
+
+
+def _designs(method: Method, features: list[Feature], zones: int) -> list[Design]:
+    """Every way of fitting that the method's settings leave open."""
+    local = [column for column, feature in enumerate(features) if not feature.radius]
+    scales = [False, True] if method.scales is None else [bool(method.scales)]
+    means = [False, True] if method.weight or method.mask or method.exclude else [False]
+    splits = [method.splits] if method.splits else ["best", "random"] if method.weight else ["best"]
+    designs = []
+    for split, has_scales, by_weight in itertools.product(splits, scales, means):
+        # Larger leaves steady an occupancy, as random splits do, and keep a big forest small.
+        leaf = method.leaf or max(3 if method.weight and split == "best" else 1, zones // 1000)
+        columns = list(range(len(features))) if has_scales else local
+        designs.append(Design(has_scales, by_weight, columns, split == "random", leaf))
+    return designs
+
+
+def _model(inputs: Inputs, ids: list[str], zones: Zones, settings: dict[str, Any]) -> bytes:
+    method, features = inputs.method, inputs.features
+    designs = settings["designs"]
+    strength = 1.0 if method.strength is None and not method.weight else method.strength
+    with Step(f"Fitting {inputs.job.step}"):
+        found = fit(zones, designs, strength, method.trees or TREES, settings["seed"])
+    recipe = ModelCard(
+        workflow="population",
+        as_of=inputs.job.as_of,
+        weight=method.weight,
+        measures=inputs.measures,
+        features=[features[found.chosen.design.columns[x]] for x in found.tuned.kept],
+        scales=inputs.scales if found.chosen.design.has_scales else [],
+        strength=found.chosen.strength,
+        scatter=found.chosen.scatter,
+        settings=settings,
+        training_sha256=hashlib.sha256(b"".join(x.tobytes() for x in zones)).hexdigest(),
+        findings=_findings(found, inputs, ids, zones),
+    )
+    return found.tuned.forest.to_bytes(recipe.model_dump(mode="json"))
+
+
+def _findings(found: FittedMethod, inputs: Inputs, ids: list[str], zones: Zones) -> dict[str, Any]:
+    tuned = found.tuned
+    offered = [inputs.features[column] for column in found.chosen.design.columns]
+    last_round = tuned.trials[-1].round
+    return {
+        "zones": len(ids),
+        "leaf": found.chosen.design.leaf,
+        "candidates": tuned.candidates,
+        "out_of_bag": dict(zip(ids, tuned.out_of_bag.tolist(), strict=True)),
+        "importances": [
+            {
+                "covariate": str(feature),
+                "layer": feature.covariate,
+                "radius": feature.radius,
+                "importance": float(importance),
+                "is_selected": column in tuned.kept,
+            }
+            for column, (feature, importance) in enumerate(
+                zip(offered, tuned.importances, strict=True)
+            )
+        ],
+        "rehearsals": [
+            {
+                "splits": "random" if tried.design.random_splits else "best",
+                "has_scales": tried.design.has_scales,
+                "by_weight": tried.design.by_weight,
+                "strength": tried.strength,
+                "mae_pct": float(100 * tried.errors.sum() / zones.people.sum()),
+                "is_chosen": tried is found.chosen,
+            }
+            for tried in found.rehearsals
+        ],
+        "trials": [
+            trial._asdict()
+            | {"is_chosen": (trial.round, trial.candidates) == (last_round, tuned.candidates)}
+            for trial in tuned.trials
+        ],
+    }

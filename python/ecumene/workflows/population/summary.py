@@ -1,0 +1,62 @@
+"""The end of a run: whether everyone was placed, and which method did best."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+
+from ecumene.common.problems import listing
+from ecumene.outputs.results import Results
+from ecumene.outputs.terminal import tables
+
+LEDGER = """
+select
+    method,
+    year::text,
+    sum(census) as census,
+    sum(placed) as placed,
+    count(*) as zones,
+    count(fallback) as "with fallback",
+    nullif(sum(census * unknown_pct), 0) / nullif(sum(census), 0) as "% on unknown land"
+from population_ledger join population_methods using (method)
+where year = latest_year
+group by method, year, position
+order by position
+"""
+RANKING = """
+select rank, method, mae_pct as "%%MAE", mae as "MAE", rmse as "RMSE", bias, r2 as "R²"
+from population_accuracy
+where (level, year) = (%s, %s)
+order by rank, method
+"""
+COVERAGE = """
+select method, level, year::text, coverage_pct as "zones within, %", width_pct as "width, %"
+from population_interval_coverage as tested
+where year = (select max(year) from population_interval_coverage where level = tested.level)
+order by level, method
+"""
+
+
+def unscored(results: Results) -> Iterator[str]:
+    """A sentence for each validation level with zones that are left out of the scores."""
+    zones = results.query(
+        "select * from population_unscored order by level, outside_pct desc, zone_id"
+    )
+    for level, rows in zones.groupby("level"):
+        yield (
+            f"These zones of {level} reach past the source zones, and are left out of the scores: "
+            f"{listing(rows.zone_id)}. The table population_unscored lists them."
+        )
+
+
+def summary(results: Results) -> Iterator[RenderableType]:
+    ledger = results.query(LEDGER)
+    yield from tables("Ledger: people counted and placed", ledger, {"census": 0, "placed": 0})
+    yield from unscored(results)
+    scored = results.query("select level, max(year) from population_accuracy group by 1 order by 1")
+    for level, year in scored.itertuples(index=False):
+        ranking = results.query(RANKING, level, year)
+        yield from tables(f"Ranking on {level}, {year}", ranking, {"R²": 3})
+    yield from tables("Nominal 90% intervals, as tested", results.query(COVERAGE))
+    best = results.query("select method from population_methods where is_default").method[0]
+    why = "" if len(scored) else " (the last listed, as no zone validates the maps)"
+    yield f"Default method: {best}{why}"

@@ -1,0 +1,76 @@
+"""The rows that the plan hands to the models."""
+
+from typing import NamedTuple
+
+from ecumene.db.plan_tables import plan_table
+
+
+@plan_table("population_maps")
+class PopulationMap(NamedTuple):
+    """A map to make: a method in a census year."""
+
+    method: str
+    year: int
+    level: str  # of the source zones
+    has_weight: bool
+    is_learned: bool
+    is_blend: bool
+
+
+@plan_table("population_roles")
+class LayerRole(NamedTuple):
+    """A layer as a map's `weight`, `mask` or `exclude`."""
+
+    method: str
+    year: int
+    role: str
+    layer_id: str
+    is_count: bool
+    is_share: bool
+    is_dated: bool
+    has_gaps: bool
+    absent_is_unknown: bool  # of a tile that is not stored
+    unknown_id: str | None  # the layer of each cell's unknown share
+
+
+@plan_table("population_blends")
+class BlendPart(NamedTuple):
+    """A method's share of a blend."""
+
+    method: str
+    part: str
+    share: float
+
+
+@plan_table("validation_levels")
+class ValidationLevel(NamedTuple):
+    """A level of zones that scores the maps."""
+
+    level: str
+
+
+@plan_table("group_counts")
+class GroupCount(NamedTuple):
+    """The people of an age or sex group in a zone."""
+
+    level: str
+    zone_id: str
+    year: int
+    group_name: str
+    census: float
+
+
+@plan_table("learned_jobs")
+class LearnedJob(NamedTuple):
+    """A learned method in a census year, with its covariates as they were known then."""
+
+    method: str
+    year: int
+    as_of: int | None  # the latest year of its census and layers
+    names: list[str]  # in the model
+    layer_ids: list[str]
+    measures: list[str]  # each a `Measure`
+
+    @property
+    def step(self) -> str:
+        return f"{self.method}@{self.year}"
