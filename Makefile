@@ -1,11 +1,15 @@
-PYTHON ?= python3
+# dbt 1.11 cannot be imported on Python 3.14, so the first supported one is taken.
+SUPPORTED := import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))
+PYTHON ?= $(shell for x in python3 python3.13 python3.12 python3.11; do \
+	$$x -c '$(SUPPORTED)' 2> /dev/null && echo $$x && break; done)
 BIN := .venv/bin
 
-.PHONY: install demo test lint bench
+.PHONY: install demo test quick lint accuracy bench
 
 install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
+	$(if $(PYTHON),,$(error Ecumene needs Python 3.11, 3.12 or 3.13. Install one, or name it with PYTHON=))
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[imagery,dask,dev]"
 	touch $@
@@ -16,11 +20,19 @@ demo: install
 test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
+quick: install
+	$(BIN)/pytest --numprocesses 2 -m "not database and not real_data and not slow"
+
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 	$(BIN)/sqlfluff lint --processes 0 models tests/dbt
+
+# One part alone: make accuracy ONLY=population
+accuracy: install
+	$(BIN)/python -m accuracy $(ONLY)
 
 # One part alone: make bench ONLY=zonal
 bench: install

@@ -9,12 +9,16 @@ from ecumene.db.embedded import Embedded
 from support import Project
 
 STUDIES = Path(__file__).parents[2] / "shared" / "studies"
+MARKERS = {"database": "database", "demo": "demo", "studies": "real_data"}  # by fixture
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Tests that share a build go to one process: those of the demo, and else those of a file."""
     for item in items:
+        for fixture, marker in MARKERS.items():
+            if fixture in item.fixturenames:
+                item.add_marker(marker)
         group = "demo" if "demo" in item.fixturenames else "/".join(item.path.parts[-2:])
         item.add_marker(pytest.mark.xdist_group(group))
 

@@ -117,7 +117,7 @@ class Project:
             return results.map(name, year, scenario).cells
 
     def layer(self, name, year=None, tiles="tiles"):
-        """A loaded layer or, from a `tiles_after_*` view, any other."""
+        """A loaded layer or, from a `int_tiles_after_*` view, any other."""
         with connect(database_url(), *Schemas.of(self.name)[1:]) as connection:
             session = Session(connection)
             return session.reader(tiles, session.layers.at(name, year)).whole()

@@ -63,7 +63,7 @@ unit_tests:
       - &densities
         input: ref('stg_compare_densities')
         rows:
-          - {empty_below: 0.1, urban_above: 1000, class_breaks: '{1, 50, 250, 1000}', ratio: 1.2, lowest_power: 0.001}
+          - {empty_below: 0.1, urban_above: 1000, class_breaks: '{0, 1, 50, 250, 1000}', ratio: 1.2, lowest_power: 0.001}
       - input: ref('int_compare_bins')
         format: csv
         rows: |
@@ -113,6 +113,7 @@ unit_tests:
   - name: pairs_merge_into_powers
     model: map_pairs
     given:
+      - *densities
       - input: ref('int_compare_bins')
         format: csv
         rows: |

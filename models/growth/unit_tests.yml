@@ -74,7 +74,8 @@ unit_tests:
     model: growth_scores
     # Codes: 15 stayed built, 11 reverted, 13 a hit, 5 a miss, 9 a false alarm, 1 stayed open.
     given:
-      - input: ref('stg_growth_plan')
+      - &codes
+        input: ref('stg_growth_plan')
         rows: [{at_start_bit: 2, in_reference_bit: 4, probability_unit: 131072}]
       - input: ref('growth_overlays')
         rows:
@@ -104,6 +105,7 @@ unit_tests:
     model: growth_reliability
     # 50% is 6,553,600 and 100% is 13,107,200. The last row was built at the start.
     given:
+      - *codes
       - input: ref('int_growth_counts')
         format: csv
         rows: |

@@ -78,7 +78,7 @@ unit_tests:
           - {method: m, year: 2020, zone_id: a, level: wards, census: 10, lower: 8, upper: 12, trees_lower: 9, trees_upper: 11}
           - {method: m, year: 2020, zone_id: a, level: wards, census: 10, lower: 5, upper: 9, trees_lower: 6, trees_upper: 8}
           - {method: m, year: 2020, zone_id: a, level: wards, census: 20, lower: 13, upper: 21, trees_lower: 15, trees_upper: 17}
-          - {method: m, year: 2020, zone_id: a, level: wards, lower: 1, upper: 2}
+          - {method: m, year: 2020, zone_id: uncounted, level: wards, lower: 1, upper: 2}
           - {method: m, year: 2020, zone_id: a, level: districts, census: 40, lower: 40, upper: 40}
       - input: ref('int_validation_zones')
         rows: [{method: m, year: 2020, level: wards, zone_id: a}]

@@ -49,6 +49,8 @@ unit_tests:
   - name: classes_count_their_cells_and_people
     model: urbanisation_classes
     given:
+      - input: ref('stg_urbanisation_classes')
+        rows: [{code: 30, class: urban centre}, {code: 22, class: semi-dense urban cluster}]
       - input: ref('int_urbanisation_counts')
         format: csv
         rows: |

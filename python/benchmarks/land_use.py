@@ -23,7 +23,7 @@ from ecumene.workflows.land_use.steps.world import World
 ALLOCATED, STEPPED = 50_000, 4_000_000  # cells
 ACROSS, DOWN = 8, 5  # regions
 CLASSES = ["residential", "industry", "crops", "pasture", "forest"]
-TILES = "tiles_after_population"
+TILES = "int_tiles_after_population"
 
 
 def measure(bench: Bench) -> None:
@@ -76,7 +76,9 @@ def _step(bench: Bench, study: str) -> float:
     """From the stored maps to the next year's arrays and tiles of utility."""
     with bench.connect(study) as connection, connection.transaction():
         world = World(Session(connection), TILES)
-        relations = Relations("land_use_coefficients", "land_use_demand", "urbanisation_degrees")
+        relations = Relations(
+            "land_use_coefficients", "int_land_use_demand", "int_urbanisation_degrees"
+        )
 
         def step() -> None:
             for _ in new_simulation(world, relations, "simulation", "baseline").step(2025):

@@ -19,8 +19,9 @@ from ecumene.db.connect import Connection
 from ecumene.db.runs import Run
 from ecumene.db.session import Session
 from ecumene.db.store import DatabaseStore
+from ecumene.ingest.indexing import index_levels
 from ecumene.ingest.layers import load_layer
-from ecumene.ingest.levels import index_levels, read_levels
+from ecumene.ingest.levels import read_levels
 from ecumene.ingest.loader import Loader
 from ecumene.study.layers import FileLayer
 from ecumene.study.read import read_study
@@ -142,7 +143,7 @@ def _redistribution(db: Connection) -> None:
     """Time the SQL that dbt compiled, from the loaded weights to the stored map."""
     compiled = home() / "dbt/bench_1/target/compiled/ecumene/models"
     ours = 0.0
-    for model in "plain_weights", "population_factors", "population_tiles":
+    for model in "int_plain_weights", "int_population_factors", "int_population_tiles":
         query = next(compiled.rglob(f"{model}.sql")).read_text()
         create = (
             f"create unlogged table again with (fillfactor = 10) as ({query}); drop table again"

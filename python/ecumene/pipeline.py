@@ -17,7 +17,7 @@ from ecumene.db.dbt import build
 from ecumene.db.plan_tables import plan_tables_in
 from ecumene.db.runs import Run
 from ecumene.db.store import DatabaseStore, Store
-from ecumene.ingest.levels import index_levels
+from ecumene.ingest.indexing import index_levels
 from ecumene.ingest.load import declare_derived, load_inputs
 from ecumene.ingest.loader import Loader
 from ecumene.ingest.readers.gdal import offline

@@ -134,7 +134,8 @@ def test_summaries_rest_on_the_density_within_a_km2_of_land(study, name, people)
     assert found.total == pytest.approx(people[REGION].sum())
     assert found.max_density == pytest.approx(per_km2.max())
     assert found.urban_pct == pytest.approx(100 * (per_km2 > 1000).mean())
-    assert found.pareto_number == pytest.approx(100 * rest[rest < cumulative][0], abs=0.11)
+    pareto = 100 * rest[rest < cumulative][0]
+    assert found.smoothed_pareto_number == pytest.approx(pareto, abs=0.11)
 
 
 def test_profiles_and_pairs(study):
@@ -150,10 +151,8 @@ def test_profiles_and_pairs(study):
 @pytest.mark.parametrize("zone", ZONES)
 def test_people_at_risk(study, zone):
     known = ZONES[zone] & ~np.isnan(RISK)
-    spread = np.kron(COARSE, np.full((10, 10), 0.01))
+    spread = np.kron(COARSE / np.maximum(blocks(REGION), 1), np.ones((10, 10))) * REGION
     for name, people in ("noisy", NOISY), ("reference", TRUTH), ("coarse", spread):
-        if (name, zone) == ("coarse", None):  # the whole cell of the outlying household counts
-            known = known | ((ROW < 10) & (COL >= 50))
         found = scores(study, "map_risk", name, zone_id=zone).iloc[0]
         assert found.mean_risk == pytest.approx(np.average(RISK[known], weights=people[known]))
         assert found.people_without_data == pytest.approx(people[38:][ZONES[zone][38:]].sum())

@@ -48,7 +48,9 @@ def test_unsettled_land_stored_as_nodata_is_empty_but_not_scored(new_project):
     squared_error, variation = 30**2 + 37**2 + 67**2, 30**2 + 67**2 - 97**2 / 3
     assert project.value(GOFR, "m") == pytest.approx(squared_error / variation)
     # A disc holds 97 cells of a hectare, and the two discs around the hamlet hold 108.
-    summary = "select cells, max_density, empty_pct from map_summary where resolution = 'native'"
+    summary = (
+        "select cells, max_density, smoothed_empty_pct from map_summary where resolution = 'native'"
+    )
     assert project.rows(summary) == [pytest.approx((900, 100, 100 * (900 - 108) / 900))] * 2
 
 
@@ -88,9 +90,10 @@ def test_a_village_smaller_than_a_1_km_cell_has_a_report(new_project):
         zones={"all": project.zones("all.gpkg", {"all": box(0, 0, 4, 4)})},
         compare={"maps": {"m": {"file": project.raster("m.tif", np.ones((4, 4)))["file"]}}},
     ).run()
-    assert project.rows("select resolution, total from map_summary") == [("native", 16)]
+    totals = project.rows("select resolution, total from map_summary")
+    assert dict(totals) == {"native": 16, "1km": 16}
     with Results(project.path) as results:
-        assert "centre of no 1 km cell" in report(results)
+        assert "Maps compared" in report(results)
 
 
 def test_a_global_map_is_cut_on_its_own_cells_and_blocks():

@@ -114,7 +114,7 @@ def test_no_log_or_export_of_a_whole_run_holds_a_coordinate(demo, database, tmp_
         ('x,y,n\n4000123,2999877,"Obiang\n', {}, "stray quote"),
         ("4000123,2999877,Obiang\n4000124,2999878,3\n", {}, "no column `x`"),
         ("8,3,Obiang\n", {}, "no column `x`"),
-        ("x,y,n\n9000123,2999877,2\n", {}, "no data"),
+        ("x,y,n\n9000123,2999877,2\n", {}, "fewer than 10"),
         ("x,y,n\n4000123,2999877,2\n", {"crs": "EPSG:4326"}, "not longitudes and latitudes"),
         ("x,y,n\n-4000123,2999877,2\n", {"value": "x"}, "must not be a coordinate"),
         ("x,y,n\n4000123,2999877,-2.99987\n", {}, "cannot be negative"),

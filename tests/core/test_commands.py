@@ -32,7 +32,7 @@ def test_run_ends_with_the_ledger_and_the_ranking(towns):
 def test_stock_dbt_and_psql_work_and_write_no_password(towns, database):
     runs = towns.value("select count(*) from runs")
     done = towns.shell(
-        "dbt run; dbt run --select population_factors+; dbt test; dbt docs generate; "
+        "dbt run; dbt run --select int_population_factors+; dbt test; dbt docs generate; "
         "psql -Atc 'select sum(placed) from population_ledger'"
     )
     assert float(done.stdout.split()[-1]) == pytest.approx(800)
@@ -41,9 +41,10 @@ def test_stock_dbt_and_psql_work_and_write_no_password(towns, database):
     artefacts = database.home / "dbt"
     catalog = json.loads((artefacts / "towns/target/catalog.json").read_text())
     assert "model.ecumene.population_accuracy" in catalog["nodes"]
-    # Stock dbt builds the models for which `ecumene run` puts empty views, and they are empty too.
+    # Stock dbt also builds the models that `ecumene run` leaves out, and they are empty.
+    off = {name for (name,) in towns.rows("select name from switches where not is_on")}
     nodes = json.loads((artefacts / "towns/target/manifest.json").read_text())["nodes"].values()
-    idle = [x["relation_name"] for x in nodes if "needs" in x["config"].get("meta", {})]
+    idle = [x["relation_name"] for x in nodes if off & {*x["fqn"][:-1]}]
     assert len(idle) > 100
     assert [name for name in idle if name and towns.rows(f"table {name}")] == []
     password = psycopg.conninfo.conninfo_to_dict(database.url())["password"].encode()

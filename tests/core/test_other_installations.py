@@ -127,8 +127,8 @@ def test_a_wheel_gives_the_same_demo_on_an_older_postgis_and_dask(
 
     assert len(client.nthreads()) == 1
     tasks = client.run_on_scheduler(lambda dask_scheduler: list(dask_scheduler.task_prefixes))
-    senders = {task.split(".")[1] for task in tasks if task.startswith("ecumene.")}
-    assert senders >= {"regrid", "derived", "industrial", "population", "growth", "land_use"}
+    senders = {part for task in tasks if task.startswith("ecumene.") for part in task.split(".")}
+    assert senders >= {"derived", "industrial", "population", "growth", "land_use"}
 
     with psycopg.connect(url, password=password, options="-c search_path=demo,public") as theirs:
         assert theirs.execute("select postgis_lib_version()").fetchone()[0].startswith("3.3")

@@ -6,6 +6,7 @@ import pytest
 
 from ecumene.common.problems import EcumeneError, InputError
 from ecumene.db.connect import connect
+from ecumene.db.schemas import FORMAT_VERSION
 
 TOTAL = "select sum(population) from population_cells where method = 'homes'"
 
@@ -16,6 +17,7 @@ def study(new_project, two_towns):
 
 
 def test_a_rebuild_keeps_views_and_grants_and_readers_see_one_run(study, two_towns, database):
+    two_towns(study).run()
     study.rows(
         "create view mine as select placed from zone_population "
         "join population_ledger using (method, year, zone_id)"
@@ -47,7 +49,7 @@ def test_a_map_that_loses_people_is_never_published(study, two_towns):
     )
     before = study.value("select max(published_at) from runs")
     try:
-        assert "does not balance" in study.shell("dbt run -s population_tiles+", 1).stdout
+        assert "does not balance" in study.shell("dbt run -s int_population_tiles+", 1).stdout
         with pytest.raises(EcumeneError, match="balanced_population_ledger"):
             study.run()
     finally:
@@ -59,7 +61,7 @@ def test_a_map_that_loses_people_is_never_published(study, two_towns):
 
 def test_part_of_the_graph_is_not_built_on_an_earlier_load(study, two_towns):
     before = study.value(TOTAL)
-    two_towns(study, (1, 2)).load()
+    two_towns(study, (7, 9)).load()
     assert "must be built first" in study.shell("dbt run --select population_ledger+", 1).stdout
     assert study.value(TOTAL) == before
 
@@ -101,12 +103,12 @@ def test_a_schema_that_ecumene_did_not_create_is_left_alone(new_project, two_tow
 
 def test_a_later_format_is_refused(new_project, two_towns):
     study = two_towns(new_project("later")).load()
-    assert study.value("update format set version = version + 1 returning version") == 2
+    assert study.value("update format set version = version + 1 returning version") > FORMAT_VERSION
     try:
-        with pytest.raises(InputError, match="stored in format 2"):
+        with pytest.raises(InputError, match=f"stored in format {FORMAT_VERSION + 1}"):
             study.load()
     finally:
-        study.rows("update format set version = 1")
+        study.rows("update format set version = %s", FORMAT_VERSION)
 
 
 def test_runs_record_settings_checksums_and_versions(towns):

@@ -49,7 +49,7 @@ def layer(new_project):
         to_edge={"distance_to": "height", "signed": True},
         people_nearby={"mean_of": "people", "radius": 300},
     ).run()
-    return lambda name, year=None: project.layer(name, year, "tiles_after_population")
+    return lambda name, year=None: project.layer(name, year, "int_tiles_after_population")
 
 
 def test_each_year_has_its_own_distances_across_tile_edges(layer):

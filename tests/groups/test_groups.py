@@ -32,7 +32,7 @@ def project(new_project):
     )
     towns = {"file": "towns.csv", "population": ["men_{year}", ODD + "_{year}"]}
     halves = {"file": "halves.csv", "population": "all", "groups": ["men", "rest"], "year": 2020}
-    shapes = {"north": box(0, 0, 9, 2), "south": box(0, 2, 9, 4)}
+    shapes = {"north": box(0, 0, 8, 2) | ROCK, "south": box(0, 2, 8, 4)}
     return project.write(
         grid={"like": "weights", "tile": 4},
         zones={

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from ecumene.geo.kinds import CATEGORICAL
 from ecumene.workflows.growth.methods import candidates, ensemble, transitions
 from ecumene.workflows.growth.methods.extents import from_maps, from_years
 from ecumene.workflows.growth.methods.features import EDGE, HALO, Covariate, Scene, features, names
@@ -25,7 +26,7 @@ def test_features_see_the_year_in_hand_and_classes_as_distances():
     years, classes = np.zeros((2, 5, 5), np.float32)
     years[2, 1], years[2, 3], classes[2, 4] = 2001, 2004, 7
     scene = Scene(np.pad(years, HALO), {"cover": np.pad(classes, HALO)})
-    covariates = [Covariate("to 7", {2003: "cover"}, "categorical", 7)]
+    covariates = [Covariate("to 7", {2003: "cover"}, CATEGORICAL, 7)]
     [row] = features(scene, covariates, 2003, 2000, np.array([12]))
     seen = dict(zip(names(covariates), row, strict=True))
     assert (seen[EDGE], seen["to 7"]) == (1, 2)

@@ -239,7 +239,7 @@ def test_lights_steer_growth_where_there_is_too_little_to_learn(new_project):
         ({"until": 2008}, "`until` must be 1 to 100 years after"),
         ({"built": "lake"}, "`lake` is a single map"),
         ({"population": "built"}, "no .*method named `built`"),
-        ({"covariates": ["late"]}, "`late` is of 2010, after `train`"),
+        ({"covariates": ["late"]}, "`late` is derived or learned from 2010, after `train`"),
         ({"scenarios": {"baseline": {"growth_pct": 1}}}, "is the census itself"),
         ({"scenarios": {"vague": {}}}, "either `census` or `growth_pct`"),
         ({"footprints": {"layer": "lake", "year": 2005}}, "must be from 2009 to 2011"),
@@ -260,7 +260,7 @@ def test_a_classifier_of_a_later_year_is_a_leak(files):
     study["layers"]["share"] = {"file": "built_{year}.tif", "kind": "intensive"}
     study["industrial"] = {"fraction": "share", "height": "share", "labels": labels}
     study["population"]["methods"]["forest"]["exclude"] = "industrial"
-    with pytest.raises(InputError, match="`industrial` learns from 2011, after `train`"):
+    with pytest.raises(InputError, match="`forest` is derived or learned from 2011, after `train`"):
         files.write(**study).check()
     study["industrial"]["year"] = 2008
     files.write(**study).check()

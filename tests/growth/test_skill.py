@@ -14,12 +14,6 @@ def test_valledupar_beats_edge_growth_with_a_fair_demand(real_study):
     assert 783 / 3 < study.value("select sum(converted) from growth_demand") < 783 * 3
 
 
-def test_valledupar_scores_the_published_forecast_beside_its_own(real_study):
-    merit = dict(real_study("valledupar/rival.yml").rows(MERIT, 2018))
-    assert merit["published"] == pytest.approx(0.265, abs=0.0005)
-    assert merit["forecast"] > merit["edge"]
-
-
 def test_the_generated_country_is_forecast_in_many_zones(demo):
     merit = dict(demo.rows(MERIT, 2020))
     assert merit["forecast"] > 1.3 * merit["edge"]

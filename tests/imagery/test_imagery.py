@@ -155,7 +155,7 @@ def test_the_search_picks_the_rate_that_learns(town):
 
 def test_the_fraction_places_people_on_a_coarser_grid(town):
     means = np.ma.masked_invalid(town.map("built_fraction")).reshape(16, 10, 20, 10).mean((1, 3))
-    layer = town.layer("built_fraction", tiles="tiles_after_population")
+    layer = town.layer("built_fraction", tiles="int_tiles_after_population")
     np.testing.assert_allclose(layer, means.filled(np.nan), atol=1e-6)
     ward = np.s_[12:, 16:]  # the last, with 803 people
     expected = 803 * layer[ward] / layer[ward].sum()
@@ -183,7 +183,9 @@ def test_neither_test_cells_nor_an_interruption_change_the_models(town, new_proj
     built, image = town.built.copy(), town.image.copy()
     built[TESTED], image[:, *TESTED] = 1 - built[TESTED], 9000
     other = write_town(new_project("imagery_other"), built, image).run()
-    fits = "select model, epochs, trials, md5(payload) from imagery_fits where model <> 'forest'"
+    fits = (
+        "select model, epochs, trials, md5(payload) from int_imagery_fits where model <> 'forest'"
+    )
     assert other.rows(fits) == town.rows(fits)
     forest = "select fingerprint from fits where step = 'imagery.forest'"
     assert other.value(forest) == town.value(forest)

@@ -5,13 +5,13 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 import shapely
-from ecumene.forest.stored import stored_forest
 
 from ecumene.common.problems import InputError
 from ecumene.db.connect import connect, database_url
 from ecumene.db.schemas import Schemas
 from ecumene.db.session import Session
 from ecumene.demo.files import write_shapes
+from ecumene.ml.forest import Forest
 from ecumene.outputs.report.section import Section
 from ecumene.outputs.results import Results
 from ecumene.workflows.industrial import report
@@ -171,9 +171,8 @@ def test_nothing_is_fitted_again_unless_forced_and_then_it_repeats_exactly(towns
     query = "select step, fitted_at, md5(payload) from fits order by step"
     before = towns.rows(query)
     with session_of(towns, full_refresh) as session:
-        arguments = session, session.study.industrial, "industrial_sampled_cells"
-        fitting.tuning(*arguments)
-        list(fitting.tested_cells(*arguments))
+        list(fitting.classifier(session, "int_industrial_sampled_cells"))
+        list(fitting.tested_cells(session, "int_industrial_forest", "int_industrial_sampled_cells"))
         after = session.rows(query)
     assert [step for step, *_ in after] == ["industrial", "industrial.tests"]
     for old, new in zip(before, after, strict=True):
@@ -185,8 +184,9 @@ def test_another_search_is_fitted_anew(towns):
         settings = session.study.industrial
         search = settings.search.model_copy(update={"trees": (12,)})
         changed = settings.model_copy(update={"search": search})
-        fitting.tuning(session, changed, "industrial_sampled_cells")
-        assert len(stored_forest(session, "industrial")) == 12
+        session.study = session.study.model_copy(update={"industrial": changed})
+        [(payload,)] = fitting.classifier(session, "int_industrial_sampled_cells")
+        assert len(Forest.from_bytes(payload)) == 12
 
 
 @pytest.mark.parametrize(
@@ -200,7 +200,7 @@ def test_too_few_labelled_cells_and_percentages_are_refused(new_project, scale, 
     industrial = BUILDINGS | {"labels": LABELS}
     project.write(grid={"like": "fraction"}, layers=layers, industrial=industrial).load()
     with session_of(project) as session, pytest.raises(InputError, match=message):
-        list(tiles.sampled_cells(session, session.study.industrial, "tiles"))
+        list(tiles.sampled_cells(session, "tiles"))
 
 
 @pytest.fixture
@@ -237,7 +237,7 @@ def test_labels_only_test_a_model_from_another_study(labelled_elsewhere, towns):
 def test_a_model_cannot_be_tested_in_areas_of_one_class(labelled_elsewhere):
     project = labelled_elsewhere(areas="halves").load()
     with session_of(project) as session, pytest.raises(InputError, match="labels of both kinds"):
-        list(tiles.sampled_cells(session, session.study.industrial, "tiles"))
+        list(tiles.sampled_cells(session, "tiles"))
 
 
 def write_elsewhere(project, towns, **grid):

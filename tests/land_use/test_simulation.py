@@ -118,7 +118,7 @@ def test_later_maps_give_their_totals_and_nothing_else(valley, new_valley):
 
     # The certificate must notice a price at which some cell would rather convert.
     project.rows(
-        "update land_use_steps set prices = jsonb_set(prices, '{west,0}', '1e7') "
+        "update int_land_use_steps set prices = jsonb_set(prices, '{west,0}', '1e7') "
         "where part = 'prices' and year = 2020"
     )
     output = project.shell("dbt build --select land_use_allocation", code=1).stdout

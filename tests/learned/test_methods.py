@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import shapely
-from ecumene.population.learned import steps
 from scipy import ndimage
 
 from ecumene.common.problems import InputError
@@ -16,6 +15,7 @@ from ecumene.db.session import Session
 from ecumene.ml.forest import Forest
 from ecumene.outputs.results import Results
 from ecumene.pipeline import report
+from ecumene.workflows.population.steps import training
 
 RANDOM = np.random.default_rng(0)
 SHAPE = (48, 48)
@@ -108,11 +108,11 @@ def fits(project):
     return {step: rest for step, *rest in project.rows("select step, payload, fitted_at from fits")}
 
 
-def fit_again(project, full_refresh, means="learned_means"):
+def fit_again(project, full_refresh, means="int_learned_means"):
     with connect(database_url(), *Schemas.of(project.name)[1:]) as connection:
         session = Session(connection, full_refresh)
         with connection.transaction():
-            list(steps.fits(session, "tiles_after_industrial", "learned_sums", means))
+            list(training.fits(session, "int_tiles_after_industrial", "int_learned_sums", means))
 
 
 @pytest.mark.parametrize("year", [2010, 2020])
@@ -146,7 +146,9 @@ def test_a_mask_or_covariate_of_years_shows_only_what_was_built_by_then(town):
     for year in PEOPLE:
         built = (YEAR_BUILT > 0) & (year >= YEAR_BUILT)
         assert np.array_equal(town.map("standing", year)[:40] > 0, built[:40])
-        query = "select means[3] from learned_means where (method, year, zone_id) = (%s, %s, %s)"
+        query = (
+            "select means[3] from int_learned_means where (method, year, zone_id) = (%s, %s, %s)"
+        )
         assert town.value(query, "idle", year, "08-08") == pytest.approx(built[8:16, 8:16].mean())
 
 
@@ -247,7 +249,7 @@ def test_check_refuses_what_cannot_be_learned_or_blended(files, method, message)
 
 def test_too_few_zones_with_weight_are_refused_when_fitting(town):
     with pytest.raises(InputError, match="only 12 hold both people and weight"):
-        fit_again(town, False, "(select * from learned_means where zone_id < '16') as few")
+        fit_again(town, False, "(select * from int_learned_means where zone_id < '16') as few")
 
 
 def test_a_full_refresh_fits_again_to_the_same_bytes(town):

@@ -67,6 +67,7 @@ def case(request, new_project):
             "huge": project.raster("huge.tif", weights * 1e28) | {"missing": "empty"},
             "density": project.raster("density.tif", weights, "intensive") | {"missing": "empty"},
             "mask": project.raster("mask.tif", mask) | {"missing": "empty"},
+            "gappy": project.raster("gappy.tif", weights) | {"missing": "unknown"},
             "water": project.raster("water.tif", water, "cover"),
         },
         population={"from": "sources", "methods": METHODS},
@@ -125,7 +126,7 @@ def test_zonal_sums_skip_nodata(case):
     weights = case.arrays[0].astype(np.float32)
     query = """
         select sum(cells), sum(total) from tiles, {}(rast, 'study', 'sources', tile_x, tile_y)
-        where layer_id = 'weights' and zone_id = %s
+        where layer_id = 'gappy' and zone_id = %s
     """
     by_cover = covered_sums(weights, case.sources)
     for zone in range(25):

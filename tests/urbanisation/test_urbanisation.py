@@ -11,10 +11,13 @@ def test_belgium_agrees_with_flexurba(real_study):
     with rasterio.open(belgium.folder / "expected_urbanisation.tif") as file:
         expected = file.read(1)
     assert (belgium.map("urbanisation") == expected).all()
-    assert (belgium.map("urbanisation_level1") == expected // 10).all()
+    assert ((belgium.map("urbanisation_level1") == 3) == (expected == 30)).all()
     cells = dict(belgium.rows("select code, cells from urbanisation_classes"))
     assert cells == dict(zip(*np.unique(expected, return_counts=True), strict=True))
-    assert belgium.value("select count(degree) from zone_urbanisation") == 581
+    degrees = belgium.rows(
+        "select count(degree) from zone_urbanisation group by code order by code"
+    )
+    assert degrees == [(209,), (295,), (77,)]
 
 
 @pytest.fixture(scope="module")

@@ -90,11 +90,15 @@ select
 from bins
 cross join steps
 -- Each bin counts everywhere, and in its zone if it has one.
-cross join lateral (
-    select null::text
-    union
-    select bins.zone_id
-) as areas (zone_id)
+cross join
+    lateral (
+        select null::text
+        union
+        select bins.zone_id
+    ) as areas (zone_id)
 where
-    bins.map not in (select map from {{ ref('compared_maps') }} where origin = 'reference')
+    bins.map not in (
+        select map from {{ ref('compared_maps') }}
+        where origin = 'reference'
+    )
     or {{ ecumene_is_shown('areas.zone_id') }}

@@ -7,4 +7,4 @@ select
     grid_id,
     cell_m,
     step as cells_per_km
-from {{ ref('stg_compare_maps') }} as plan
+from {{ ref('stg_compare_maps') }}

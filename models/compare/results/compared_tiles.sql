@@ -4,7 +4,7 @@
 
 with maps as (
     select *
-    from {{ ref('stg_compare_maps') }} as plan
+    from {{ ref('stg_compare_maps') }}
     where origin <> 'reference' -- which would show where households are
 ),
 

@@ -2,7 +2,7 @@ with classes as (
     select
         breaks.low::integer as density_from,
         (lead(breaks.low) over (order by breaks.low))::integer as density_to
-    from {{ ref('stg_compare_densities') }} as densities, unnest(0::float8 || densities.class_breaks) as breaks (low)
+    from {{ ref('stg_compare_densities') }} as densities, unnest(densities.class_breaks) as breaks (low)
 ),
 
 bins as (

@@ -28,7 +28,7 @@ counts as (
         {% endfor %}
         sum(cells) filter (where side = 'map') as cells
     from sides
-    cross join {{ ref('stg_compare_thresholds') }} as mesh
+    cross join {{ ref('stg_compare_thresholds') }}
     group by map, resolution, threshold
 )
 

@@ -2,7 +2,7 @@
 
 with thresholds as (
     select unnest(thresholds) as threshold
-    from {{ ref('stg_compare_risk') }} as risk
+    from {{ ref('stg_compare_risk') }}
 ),
 
 totals as (

@@ -1,5 +1,5 @@
 with training as (
-    select * from {{ ref('stg_growth_plan') }} as plans
+    select * from {{ ref('stg_growth_plan') }}
 ),
 
 on_built_land as (

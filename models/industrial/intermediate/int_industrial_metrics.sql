@@ -1,7 +1,7 @@
 {{ config(materialized='view') }}
 
 with plan as (
-    select * from {{ ref('stg_industrial_plan') }} as plan
+    select * from {{ ref('stg_industrial_plan') }}
 ),
 
 scores as (

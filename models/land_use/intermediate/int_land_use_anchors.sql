@@ -6,7 +6,7 @@ with scenarios as (
         start,
         level,
         demand_is_observed
-    from {{ ref('stg_land_use_steps') }} as steps
+    from {{ ref('stg_land_use_steps') }}
 ),
 
 wanted as (
@@ -19,7 +19,7 @@ wanted as (
         layer_id,
         layer_year
     from scenarios
-    cross join {{ ref('stg_land_use_sources') }} as sources
+    cross join {{ ref('stg_land_use_sources') }}
     where
         model = 'observed'
         and (year = start or (year > start and year = layer_year and demand_is_observed))
@@ -110,4 +110,4 @@ select
     class,
     amount,
     case when class > 0 then unit_m2 end as unit_m2
-from {{ ref('stg_land_use_amounts') }} as amounts
+from {{ ref('stg_land_use_amounts') }}

@@ -3,7 +3,7 @@ with areas as (
         sums.zone_id,
         sum(sums.total) as m2,
         sum(sums.cells) as cells
-    from {{ ref('stg_land_use_plan') }} as settings
+    from {{ ref('stg_land_use_plan') }}
     inner join {{ ref('stg_cell_areas') }} on grid_id = 'study'
     cross join lateral zone_sums(rast, 'study', level, tile_x, tile_y) as sums
     group by sums.zone_id

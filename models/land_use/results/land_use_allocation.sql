@@ -36,7 +36,7 @@ margins as (
         max(gains.gain) as gain
     from {{ steps }} as land
     inner join utilities using (scenario, year, tile_x, tile_y)
-    cross join {{ ref('stg_land_use_plan') }} as settings
+    cross join {{ ref('stg_land_use_plan') }}
     cross join lateral switching_gains(land.rast, rasts, level, tile_x, tile_y) as gains
     where land.model = 'simulation' and land.part = 'land'
     group by scenario, year, gains.zone, gains.class, gains.other

@@ -8,5 +8,5 @@ select
     {{ ecumene_window_mean('mp', 'size', 'window_decay') }} as wmp,
     {{ ecumene_window_mean('doc', 'size', 'window_decay') }} as wdoc
 from {{ ref('land_use_windows') }}
-cross join {{ ref('stg_land_use_plan') }} as settings
+cross join {{ ref('stg_land_use_plan') }}
 group by model, year, zone_id, degree

@@ -3,4 +3,4 @@ select
     class_name,
     codes,
     is_fixed
-from {{ ref('stg_land_use_classes') }} as classes
+from {{ ref('stg_land_use_classes') }}

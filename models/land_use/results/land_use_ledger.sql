@@ -5,7 +5,7 @@ with placed as (
         sums.zone_id,
         sum(sums.total) as people
     from {{ ref('int_land_use_steps') }}
-    cross join {{ ref('stg_land_use_plan') }} as settings
+    cross join {{ ref('stg_land_use_plan') }}
     cross join lateral zone_sums(rast, 'study', level, tile_x, tile_y) as sums
     where model = 'simulation' and part = 'people'
     group by 1, 2, 3

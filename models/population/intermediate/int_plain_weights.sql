@@ -1,5 +1,5 @@
 with roles as (
-    select * from {{ ref('stg_population_roles') }} as roles
+    select * from {{ ref('stg_population_roles') }}
 ),
 
 weighed as (
@@ -14,7 +14,8 @@ weighed as (
         apply_masks(
             case
                 when weights.layer_id is null then areas.rast
-                else coalesce(filled_weights.rast, {{ ecumene_as_amount('weight_tiles.rast', 'weights', 'areas.rast') }})
+                when filled_weights.rast is not null then filled_weights.rast
+                else {{ ecumene_as_amount('weight_tiles.rast', 'weights', 'areas.rast') }}
             end,
             masks.layer_id is not null,
             coalesce(filled_masks.rast, {{ ecumene_as_known('mask_tiles.rast', 'masks') }}),

@@ -19,9 +19,10 @@ guessed as (
         sum(sums.total::numeric) as people
     from unknown
     inner join {{ ref('int_population_tiles') }} using (method, year, tile_x, tile_y)
-    cross join lateral zone_sums(
-        multiplied(rast, either(shares[1], shares[2])), 'study', level, tile_x, tile_y
-    ) as sums
+    cross join
+        lateral zone_sums(
+            multiplied(rast, either(shares[1], shares[2])), 'study', level, tile_x, tile_y
+        ) as sums
     group by method, year, sums.zone_id
 ),
 

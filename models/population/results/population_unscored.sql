@@ -8,5 +8,5 @@ select
     zones.label,
     100 * zones.beyond_source as outside_pct
 from {{ ref('stg_zones') }} as zones
-inner join {{ ref('stg_validation_levels') }} as levels using (level)
+inner join {{ ref('stg_validation_levels') }} using (level)
 where zones.beyond_source > 0.05

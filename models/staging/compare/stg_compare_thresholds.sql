@@ -1,3 +1,2 @@
-select
-    threshold
+select threshold
 from {{ source('raw', 'plan_compare_thresholds') }}

@@ -1,3 +1,2 @@
-select
-    level
+select level
 from {{ source('raw', 'plan_urbanisation_levels') }}

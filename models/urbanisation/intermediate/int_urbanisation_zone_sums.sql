@@ -8,7 +8,7 @@ with maps as (
 ),
 
 levels as (
-    select level from {{ ref('stg_urbanisation_levels') }} as listed
+    select level from {{ ref('stg_urbanisation_levels') }}
 ),
 
 classes as (

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, ClassVar, Protocol
 import numpy as np
 
 from ecumene.common.problems import InputError
+from ecumene.geo.tolerance import DUST
 
 if TYPE_CHECKING:  # every command reads the kinds' names, and these would slow its start
     from ecumene.geo.grid import Array
     from ecumene.geo.scan import Spans
 
 KINDS: dict[str, Kind] = {}  # by the name that a study gives them
-DUST = 1e-9  # a share of a cell below this is rounding
 
 Sums = dict[float | str, "Array"]
 Fault = tuple[float, str]  # a value, and the rule that it breaks

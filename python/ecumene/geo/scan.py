@@ -14,7 +14,7 @@ from pyproj import CRS
 
 from ecumene.geo.antimeridian import cut_at_antimeridian
 from ecumene.geo.grid import Array, Grid, Window
-from ecumene.geo.kinds import DUST
+from ecumene.geo.tolerance import DUST
 
 BATCH = 200_000  # vertices
 

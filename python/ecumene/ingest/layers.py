@@ -16,7 +16,9 @@ from ecumene.ingest.tiling.features import FeatureTiling
 from ecumene.ingest.tiling.rasters import RasterTiling
 from ecumene.study.base import Use
 from ecumene.study.catalogue import Layer
+from ecumene.study.derived import DistanceTo
 from ecumene.study.layers import FileLayer
+from ecumene.study.references import layer_uses
 
 
 def tiling_of(source: Source, spec: FileLayer, use: Use = Use.NONE) -> Tiling:
@@ -88,3 +90,22 @@ def _parts(
     for year, source in loader.series(spec).items():
         for band, band_spec in (bands or {name: spec}).items():
             yield band, year, source, band_spec
+
+
+def load_layers(loader: Loader) -> None:
+    study, uses = loader.study, layer_uses(loader.study)
+    has_grid = STUDY_GRID in loader.grids
+    coverage = Coverage(loader) if has_grid and loader.zones else None
+    # What distances are measured to, such as the sea, may well lie outside every zone.
+    targets = {x.distance_to for x in study.layers.values() if isinstance(x, DistanceTo)}
+    for name, spec in study.layers.items():
+        if isinstance(spec, FileLayer):
+            with loader.problems.at(f"layers.{name}"):
+                if has_grid:
+                    is_judged = uses[name] & (Use.AMOUNT | Use.PLACING) or name not in targets
+                    judge = coverage if is_judged else None
+                    load_layer(loader, name, spec, use=uses[name], coverage=judge)
+                else:
+                    inspect_layer(loader, name, spec, uses[name])
+    if coverage:
+        coverage.store()

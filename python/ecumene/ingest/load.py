@@ -4,23 +4,20 @@ import math
 
 from ecumene.geo.grid import STUDY_GRID
 from ecumene.geo.kinds import EXTENSIVE, INTENSIVE
-from ecumene.ingest.coverage import Coverage
 from ecumene.ingest.derived.plan import check_derived
 from ecumene.ingest.grids import check_cell, study_grid
-from ecumene.ingest.layers import inspect_layer, load_layer
+from ecumene.ingest.layers import load_layers
 from ecumene.ingest.levels import read_levels
 from ecumene.ingest.loader import Loader
-from ecumene.study.base import Use
 from ecumene.study.catalogue import EVERY_YEAR, Layer, latest
-from ecumene.study.layers import DerivedLayer, DistanceTo, FileLayer, VolumeOf
-from ecumene.study.references import layer_uses
+from ecumene.study.derived import DerivedLayer, DistanceTo, VolumeOf
 
 
 def load_inputs(loader: Loader) -> None:
     """Read the zones, make the grid, and load every layer that has a source."""
     read_levels(loader)
     _add_study_grid(loader)
-    _load_files(loader)
+    load_layers(loader)
     if STUDY_GRID not in loader.grids:
         loader.problems.raise_any()
 
@@ -40,25 +37,6 @@ def _add_study_grid(loader: Loader) -> None:
             check_cell(settings.crs, settings.cell)
         if settings.like or (settings.crs and loader.zones):
             loader.add_grid(STUDY_GRID, study_grid(loader))
-
-
-def _load_files(loader: Loader) -> None:
-    study, uses = loader.study, layer_uses(loader.study)
-    has_grid = STUDY_GRID in loader.grids
-    coverage = Coverage(loader) if has_grid and loader.zones else None
-    # What distances are measured to, such as the sea, may well lie outside every zone.
-    targets = {x.distance_to for x in study.layers.values() if isinstance(x, DistanceTo)}
-    for name, spec in study.layers.items():
-        if isinstance(spec, FileLayer):
-            with loader.problems.at(f"layers.{name}"):
-                if has_grid:
-                    is_judged = uses[name] & (Use.AMOUNT | Use.PLACING) or name not in targets
-                    judge = coverage if is_judged else None
-                    load_layer(loader, name, spec, use=uses[name], coverage=judge)
-                else:
-                    inspect_layer(loader, name, spec, uses[name])
-    if coverage:
-        coverage.store()
 
 
 def _declare(loader: Loader, name: str, spec: DerivedLayer) -> None:

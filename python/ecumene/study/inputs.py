@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from ecumene.study.base import Crs, Settings, Year
+from ecumene.study.base import Crs, Settings
 
 # One column, or a list of them.
 Columns = Annotated[list[str], BeforeValidator(lambda x: x if isinstance(x, list) else [x])]
@@ -56,45 +56,3 @@ class SpatialInput(Input):
     crs: Crs | None = None
     x: str | None = None
     y: str | None = None
-
-
-class Census(Input):
-    """Without a `file`, the polygons' own columns."""
-
-    id: str | None = None  # by default, the same column name as in the polygons
-    population: Columns = Field(min_length=1)  # several are groups, and the total is their sum
-    groups: Columns = Field(default_factory=list)  # beside one total
-    year: Year | str | None = Field(None, union_mode="left_to_right")
-
-    @model_validator(mode="after")
-    def _keys_agree(self) -> Self:
-        if self.groups and len(self.population) > 1:
-            raise ValueError("with `groups`, `population` names the one column of their total")
-        names = list(self.group_columns)
-        if len(set(self.columns)) < len(self.columns) or len(names) < len(self.groups):
-            raise ValueError("a column is named twice in `population` and `groups`")
-        if "{year}" in (self.file or ""):
-            if self.year is not None:
-                raise ValueError("the `{year}` in `file` gives the years, so leave `year` out")
-        elif self.year is None and not all("{year}" in column for column in self.columns):
-            raise ValueError(
-                "`year` is required: a number or a column. If each year has a column of its own, "
-                'write it like `population: "pop_{year}"`.'
-            )
-        return self
-
-    @property
-    def columns(self) -> list[str]:
-        return [*self.population, *self.groups]
-
-    @property
-    def group_columns(self) -> dict[str, str]:
-        """Each group's column, by the group's name: that of the column, less any `{year}`."""
-        columns = self.population if len(self.population) > 1 else self.groups
-        return {x.replace("{year}", "").strip(" _-") if "{year}" in x else x: x for x in columns}
-
-
-class ZoneLevel(SpatialInput):
-    id: str
-    label: str | None = None
-    census: Census | None = None

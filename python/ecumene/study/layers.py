@@ -3,11 +3,11 @@
 import math
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Discriminator, Field, Tag, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from ecumene.common.problems import suggestion
 from ecumene.geo.kinds import KINDS
-from ecumene.study.base import Name, Positive, Settings, Use, Year
+from ecumene.study.base import Name, Positive
 from ecumene.study.inputs import SpatialInput
 
 
@@ -68,68 +68,3 @@ class FileLayer(SpatialInput):
     @property
     def sources(self) -> list[str]:
         return []
-
-
-class DistanceTo(Settings):
-    """Metres to the nearest cell where a layer is above 0."""
-
-    distance_to: Name
-    signed: bool = False
-    year: Year | None = None
-    max_distance: Positive | None = None
-
-    @property
-    def sources(self) -> list[str]:
-        return [self.distance_to]
-
-    def source_uses(self, use: Use) -> list[Use]:
-        return [Use.SPARSE]
-
-
-class MeanOf(Settings):
-    """The mean of a layer within `radius` metres."""
-
-    mean_of: Name
-    radius: Positive
-
-    @property
-    def sources(self) -> list[str]:
-        return [self.mean_of]
-
-    def source_uses(self, use: Use) -> list[Use]:
-        return [use]
-
-
-class VolumeParts(Settings):
-    fraction: Name
-    height: Name
-
-
-class VolumeOf(Settings):
-    """Built fraction × cell area × height, in m³."""
-
-    volume_of: VolumeParts
-
-    @property
-    def sources(self) -> list[str]:
-        return [self.volume_of.fraction, self.volume_of.height]
-
-    def source_uses(self, use: Use) -> list[Use]:
-        return [use | Use.AMOUNT | Use.SPARSE, Use.HEIGHT | Use.SPARSE]
-
-
-def _form(layer: Any) -> str:
-    keys = layer if isinstance(layer, dict) else getattr(type(layer), "model_fields", {})
-    return next(
-        (f"<{key}>" for key in ("distance_to", "mean_of", "volume_of") if key in keys), "<>"
-    )
-
-
-DerivedLayer = DistanceTo | MeanOf | VolumeOf
-AnyLayer = Annotated[
-    Annotated[FileLayer, Tag("<>")]
-    | Annotated[DistanceTo, Tag("<distance_to>")]
-    | Annotated[MeanOf, Tag("<mean_of>")]
-    | Annotated[VolumeOf, Tag("<volume_of>")],
-    Discriminator(_form),
-]

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from ecumene.common.problems import Code, Problem, suggestion
 from ecumene.study.base import Reference, Use
-from ecumene.study.layers import DerivedLayer, FileLayer
+from ecumene.study.derived import DerivedLayer
+from ecumene.study.layers import FileLayer
 from ecumene.study.registry import OUTPUT_LAYERS, RESERVED_MAPS, STAGES
 from ecumene.study.schema import Study
 

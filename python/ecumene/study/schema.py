@@ -7,9 +7,9 @@ from typing import Self
 from pydantic import Field, field_validator, model_validator
 
 from ecumene.study.base import Crs, Name, Positive, Settings, Workflow
-from ecumene.study.inputs import ZoneLevel
-from ecumene.study.layers import AnyLayer, DerivedLayer
+from ecumene.study.derived import AnyLayer, DerivedLayer
 from ecumene.study.registry import OUTPUT_LAYERS, STAGES, WORKFLOWS, Workflows
+from ecumene.study.zones import ZoneLevel
 
 
 class GridSettings(Settings):

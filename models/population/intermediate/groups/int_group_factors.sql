@@ -1,5 +1,5 @@
 with counts as (
-    select * from {{ ref('stg_group_counts') }} as counts
+    select * from {{ ref('stg_group_counts') }}
     where level in (select level from {{ ref('stg_population_maps') }})
 )
 

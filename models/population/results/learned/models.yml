@@ -77,7 +77,7 @@ models:
   - name: population_tuning
     description: A setting that was tried for a forest. The other stage's columns are null.
     data_tests:
-      - ecumene_one_row_per: {arguments: {key: [method, year, stage, splits, has_scales, by_weight, strength]}}
+      - ecumene_one_row_per: {arguments: {key: [method, year, stage, splits, has_scales, by_weight, strength, round, candidates]}}
     columns:
       - *method
       - *year

@@ -5,7 +5,7 @@ from ecumene.geo.grid import Grid
 from ecumene.geo.kinds import CATEGORICAL, COVER, INTENSIVE
 from ecumene.geo.metres import halo_for, least_step, usual_cell
 from ecumene.study.catalogue import Catalogue
-from ecumene.study.layers import DerivedLayer, DistanceTo, MeanOf, VolumeOf
+from ecumene.study.derived import DerivedLayer, DistanceTo, MeanOf, VolumeOf
 
 DEFAULT_LIMIT_CELLS = 250
 WIDEST_HALO = 2500  # cells: a tile with such a border takes some hundreds of megabytes

@@ -15,7 +15,7 @@ from ecumene.geo.grid import Array, Tile
 from ecumene.geo.kinds import Kind
 from ecumene.geo.metres import cell_sides, halo_for
 from ecumene.ingest.derived.plan import reach
-from ecumene.study.layers import DistanceTo, MeanOf, VolumeOf
+from ecumene.study.derived import DistanceTo, MeanOf, VolumeOf
 
 COLUMNS = {"layer_id": "text", "tile_x": "integer", "tile_y": "integer", "rast": "raster"}
 HELD = "derived_so_far"  # a model cannot read its own rows, so those that it needs are kept here

@@ -13,7 +13,7 @@ from ecumene.ingest.readers.columns import Table, heading
 from ecumene.ingest.sources import Source
 from ecumene.ingest.zones.matching import matched, unmatched
 from ecumene.ingest.zones.shapes import Zones
-from ecumene.study.inputs import Census, ZoneLevel
+from ecumene.study.zones import Census, ZoneLevel
 
 GROUP = "group:"  # starts the name of a group's column
 YEAR = r"((?:1[6-9]|2[01])\d\d)"

@@ -15,7 +15,7 @@ from ecumene.geo.shapes import repaired
 from ecumene.ingest.features import is_table, read_features
 from ecumene.ingest.readers.columns import Table
 from ecumene.ingest.sources import Source
-from ecumene.study.inputs import ZoneLevel
+from ecumene.study.zones import ZoneLevel
 
 LONLAT = CRS.from_epsg(4326)
 MOST_POLYGONS = 1_000_000  # in one level. India has about 650,000 villages.

@@ -6,7 +6,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from ecumene.study.base import Name, Names, Positive, Reference, Settings, Use, Workflow, Year
-from ecumene.study.inputs import Census
+from ecumene.study.zones import Census
 
 BASELINE = "baseline"
 OWN_MODELS = ("forecast", "no_change", "edge", "observed")

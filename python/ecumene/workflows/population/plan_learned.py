@@ -7,8 +7,9 @@ from ecumene.geo.kinds import CATEGORICAL, EXTENSIVE, Kind
 from ecumene.ingest.derived.plan import check_reach
 from ecumene.ingest.loader import Loader
 from ecumene.study.catalogue import latest
-from ecumene.study.layers import MeanOf
-from ecumene.study.workflows.population import Method, Population
+from ecumene.study.derived import MeanOf
+from ecumene.study.workflows.methods import Method
+from ecumene.study.workflows.population import Population
 from ecumene.workflows.population.methods.model_card import (
     MIN_ZONES,
     Measure,

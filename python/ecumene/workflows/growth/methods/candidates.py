@@ -1,6 +1,6 @@
 """The few cells of a zone that can win, so that only they need ranking.
 
-Cells rank by score, then by nearness to built land, then by a seeded draw. growth_conversions.sql
+Cells rank by score, then by nearness to built land, then by a seeded draw. The SQL
 ranks them in the same way.
 """
 

@@ -1,4 +1,4 @@
-"""The body of `land_use_gaps`: how far apart each scored pair of maps is, at each window size."""
+"""How far apart each scored pair of maps is, at each window size."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The body of `land_use_steps`: every scenario, and all that the first one is scored against."""
+"""Every scenario, and all that the first one is scored against."""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -18,7 +18,7 @@ from ecumene.workflows.land_use.steps.world import Region, State, World
 
 
 class Row(NamedTuple):
-    """A row of `land_use_steps`."""
+    """A row of `int_land_use_steps`."""
 
     model: str
     scenario: str

@@ -15,7 +15,7 @@ from ecumene.db.connect import scalar
 from ecumene.db.fits import fit_fingerprint
 from ecumene.db.session import Rows, Session, TileReader
 from ecumene.ml.forest import Forest
-from ecumene.study.workflows.population import Method
+from ecumene.study.workflows.methods import Method
 from ecumene.workflows.population.methods import cells
 from ecumene.workflows.population.methods.fitting import Design, FittedMethod, Zones, fit
 from ecumene.workflows.population.methods.model_card import (

@@ -1,0 +1,1 @@
+"""`make accuracy`: every real place, scored against its baselines."""

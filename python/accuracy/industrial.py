@@ -1,0 +1,15 @@
+"""The industrial classifier, and what leaving industry out does for the population map."""
+
+from collections.abc import Iterator
+
+from accuracy.kit import Score, pairs, ran
+
+
+def scores() -> Iterator[Score]:
+    with ran("castellon/study.yml") as results:
+        errors = pairs(results, "select method, mae_pct from population_accuracy order by rank")
+        right = pairs(results, "select design, overall_accuracy from industrial_accuracy")
+    yield Score("Castellón", "%MAE", "bv_is", errors.pop("bv_is"), errors, at_most=26)
+    for design, target in ("full", 0.85), ("blocks", 0.8):
+        # Half of the test cells are industrial.
+        yield Score("Castellón", "overall accuracy", design, right[design], {"chance": 0.5}, target)

@@ -1,0 +1,61 @@
+"""The methods of the `population` section."""
+
+from collections.abc import Iterator
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from ecumene.study.base import Name, Names, Positive, Reference, Settings, Use, Workflow
+
+FITTING_KEYS = ("trees", "leaf", "splits", "scales", "strength")
+
+
+class Method(Settings):
+    weight: Name | None = None
+    mask: Name | None = None
+    exclude: Name | None = None
+    covariates: Names | None = None
+    model: str | None = Field(None, min_length=1)  # a file, to apply instead of fitting
+    trees: int | None = Field(None, ge=20, le=5000)
+    leaf: int | None = Field(None, ge=1)
+    splits: Literal["best", "random"] | None = None
+    scales: list[Positive] | None = None  # metres
+    strength: float | None = Field(None, ge=0, le=1)
+    blend: list[Name] | None = Field(None, min_length=2)
+
+    @model_validator(mode="after")
+    def _keys_agree(self) -> Self:
+        given = [key for key, value in self if value is not None and key != "blend"]
+        if self.blend and given:
+            raise ValueError(f"a blend is the mean of finished maps, so it takes no `{given[0]}`")
+        if self.covariates == []:
+            raise ValueError("`covariates` is empty; name a layer, or leave the key out")
+        for key, names in ("covariates", self.covariates), ("blend", self.blend):
+            if names and len(set(names)) < len(names):
+                raise ValueError(f"`{key}` names `{max(names, key=names.count)}` twice")
+        fitting = [key for key in given if key in FITTING_KEYS]
+        if fitting and self.model:
+            raise ValueError(f"a `model` is fitted already, so `{fitting[0]}` does not apply")
+        if fitting and not self.covariates:
+            raise ValueError(f"`{fitting[0]}` is a setting of a forest, which needs `covariates`")
+        return self
+
+    @property
+    def is_learned(self) -> bool:
+        return bool(self.covariates or self.model)
+
+    def references(self) -> Iterator[Reference]:
+        for key, use in ("weight", Use.WEIGHT), ("mask", Use.MASK), ("exclude", Use.SPARSE):
+            if name := getattr(self, key):
+                yield Reference(key, name, use=use)
+        yield from (Reference("covariates", name) for name in self.covariates or ())
+        yield from (Reference("blend", name, "method") for name in self.blend or ())
+
+
+class Methods(Workflow):
+    methods: dict[Name, Method] = Field(min_length=1)
+
+    def references(self) -> Iterator[Reference]:
+        for name, method in self.methods.items():
+            for reference in method.references():
+                yield reference._replace(key=f"methods.{name}.{reference.key}")
