@@ -92,7 +92,7 @@ def _load(study: Study, path: Path, current: Run, everything: bool = False) -> N
 
 def _plan(loader: Loader) -> None:
     for key in WORKFLOWS:
-        loader.store.create_plan_tables(plan_tables_in(_module(key, "tables")))
+        loader.store.create_plan_tables(plan_tables_in(import_module(f"ecumene.workflows.{key}")))
     with offline():
         load_inputs(loader)
         for stage in STAGES:

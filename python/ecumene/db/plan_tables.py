@@ -5,6 +5,8 @@ A plan table is declared once, as a NamedTuple. Its stored table has the same co
 """
 
 from collections.abc import Callable
+from importlib import import_module
+from pkgutil import iter_modules
 from types import ModuleType, NoneType, UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
@@ -28,8 +30,15 @@ def plan_name(table: PlanTable) -> str:
     return table.stored_as  # type: ignore[attr-defined]
 
 
-def plan_tables_in(module: ModuleType) -> list[PlanTable]:
-    return [x for x in vars(module).values() if hasattr(x, "stored_as")]
+def plan_tables_in(package: ModuleType) -> list[PlanTable]:
+    """The tables that a workflow declares, in its modules whose names start with `tables`."""
+    names = [x.name for x in iter_modules(package.__path__) if x.name.startswith("tables")]
+    modules = [import_module(f"{package.__name__}.{name}") for name in names]
+    return [*{x: None for module in modules for x in vars(module).values() if _is_plan_table(x)}]
+
+
+def _is_plan_table(thing: object) -> bool:
+    return isinstance(thing, type) and hasattr(thing, "stored_as")
 
 
 def plan_columns(table: PlanTable) -> dict[str, str]:
