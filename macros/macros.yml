@@ -43,6 +43,10 @@ macros:
     description: >
       Creates the work schema's functions before any model, since `dbt run` builds no function resources. A
       workflow adds its own in `macros/<workflow>/functions.sql`.
+  - name: ecumene_published_functions
+    description: >
+      Creates the functions that are published with the results. A workflow adds its own in
+      `macros/<workflow>/result_functions.sql`.
   - name: ecumene_is_building
     description: Whether this command runs SQL on the study, and so needs its lock.
   - name: ecumene_zone_factors

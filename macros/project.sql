@@ -54,6 +54,14 @@
 {% endmacro %}
 
 
+{% macro ecumene_published_functions() %}
+    {{ ecumene_result_functions() }}
+    {% for file in adapter.project_files('macros/*/result_functions.sql') %}
+        {{ context['ecumene_' ~ file.split('/')[1] ~ '_result_functions']() }}
+    {% endfor %}
+{% endmacro %}
+
+
 {% macro ecumene_is_building() %}
     {{ return(execute and flags.WHICH in ['run', 'build', 'test', 'retry']) }}
 {% endmacro %}

@@ -52,16 +52,27 @@ def load(path: Path, replace: bool = False) -> Study:
     with Run.start(
         database_url(), study.name, "ecumene load", None if replace else path
     ) as current:
-        _load(study, path, current)
+        _load(study, path.parent, path, current)
     return study
 
 
 def run(path: Path, full_refresh: bool = False, replace: bool = False) -> Study:
     """Load, build and publish a study."""
-    study = read_study(path)
-    with Run.start(database_url(), study.name, "ecumene run", None if replace else path) as current:
+    return run_study(read_study(path), path.parent, full_refresh, path, replace)
+
+
+def run_study(
+    study: Study,
+    folder: Path,
+    full_refresh: bool = False,
+    path: Path | None = None,
+    replace: bool = False,
+) -> Study:
+    """The same for settings that may have no file. Their relative paths start at `folder`."""
+    owner = None if replace else path or folder
+    with Run.start(database_url(), study.name, "ecumene run", owner) as current:
         say(f"Loading {study.name}")
-        _load(study, path, current, full_refresh)
+        _load(study, folder, path, current, full_refresh)
         say("Building")
         build(current, full_refresh)
     return study
@@ -83,10 +94,12 @@ def report(results: Results) -> str:
     return page(results, {key: _module(key, "report").write for key in keys})
 
 
-def _load(study: Study, path: Path, current: Run, everything: bool = False) -> None:
+def _load(
+    study: Study, folder: Path, path: Path | None, current: Run, everything: bool = False
+) -> None:
     """Load in one transaction: if anything is wrong, the last load stays whole."""
     with current.connection.transaction():
-        _plan(Loader(study, path.parent, DatabaseStore(current.connection, everything)))
+        _plan(Loader(study, folder, DatabaseStore(current.connection, everything)))
         current.note_inputs(path)
 
 

@@ -88,7 +88,7 @@
     {% for name in ecumene_results() %}
         {% do nodes.append(graph.nodes['model.ecumene.' ~ name]) %}
     {% endfor %}
-    {% set message = adapter.publish(nodes, compiled_code, ecumene_result_functions()) %}
+    {% set message = adapter.publish(nodes, compiled_code, ecumene_published_functions()) %}
     {% do store_raw_result('main', message=message, code='PUBLISH', rows_affected=nodes | length) %}
     {{ return({'relations': []}) }}
 {% endmaterialization %}
