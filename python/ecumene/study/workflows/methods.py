@@ -7,13 +7,14 @@ from pydantic import Field, model_validator
 
 from ecumene.study.base import Name, Names, Positive, Reference, Settings, Use, Workflow
 
-FITTING_KEYS = ("trees", "leaf", "splits", "scales", "strength")
+FITTING_KEYS = ("trees", "leaf", "splits", "scales", "strength", "softness")
 
 
 class Method(Settings):
     weight: Name | None = None
     mask: Name | None = None
     exclude: Name | None = None
+    auto: Names | None = None  # layers, from which several models are fitted and combined
     covariates: Names | None = None
     model: str | None = Field(None, min_length=1)  # a file, to apply instead of fitting
     trees: int | None = Field(None, ge=20, le=5000)
@@ -21,6 +22,7 @@ class Method(Settings):
     splits: Literal["best", "random"] | None = None
     scales: list[Positive] | None = None  # metres
     strength: float | None = Field(None, ge=0, le=1)
+    softness: float | None = Field(None, ge=0, le=1000)  # area added to an occupancy's weight
     blend: list[Name] | None = Field(None, min_length=2)
 
     @model_validator(mode="after")
@@ -28,27 +30,37 @@ class Method(Settings):
         given = [key for key, value in self if value is not None and key != "blend"]
         if self.blend and given:
             raise ValueError(f"a blend is the mean of finished maps, so it takes no `{given[0]}`")
-        if self.covariates == []:
-            raise ValueError("`covariates` is empty; name a layer, or leave the key out")
-        for key, names in ("covariates", self.covariates), ("blend", self.blend):
+        for key in "auto", "covariates", "blend":
+            if (names := getattr(self, key)) == []:
+                raise ValueError(f"`{key}` is empty; name a layer, or leave the key out")
             if names and len(set(names)) < len(names):
                 raise ValueError(f"`{key}` names `{max(names, key=names.count)}` twice")
         fitting = [key for key in given if key in FITTING_KEYS]
+        if self.auto and (extra := [x for x in given if x in (*fitting, "covariates", "model")]):
+            raise ValueError(f"`auto` chooses its own models, so it takes no `{extra[0]}`")
         if fitting and self.model:
             raise ValueError(f"a `model` is fitted already, so `{fitting[0]}` does not apply")
         if fitting and not self.covariates:
             raise ValueError(f"`{fitting[0]}` is a setting of a forest, which needs `covariates`")
+        if self.softness is not None and not self.weight:
+            raise ValueError("`softness` needs a `weight`")
         return self
 
     @property
     def is_learned(self) -> bool:
-        return bool(self.covariates or self.model)
+        return bool(self.auto or self.covariates or self.model)
+
+    @property
+    def layers(self) -> list[str]:
+        """The layers that it learns from."""
+        return self.auto or self.covariates or []
 
     def references(self) -> Iterator[Reference]:
         for key, use in ("weight", Use.WEIGHT), ("mask", Use.MASK), ("exclude", Use.SPARSE):
             if name := getattr(self, key):
                 yield Reference(key, name, use=use)
-        yield from (Reference("covariates", name) for name in self.covariates or ())
+        key = "auto" if self.auto else "covariates"
+        yield from (Reference(key, name) for name in self.layers)
         yield from (Reference("blend", name, "method") for name in self.blend or ())
 
 

@@ -16,7 +16,7 @@ from ecumene.workflows.population.methods.model_card import (
     ModelCard,
     too_few_zones,
 )
-from ecumene.workflows.population.tables import LearnedJob
+from ecumene.workflows.population.tables_learned import LearnedJob
 
 
 def plan_learned(population: Population, loader: Loader, years: list[int]) -> None:
@@ -25,7 +25,7 @@ def plan_learned(population: Population, loader: Loader, years: list[int]) -> No
         if not method.is_learned:
             continue
         with loader.problems.at(f"population.methods.{name}"):
-            bands = [x for y in method.covariates or () for x in loader.layers.bands(y) or [y]]
+            bands = [x for y in method.layers for x in loader.layers.bands(y) or [y]]
             if method.model:
                 recipe = _card(loader.add_model(f"population.{name}", method.model), method.model)
                 layers, learned = _matched(recipe, method, bands, loader), recipe.as_of

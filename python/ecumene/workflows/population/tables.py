@@ -58,19 +58,3 @@ class GroupCount(NamedTuple):
     year: int
     group_name: str
     census: float
-
-
-@plan_table("learned_jobs")
-class LearnedJob(NamedTuple):
-    """A learned method in a census year, with its covariates as they were known then."""
-
-    method: str
-    year: int
-    as_of: int | None  # the latest year of its census and layers
-    names: list[str]  # in the model
-    layer_ids: list[str]
-    measures: list[str]  # each a `Measure`
-
-    @property
-    def step(self) -> str:
-        return f"{self.method}@{self.year}"

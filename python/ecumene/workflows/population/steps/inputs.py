@@ -15,7 +15,7 @@ from ecumene.geo.metres import cell_sides, halo_for, row_hectares, usual_cell
 from ecumene.ml.forest import Forest
 from ecumene.workflows.population.methods.cells import Surroundings
 from ecumene.workflows.population.methods.model_card import Feature, Measure, ModelCard
-from ecumene.workflows.population.tables import LearnedJob
+from ecumene.workflows.population.tables_learned import LearnedJob
 
 SCALES_IN_CELLS = (2, 8)
 MOST_CLASSES = 50
