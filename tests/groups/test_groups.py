@@ -43,6 +43,7 @@ def project(new_project):
         population={
             "from": "towns",
             "validate_on": "halves",
+            "project": {"years": 2022, "growth_pct": 10},
             "methods": {
                 "area": {},
                 "weighted": {"weight": "weights"},
@@ -65,7 +66,7 @@ def test_a_group_follows_the_weights_and_a_point_keeps_its_own_mix(project):
     assert group_map(project, "weighted", 2020, ODD)[0, 0] == pytest.approx(40 / 16 + 9)
 
 
-@pytest.mark.parametrize("year", [2010, 2020])
+@pytest.mark.parametrize("year", [2010, 2020, 2022])
 def test_groups_sum_to_the_total_in_every_cell(project, year):
     for (method,) in project.rows("select method from population_methods"):
         groups = sum(group_map(project, method, year, group) for group in ("men", ODD))
@@ -94,9 +95,21 @@ def test_groups_are_read_and_scored_on_other_levels(project):
     assert rows == [("north", 50, 30 + 8 + 1 + 5), ("south", 92, 90 + 8)]
     mae = project.value(
         "select value from metrics "
-        "where (workflow, model, scope, metric) = ('groups', 'weighted', 'halves: men', 'mae')"
+        "where (model, scope, group_name, metric) = ('weighted', 'halves', 'men', 'mae')"
     )
     assert mae == pytest.approx(6, rel=1e-5)
+
+
+def test_a_projected_year_is_mapped_and_never_called_counted(project):
+    np.testing.assert_allclose(
+        project.map("both:men", 2022), 1.21 * project.map("both:men", 2020), rtol=1e-6
+    )
+    for table in "population_ledger", "group_ledger", "zone_population", "zone_groups":
+        bases = project.rows(f"select distinct year, basis from {table} order by 1")
+        assert bases == [(2010, "census"), (2020, "census"), (2022, "projected")]
+    for table in "zone_population", "zone_groups":
+        assert project.value(f"select count(census) from {table} where year = 2022") == 0
+    assert project.value("select max(year) from layers") == 2020
 
 
 def test_a_plain_sum_of_maps_counts_nobody_twice(project):

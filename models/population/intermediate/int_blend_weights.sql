@@ -16,10 +16,10 @@ with parts as (
 part_totals as (
     select
         parts.*,
-        census.zone_id,
+        totals.zone_id,
         parts.share as census
     from parts
-    inner join {{ ref('stg_census') }} as census using (level, year)
+    inner join {{ ref('int_population_totals') }} as totals using (method, year)
 ),
 
 part_weights as not materialized (

@@ -27,6 +27,9 @@ models:
       - *rast
       - {name: unmasked, description: "The weights before them, unless they are cell areas."}
 
+  - name: int_population_totals
+    description: A source zone of a map, with the people to place, whether counted or projected.
+
   - name: int_population_factors
     description: A source zone of a map, with its people per unit of weight.
 

@@ -6,9 +6,9 @@ models:
       - ecumene_balanced
     columns:
       - &method {name: method, data_type: text, description: "The population method, as the study names it."}
-      - &year {name: year, data_type: integer, description: The census year.}
+      - &year {name: year, data_type: integer, description: The year of the map.}
       - {name: zone_id, data_type: text, description: The source zone.}
-      - {name: census, data_type: float8, description: The people counted in the zone.}
+      - {name: census, data_type: float8, description: "The people to place: counted or projected, as `basis` says."}
       - {name: placed, data_type: float8, description: "The zone's people, read back from the stored map."}
       - name: fallback
         data_type: text
@@ -18,6 +18,7 @@ models:
       - name: unknown_pct
         data_type: float8
         description: The share of the zone's people placed where the `weight` or `mask` is unknown.
+      - &basis {name: basis, data_type: text, description: "`census`, or `projected` in a year without one."}
 
   - name: population_cells
     description: An inhabited cell. Filter on `tile_geom` as well as `geom`, to skip whole tiles.
@@ -60,7 +61,8 @@ models:
       - &relative_error_pct
         name: relative_error_pct
         data_type: float8
-        description: (estimate − census) / census. Null without a census above 0, or in an unscored zone.
+        description: (estimate − census) / census. Null without a census above 0, in an unscored zone, or if projected.
+      - *basis
 
   - name: zone_population
     description: A zone of any level, with its shape and a map's people in it.
@@ -76,6 +78,7 @@ models:
       - *relative_error_pct
       - &label {name: label, data_type: text, description: "The zone's name, or else its id."}
       - {name: geom, data_type: "geometry(MultiPolygon,4326)", description: The zone's outline.}
+      - *basis
 
   - name: population_unscored
     description: A validation zone that reaches past the source zones, and is left out of all scores.

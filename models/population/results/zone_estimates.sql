@@ -45,6 +45,7 @@ each_zone as (
     select
         maps.method,
         maps.year,
+        maps.basis,
         zones.level,
         zones.zone_id
     from maps cross join zones
@@ -58,9 +59,10 @@ select
     census.population as census,
     coalesce(sums.people, 0) as estimate,
     case
-        when unscored.outside_pct is null
+        when unscored.outside_pct is null and each_zone.basis = 'census'
             then {{ ecumene_relative_error_pct('coalesce(sums.people, 0)', 'census.population') }}
-    end as relative_error_pct
+    end as relative_error_pct,
+    each_zone.basis
 from each_zone
 left join sums using (method, year, level, zone_id)
 left join {{ ref('population_unscored') }} as unscored using (level, zone_id)

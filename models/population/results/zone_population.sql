@@ -1,9 +1,16 @@
 {{ config(materialized='view', meta={'published_as': 'view'}) }}
 
 select
-    estimates.*,
+    estimates.method,
+    estimates.year,
+    estimates.level,
+    estimates.zone_id,
+    estimates.census,
+    estimates.estimate,
+    estimates.relative_error_pct,
     zones.label,
-    zones.geom
+    zones.geom,
+    estimates.basis
 from {{ ref('zone_estimates') }} as estimates
 inner join {{ ref('zones') }} as zones
     on estimates.level = zones.level and estimates.zone_id = zones.zone_id

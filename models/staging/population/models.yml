@@ -1,6 +1,9 @@
 models:
   - name: stg_population_maps
-    description: "A map to make: a method in a census year."
+    description: "A map to make: a method in a year."
+
+  - name: stg_projected_counts
+    description: The people of a source zone in a year without a census.
 
   - name: stg_population_roles
     description: A layer as a map's `weight`, `mask` or `exclude`.

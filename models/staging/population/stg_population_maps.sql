@@ -5,5 +5,7 @@ select
     level,
     has_weight,
     is_learned,
-    is_blend
+    is_blend,
+    census_year,
+    case when year = census_year then 'census' else 'projected' end as basis
 from {{ source('raw', 'plan_population_maps') }}

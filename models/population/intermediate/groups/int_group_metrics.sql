@@ -18,8 +18,9 @@ select
     'groups' as workflow,
     accuracy.method as model,
     accuracy.year,
-    accuracy.level || ': ' || accuracy.group_name as scope,
+    accuracy.level as scope,
     null as zone_id,
-    scores.*
+    scores.*,
+    accuracy.group_name
 from accuracy
 {{ ecumene_as_metrics(lower=['mae', 'mae_pct', 'rmse']) }}

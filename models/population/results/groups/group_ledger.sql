@@ -5,7 +5,8 @@ select
     zone_id,
     entries.census,
     entries.placed,
-    totals.fallback
+    totals.fallback,
+    totals.basis
 from (
     {{ ecumene_ledger(ref('int_group_factors'), ref('int_group_tiles'), ['method', 'year', 'group_name']) }}
 ) as entries

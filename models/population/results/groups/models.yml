@@ -6,12 +6,13 @@ models:
       - ecumene_balanced
     columns:
       - &method {name: method, data_type: text, description: "The population method, as the study names it."}
-      - &year {name: year, data_type: integer, description: The census year.}
+      - &year {name: year, data_type: integer, description: The year of the map.}
       - &group_name {name: group_name, data_type: text, description: "The group, named after its census column."}
       - {name: zone_id, data_type: text, description: The source zone.}
-      - {name: census, data_type: float8, description: The group's people counted in the zone.}
+      - {name: census, data_type: float8, description: "The group's people to place, as `basis` says."}
       - {name: placed, data_type: float8, description: "The group's people in the zone, read back from its map."}
       - {name: fallback, data_type: text, description: "The zone's fallback, as in `population_ledger`."}
+      - &basis {name: basis, data_type: text, description: "`census`, or `projected` in a year without one."}
 
   - name: group_maps
     description: >
@@ -40,3 +41,4 @@ models:
       - *group_name
       - {name: census, data_type: float8, description: "The group's count, where this level's census has the group."}
       - {name: estimate, data_type: float8, description: "The group's people in the zone, as mapped."}
+      - *basis

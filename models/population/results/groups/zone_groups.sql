@@ -1,10 +1,12 @@
 with maps as (
-    select distinct
-        method,
-        year,
-        group_name,
-        level as source
-    from {{ ref('int_group_factors') }}
+    select
+        planned.method,
+        planned.year,
+        names.group_name,
+        planned.level as source,
+        planned.basis
+    from {{ ref('stg_population_maps') }} as planned
+    cross join (select distinct group_name from {{ ref('int_group_factors') }}) as names
 ),
 
 zones as (
@@ -50,8 +52,9 @@ select
     level,
     zone_id,
     group_name,
-    counts.census,
-    coalesce(sums.people, 0) as estimate
+    case when not counts.is_projected then counts.census end as census,
+    coalesce(sums.people, 0) as estimate,
+    maps.basis
 from maps
 cross join zones
 left join sums using (method, year, group_name, level, zone_id)

@@ -3,5 +3,6 @@ select
     zone_id,
     year,
     group_name,
-    census
+    census,
+    is_projected
 from {{ source('raw', 'plan_group_counts') }}

@@ -1,9 +1,15 @@
-"""Which maps to make: each method in each census year, with that year's layers."""
+"""Which maps to make: each method in each year, with that year's layers.
+
+Only the maps of census years enter the catalogue of layers, so no later workflow can take a
+projected map for an observed one.
+"""
 
 import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+
+import pandas as pd
 
 from ecumene.common.problems import InputError, listing
 from ecumene.common.progress import say
@@ -13,11 +19,13 @@ from ecumene.ingest.zones.census import GROUP
 from ecumene.study.catalogue import Layer, latest
 from ecumene.study.workflows.population import Population
 from ecumene.workflows.population.plan_learned import plan_learned
+from ecumene.workflows.population.plan_projection import project, projected_years
 from ecumene.workflows.population.tables import (
     BlendPart,
     GroupCount,
     LayerRole,
     PopulationMap,
+    ProjectedCount,
     ValidationLevel,
 )
 
@@ -29,6 +37,7 @@ def plan(population: Population, loader: Loader) -> None:
     years = sorted(set(population.years or counted))
     if uncounted := set(years) - set(counted):
         raise InputError(f"`years`: the census of {population.source} lacks {listing(uncounted)}")
+    census_years = {year: year for year in years} | projected_years(population, loader)
     maps, roles = [], []
     blends: list[BlendPart] = []
     for name, method in population.methods.items():
@@ -40,23 +49,28 @@ def plan(population: Population, loader: Loader) -> None:
                     "or load it with `kind: cover` and the inhabited `classes`."
                 )
             form = bool(method.weight), method.is_learned, bool(method.blend)
-            for year in years:
+            for year, census_year in sorted(census_years.items()):
                 used = {
                     role: loader.layers.at(layer, year)
                     for role in ("weight", "mask", "exclude")
                     if (layer := getattr(method, role))
                 }
-                maps.append(PopulationMap(name, year, population.source, *form))
+                maps.append(PopulationMap(name, year, population.source, *form, census_year))
                 roles += [_role(name, year, *pair) for pair in used.items()]
-                as_of = latest([year, *(layer.as_of for layer in used.values())])
-                loader.layers.update(loader.layers.at(name, year, method=True), as_of=as_of)
+                if year == census_year:
+                    as_of = latest([year, *(layer.as_of for layer in used.values())])
+                    loader.layers.update(loader.layers.at(name, year, method=True), as_of=as_of)
             if method.blend:
                 shares = _shares(population, name).items()
                 blends += [BlendPart(name, *share) for share in shares]
     loader.add_plan(PopulationMap, maps)
     loader.add_plan(LayerRole, roles)
     loader.add_plan(BlendPart, blends)
-    loader.add_plan(GroupCount, _group_counts(loader))
+    for level, census in loader.census.items():
+        loader.add_plan(GroupCount, _group_counts(level, census, is_projected=False))
+    if population.project:
+        with loader.problems.at("population.project"):
+            _add_projection(population, loader)
     plan_learned(population, loader, years)
     for blend, year in itertools.product(blends, years):
         whole, part = (loader.layers.at(x, year, method=True) for x in (blend.method, blend.part))
@@ -74,11 +88,17 @@ def _role(method: str, year: int, role: str, layer: Layer) -> LayerRole:
     return LayerRole(method, year, role, layer.id, *kind, *gaps)
 
 
-def _group_counts(loader: Loader) -> Iterator[GroupCount]:
-    for level, census in loader.census.items():
-        for column in census.filter(like=GROUP):
-            for zone, year, people in census[["zone_id", "year", column]].itertuples(index=False):
-                yield GroupCount(level, zone, year, column.removeprefix(GROUP), people)
+def _add_projection(population: Population, loader: Loader) -> None:
+    level, people = population.source, project(population, loader)
+    rows = people[["zone_id", "year", "population"]].itertuples(index=False)
+    loader.add_plan(ProjectedCount, (ProjectedCount(level, *row) for row in rows))
+    loader.add_plan(GroupCount, _group_counts(level, people, is_projected=True))
+
+
+def _group_counts(level: str, census: pd.DataFrame, is_projected: bool) -> Iterator[GroupCount]:
+    for column in census.filter(like=GROUP):
+        for zone, year, people in census[["zone_id", "year", column]].itertuples(index=False):
+            yield GroupCount(level, zone, year, column.removeprefix(GROUP), people, is_projected)
 
 
 def _shares(population: Population, name: str, within: tuple[str, ...] = ()) -> dict[str, float]:

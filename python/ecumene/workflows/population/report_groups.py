@@ -13,7 +13,7 @@ where (method, year) = (%s, %s)
 group by group_name
 """
 ERRORS = """
-select scope, value from metrics
+select scope, group_name, value from metrics
 where (workflow, metric) = ('groups', 'mae_pct') and (model, year) = (%s, %s)
 """
 
@@ -25,10 +25,8 @@ def write(results: Results, section: Section) -> None:
     [(method, year)] = results.query(query).itertuples(index=False)
     names = results.study.groups
     table = results.query(TOTALS, method, year).set_index("Group").loc[names]
-    errors = results.query(ERRORS, method, year).set_index("scope").value
-    for level in population.validate_on:
-        if (scores := errors.reindex([f"{level}: {x}" for x in names])).notna().any():
-            table[f"%MAE on {level}"] = scores.to_numpy()
+    for level, errors in results.query(ERRORS, method, year).groupby("scope"):
+        table[f"%MAE on {level}"] = errors.set_index("group_name").value
     caption = f"Each group in {year}, as {method} places it"
     section.table(table.reset_index(names="Group"), caption, {"Census": 0, "Placed": 0})
     drawn = {

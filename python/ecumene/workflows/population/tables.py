@@ -7,7 +7,7 @@ from ecumene.db.plan_tables import plan_table
 
 @plan_table("population_maps")
 class PopulationMap(NamedTuple):
-    """A map to make: a method in a census year."""
+    """A map to make: a method in a year."""
 
     method: str
     year: int
@@ -15,6 +15,17 @@ class PopulationMap(NamedTuple):
     has_weight: bool
     is_learned: bool
     is_blend: bool
+    census_year: int  # before `year` if the map is projected
+
+
+@plan_table("projected_counts")
+class ProjectedCount(NamedTuple):
+    """The people of a source zone in a year without a census."""
+
+    level: str
+    zone_id: str
+    year: int
+    population: float
 
 
 @plan_table("population_roles")
@@ -58,3 +69,4 @@ class GroupCount(NamedTuple):
     year: int
     group_name: str
     census: float
+    is_projected: bool

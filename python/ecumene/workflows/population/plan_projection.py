@@ -1,0 +1,164 @@
+"""The people of each source zone in the years of `population.project`."""
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from ecumene.common.problems import InputError, listing
+from ecumene.common.progress import say
+from ecumene.geo.grid import STUDY_GRID
+from ecumene.ingest.loader import Loader
+from ecumene.ingest.zones.census import GROUP, read_census
+from ecumene.study.workflows.population import Population, TotalsTable
+from ecumene.workflows.population.projection import compounded, on_trend, shared
+
+WHOLE_STUDY = "the source zones"
+LARGEST_CHANGE = 10  # times. Official figures beyond it are in thousands, or for other land.
+NOTABLE_RATE = 0.05  # a year
+PARTS = ["zone_id", "year", "population"]
+
+
+def projected_years(population: Population, loader: Loader) -> dict[int, int]:
+    """Each projected year, with the last census before it."""
+    source, counted = population.source, loader.census_years(population.source)
+    found = {}
+    for year in population.projected_years:
+        if year in counted:
+            raise InputError(f"`project.years`: {source} has a census of {year}, so leave it out")
+        if year < counted[0]:
+            raise InputError(f"`project.years`: {year} is before the first census, of {counted[0]}")
+        found[year] = max(x for x in counted if x < year)
+        if found[year] not in (population.years or counted):
+            raise InputError(
+                f"`project.years`: {year} is projected from the census of {found[year]}, so add "
+                f"{found[year]} to `years`"
+            )
+    return found
+
+
+def project(population: Population, loader: Loader) -> pd.DataFrame:
+    """Rows like those of the source zones' census, for the projected years."""
+    settings, census = population.project, loader.census[population.source]
+    assert settings is not None
+    counts = {
+        year: rows.set_index("zone_id").drop(columns="year").sort_index().astype(float)
+        for year, rows in census.groupby("year")
+    }
+    bases = projected_years(population, loader)
+    if settings.growth_pct is not None:
+        rate = settings.growth_pct / 100
+        people = {year: compounded(counts[x], rate, year - x) for year, x in bases.items()}
+    elif settings.totals is not None:
+        parents, totals = _official(population, loader)
+        people = {x: _scaled(counts[base], parents, totals, base, x) for x, base in bases.items()}
+    else:
+        people = {year: _trend(counts, base, year) for year, base in bases.items()}
+    rows = pd.concat(people, names=["year"]).reset_index()
+    if not (rows.population <= 1e10).all():
+        raise InputError("a zone would hold over ten billion people; check the years and the rate")
+    return rows
+
+
+def _trend(counts: dict[int, pd.DataFrame], base: int, year: int) -> pd.DataFrame:
+    if len(counts) < 2:
+        raise InputError(
+            f"a trend needs two censuses, and there is only that of {base}. "
+            "Give `growth_pct` or `totals`."
+        )
+    years = sorted(counts)
+    start, end = years[min(years.index(base), len(years) - 2) :][:2]
+    first, second = counts[start], counts[end]
+    people = on_trend(
+        first.population.to_numpy(), second.population.to_numpy(), end - start, year - start
+    )
+    along = min((year - start) / (end - start), 1)
+    mix = ((1 - along) * first + along * second).filter(like=GROUP)
+    groups = pd.DataFrame(shared(people, mix.to_numpy()), mix.index, mix.columns)
+    return groups.assign(population=people)
+
+
+def _official(population: Population, loader: Loader) -> tuple[pd.Series, pd.DataFrame]:
+    """The zone of the official figures that each source zone lies in, and those figures."""
+    assert population.project is not None
+    totals, ids = population.project.totals, loader.zones[population.source].ids
+    if not isinstance(totals, TotalsTable):
+        rows = [(WHOLE_STUDY, *pair) for pair in (totals or {}).items()]
+        return pd.Series(WHOLE_STUDY, ids), pd.DataFrame(rows, columns=PARTS)
+    if totals.level in population.validate_on:
+        raise InputError(
+            f"`{totals.level}` validates the maps, so it cannot also shape them through `totals`"
+        )
+    level = loader.study.zones[totals.level].model_copy(update={"census": totals})
+    source = loader.source(totals) if totals.file else None
+    figures = read_census(source, level, loader.zones[totals.level])
+    given, mapped = set(totals.group_columns), set(loader.study.groups)
+    if given != mapped and totals.groups:
+        raise InputError(
+            f"the groups of `totals` are {listing(sorted(given))}, and those of the census "
+            f"{listing(sorted(mapped)) or 'none'}. Name the same groups, or only the total."
+        )
+    parents = _parents(loader, population.source, totals.level)
+    return parents, figures if given == mapped else figures[PARTS]
+
+
+def _parents(loader: Loader, source: str, level: str) -> pd.Series:
+    """The zone of a coarser level that holds most of each source zone."""
+    ids, names = loader.zones[source].ids, loader.zones[level].ids
+    if source == level:
+        return pd.Series(ids, ids)
+    small, large = loader.zones_on(source, STUDY_GRID), loader.zones_on(level, STUDY_GRID)
+    parent, zone = shapely.STRtree(small).query(large, "intersects")
+    shapely.prepare(large)
+    share, crossing = np.ones(len(zone)), ~shapely.covers(large[parent], small[zone])
+    pieces = shapely.intersection(large[parent[crossing]], small[zone[crossing]])
+    share[crossing] = shapely.area(pieces) / shapely.area(small[zone[crossing]])
+    parents = pd.Series(names[parent[share > 0.5]], ids[zone[share > 0.5]])
+    if len(loose := np.setdiff1d(ids, parents.index[~parents.index.duplicated(keep=False)])):
+        raise InputError(
+            f"these zones of {source} do not lie mostly within one zone of {level}: "
+            f"{listing(loose)}. `totals` needs a level that the source zones nest in."
+        )
+    if len(idle := np.setdiff1d(names, parents)):
+        say(f"Left out the totals of {listing(idle)}, in which no zone of {source} lies")
+    return parents
+
+
+def _scaled(
+    counts: pd.DataFrame, parents: pd.Series, totals: pd.DataFrame, base: int, year: int
+) -> pd.DataFrame:
+    """A census scaled to official figures, group by group if they have the census's groups."""
+    if year not in set(totals.year):
+        years = listing(sorted(set(totals.year))) or "no year"
+        raise InputError(f"`totals` has no figure for {year}; it has {years}")
+    had = counts.groupby(parents).sum()
+    wanted = totals[totals.year == year].set_index("zone_id").drop(columns="year").loc[had.index]
+    _check_change(had.population, wanted.population, base, year)
+    factors = (wanted / had[wanted.columns]).where(wanted > 0, 0)
+    if len(empty := factors.index[np.isinf(factors).any(axis=1)]):
+        raise InputError(
+            f"`totals` gives a group people in {year} where the census of {base} has none of it "
+            f"to scale: {listing(empty)}"
+        )
+    factors = factors.loc[parents[counts.index]].set_axis(counts.index)
+    if factors.filter(like=GROUP).empty:
+        return counts.mul(factors.population, axis=0)
+    groups = (counts * factors).filter(like=GROUP)
+    return groups.assign(population=groups.sum(axis=1))
+
+
+def _check_change(had: pd.Series, wanted: pd.Series, base: int, year: int) -> None:
+    change = (wanted / had).fillna(1)
+
+    def described(zones: pd.Series) -> str:
+        return listing(f"{x} from {had[x]:,.0f} to {wanted[x]:,.0f}" for x in had.index[zones])
+
+    if (wild := ~change.between(1 / LARGEST_CHANGE, LARGEST_CHANGE)).any():
+        raise InputError(
+            f"between {base} and {year}, `totals` would take {described(wild)}. Give the figures "
+            "in people, not thousands, and for the land that the source zones cover."
+        )
+    if (fast := abs(change ** (1 / (year - base)) - 1) > NOTABLE_RATE).any():
+        say(
+            f"Between {base} and {year}, `totals` changes people by over {NOTABLE_RATE:.0%} a "
+            f"year: {described(fast)}."
+        )
