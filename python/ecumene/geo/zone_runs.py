@@ -3,7 +3,7 @@
 Cells are numbered from 0, row by row within their tile.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,8 +33,16 @@ class Band(NamedTuple):
     ashore: list[tuple[str, str, float]]  # level, zone, and cells of it within the source zones
 
 
-def index_zones(levels: dict[str, Level], grid: Grid, source: str | None = None) -> Iterator[Band]:
-    """Index levels on a grid. People live only in the part of a cell that `source` covers."""
+def index_zones(
+    levels: dict[str, Level],
+    grid: Grid,
+    source: str | None = None,
+    overlapping: Collection[str] = (),
+) -> Iterator[Band]:
+    """Index levels on a grid. People live only in the part of a cell that `source` covers.
+
+    A cell belongs to no one zone of an `overlapping` level, so that has a cover and no runs.
+    """
     members = {name: scan.by_band(shapes, grid) for name, (_, shapes) in levels.items()}
     tasks = (
         (
@@ -47,10 +55,12 @@ def index_zones(levels: dict[str, Level], grid: Grid, source: str | None = None)
         )
         for y in sorted(set().union(*members.values()))
     )
-    return run_tasks(_index_band, tasks, grid, source)
+    return run_tasks(_index_band, tasks, grid, source, overlapping)
 
 
-def _index_band(task: tuple[int, dict[str, Level]], grid: Grid, source: str | None) -> Band:
+def _index_band(
+    task: tuple[int, dict[str, Level]], grid: Grid, source: str | None, overlapping: Collection[str]
+) -> Band:
     y, levels = task
     window, count = scan.band(grid, y), grid.tile_size**2
     band = Band([], [], [], set(), [], [])
@@ -58,19 +68,20 @@ def _index_band(task: tuple[int, dict[str, Level]], grid: Grid, source: str | No
     coasts: dict[int, _Coast] = {}
     for level in sorted(levels, key=lambda name: name != source):
         ids, shapes = levels[level]
-        centres = scan.centred(shapes, window).by_tile(grid)
+        centres = None if level in overlapping else scan.centred(shapes, window).by_tile(grid)
         for x, cover in scan.covered(shapes, window).by_tile(grid).items():
             tile, total = Tile(x, y), cover.total(count)
             band.tiles.add(tile)
             if level == source and ((total > scan.DUST) & (total < WHOLE)).any():
                 coasts[x] = _Coast(shapes[np.unique(cover.owner)], total, grid, tile)
                 band.land.append((*tile, shapely.to_wkb(coasts[x].land)))
-            if total.max() > 1 + OVERLAP:
-                band.overlap.extend((level, ids[at], n) for at, n in _overlap(cover, total))
             if level == source:
                 lands[x] = np.minimum(total, 1)
-            runs = centres.get(x, cover.take(slice(0)))
-            band.zone_runs.extend((level, *tile, *row) for row in _run_rows(runs, ids, count))
+            if centres is not None:
+                if total.max() > 1 + OVERLAP:
+                    band.overlap.extend((level, ids[at], n) for at, n in _overlap(cover, total))
+                runs = centres.get(x, cover.take(slice(0)))
+                band.zone_runs.extend((level, *tile, *row) for row in _run_rows(runs, ids, count))
             whole, edges = cover.take(cover.share == 1), cover.take(cover.share < 1).cells()
             people = coasts[x].people_shares(edges, shapes) if x in coasts else None
             rows = _cover_rows(whole, edges, people, ids)

@@ -10,16 +10,21 @@ from ecumene.ingest.layers import load_layers
 from ecumene.ingest.levels import read_levels
 from ecumene.ingest.loader import Loader
 from ecumene.study.catalogue import EVERY_YEAR, Layer, latest
-from ecumene.study.derived import DerivedLayer, DistanceTo, VolumeOf
+from ecumene.study.derived import DerivedLayer, DistanceTo, Proximity, TravelTimeTo, VolumeOf
 
 
 def load_inputs(loader: Loader) -> None:
     """Read the zones, make the grid, and load every layer that has a source."""
     read_levels(loader)
+    study = loader.study
+    # Catchments leave the grid as the polygons make it. Without any, it covers the circles.
+    if not study.grid.like and study.zones.keys() == study.catchments.keys():
+        _draw(loader, [name for name, level in study.catchments.items() if level.are_circles])
     _add_study_grid(loader)
     load_layers(loader)
     if STUDY_GRID not in loader.grids:
         loader.problems.raise_any()
+    _draw(loader, [name for name in study.catchments if name not in loader.zones])
 
 
 def declare_derived(loader: Loader, stage: str) -> None:
@@ -27,6 +32,14 @@ def declare_derived(loader: Loader, stage: str) -> None:
     for name, spec in loader.study.derived_after(stage).items():
         with loader.problems.at(f"layers.{name}"):
             _declare(loader, name, spec)
+
+
+def _draw(loader: Loader, levels: list[str]) -> None:
+    for name in levels:
+        from ecumene.ingest.catchments import draw_catchments
+
+        with loader.problems.at(f"zones.{name}"):
+            draw_catchments(loader, name, loader.study.catchments[name])
 
 
 def _add_study_grid(loader: Loader) -> None:
@@ -42,8 +55,7 @@ def _add_study_grid(loader: Loader) -> None:
 def _declare(loader: Loader, name: str, spec: DerivedLayer) -> None:
     years, population = loader.layers.shared_years(spec.sources), loader.study.population
     check_derived(spec, loader.layers, loader.grid)
-    if isinstance(spec, DistanceTo) and spec.year:
-        loader.layers.at(spec.distance_to, spec.year)
+    if isinstance(spec, Proximity) and spec.year:
         years = [None]
     elif population and years == [None] and loader.layers.at(spec.sources[0]).kind.is_dated:
         # Each census sees the land that was built by its year, and none that came later.
@@ -60,6 +72,8 @@ def _declare(loader: Loader, name: str, spec: DerivedLayer) -> None:
                 has_gaps=True,
                 unknown_id=first.unknown_id,
             )
+        elif isinstance(spec, TravelTimeTo):  # land that cannot be reached has no time
+            layer = layer._replace(has_gaps=True)
         elif not isinstance(spec, DistanceTo):
             layer = layer._replace(has_gaps=first.has_gaps)
         loader.layers.append(layer)

@@ -24,6 +24,21 @@ class DistanceTo(Settings):
         return [Use.SPARSE]
 
 
+class TravelTimeTo(Settings):
+    """Minutes to the nearest cell where a layer is above 0, over a layer of speeds in km/h."""
+
+    travel_time_to: Name
+    speed: Name
+    year: Year | None = None
+
+    @property
+    def sources(self) -> list[str]:
+        return [self.travel_time_to, self.speed]
+
+    def source_uses(self, use: Use) -> list[Use]:
+        return [Use.SPARSE, Use.AMOUNT]
+
+
 class MeanOf(Settings):
     """The mean of a layer within `radius` metres."""
 
@@ -58,15 +73,16 @@ class VolumeOf(Settings):
 
 def _form(layer: Any) -> str:
     keys = layer if isinstance(layer, dict) else getattr(type(layer), "model_fields", {})
-    return next(
-        (f"<{key}>" for key in ("distance_to", "mean_of", "volume_of") if key in keys), "<>"
-    )
+    forms = "distance_to", "travel_time_to", "mean_of", "volume_of"
+    return next((f"<{key}>" for key in forms if key in keys), "<>")
 
 
-DerivedLayer = DistanceTo | MeanOf | VolumeOf
+Proximity = DistanceTo | TravelTimeTo  # the first source of each is what it measures to
+DerivedLayer = Proximity | MeanOf | VolumeOf
 AnyLayer = Annotated[
     Annotated[FileLayer, Tag("<>")]
     | Annotated[DistanceTo, Tag("<distance_to>")]
+    | Annotated[TravelTimeTo, Tag("<travel_time_to>")]
     | Annotated[MeanOf, Tag("<mean_of>")]
     | Annotated[VolumeOf, Tag("<volume_of>")],
     Discriminator(_form),

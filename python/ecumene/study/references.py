@@ -31,8 +31,11 @@ def reference_problems(study: Study) -> Iterator[Problem]:
     for name in sorted(RESERVED_MAPS.intersection(study.methods)):
         text = f"`{name}` names another result;"
         yield Problem(text, "give the method another name").at(f"population.methods.{name}")
-    if study.grid.like is None and not study.zones:
-        text = "`crs` and `cell` cover the zones, and there are none;"
+    need_a_grid = {name for name, level in study.catchments.items() if not level.are_circles}
+    if study.grid.like is None and not study.zones.keys() - need_a_grid:
+        text = "`crs` and `cell` cover the zones, and there are none" + (
+            " but catchments that need a grid;" if need_a_grid else ";"
+        )
         yield Problem(text, "add zones or use `like`", Code.NO_ZONES).at("grid")
 
 
@@ -41,6 +44,9 @@ def layer_uses(study: Study) -> dict[str, Use]:
     uses: dict[str, Use] = defaultdict(lambda: Use.NONE)
     for _, reference in _uses(study):
         uses[reference.name] |= reference.use
+    for level in study.catchments.values():
+        if level.sites.speed:
+            uses[level.sites.speed] |= Use.AMOUNT
     sources = {name: layer.sources for name, layer in study.layers.items()}
     for name in reversed([*graphlib.TopologicalSorter(sources).static_order()]):
         if isinstance(layer := study.layers.get(name), DerivedLayer):
@@ -79,9 +85,12 @@ def _undefined(study: Study) -> Iterator[Problem]:
             yield Problem(
                 f"`{name}` is a signed distance, and this key takes no negative values"
             ).at(key)
-    if study.grid.like and not isinstance(study.layers.get(study.grid.like), FileLayer):
-        files = [name for name, layer in study.layers.items() if isinstance(layer, FileLayer)]
+    files = [name for name, layer in study.layers.items() if isinstance(layer, FileLayer)]
+    if study.grid.like and study.grid.like not in files:
         yield _unknown_name("grid.like", study.grid.like, "raster layer", files)
+    for name, level in study.catchments.items():
+        if level.sites.speed and level.sites.speed not in files:
+            yield _unknown_name(f"zones.{name}", level.sites.speed, "loaded layer", files)
 
 
 def _cycles(study: Study) -> Iterator[Problem]:

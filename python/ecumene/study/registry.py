@@ -29,6 +29,7 @@ class Workflows(Settings):
 WORKFLOWS: dict[str, type[Workflow]] = {
     key: get_args(field.annotation)[0] for key, field in Workflows.model_fields.items()
 }
+BY_EXACT_COVER = ("zonal", "urbanisation")  # these take levels whose zones overlap
 STAGES = ("load", *WORKFLOWS)
 OUTPUT_LAYERS = {name: key for key, flow in WORKFLOWS.items() for name in flow.output_layers}
 # A map is asked for by name alone, and `all` exports every table.

@@ -7,9 +7,9 @@ from typing import Self
 from pydantic import Field, field_validator, model_validator
 
 from ecumene.study.base import Crs, Name, Positive, Settings, Workflow
+from ecumene.study.catchments import AnyLevel, Catchments
 from ecumene.study.derived import AnyLayer, DerivedLayer
-from ecumene.study.registry import OUTPUT_LAYERS, STAGES, WORKFLOWS, Workflows
-from ecumene.study.zones import ZoneLevel
+from ecumene.study.registry import BY_EXACT_COVER, OUTPUT_LAYERS, STAGES, WORKFLOWS, Workflows
 
 
 class GridSettings(Settings):
@@ -31,7 +31,7 @@ class Study(Workflows):
     description: str | None = None
     seed: int = Field(0, ge=0, lt=2**31)
     grid: GridSettings
-    zones: dict[Name, ZoneLevel] = Field(default_factory=dict)
+    zones: dict[Name, AnyLevel] = Field(default_factory=dict)
     layers: dict[Name, AnyLayer] = Field(default_factory=dict)
 
     @field_validator("name")
@@ -70,6 +70,21 @@ class Study(Workflows):
         """The age and sex groups that are mapped."""
         census = self.zones[self.population.source].census if self.population else None
         return list(census.group_columns) if census else []
+
+    @property
+    def catchments(self) -> dict[str, Catchments]:
+        return {name: x for name, x in self.zones.items() if isinstance(x, Catchments)}
+
+    @property
+    def partitions(self) -> set[str]:
+        """The levels that may not overlap, since a census or a workflow gives each cell to one."""
+        named = {
+            reference.name
+            for key, flow in self.workflows.items()
+            for reference in flow.references()
+            if reference.to == "level" and key not in BY_EXACT_COVER
+        }
+        return named | {name for name, level in self.zones.items() if level.census}
 
     def derived_after(self, stage: str) -> dict[str, DerivedLayer]:
         """The derived layers that become possible after a stage, each after its sources."""

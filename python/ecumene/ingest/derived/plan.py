@@ -4,8 +4,9 @@ from ecumene.common.problems import InputError
 from ecumene.geo.grid import Grid
 from ecumene.geo.kinds import CATEGORICAL, COVER, INTENSIVE
 from ecumene.geo.metres import halo_for, least_step, usual_cell
+from ecumene.geo.travel import MOST_CELLS
 from ecumene.study.catalogue import Catalogue
-from ecumene.study.derived import DerivedLayer, DistanceTo, MeanOf, VolumeOf
+from ecumene.study.derived import DerivedLayer, DistanceTo, MeanOf, TravelTimeTo, VolumeOf
 
 DEFAULT_LIMIT_CELLS = 250
 WIDEST_HALO = 2500  # cells: a tile with such a border takes some hundreds of megabytes
@@ -20,6 +21,9 @@ def reach(spec: DistanceTo | MeanOf, grid: Grid) -> float:
 
 def check_derived(spec: DerivedLayer, layers: Catalogue, grid: Grid) -> None:
     kinds = [layers.at(source).kind for source in spec.sources]
+    if isinstance(spec, TravelTimeTo):
+        check_travel(spec.speed, layers, grid)
+        return
     if isinstance(spec, VolumeOf):
         for source, kind in zip(spec.sources, kinds, strict=True):
             if kind not in (COVER, INTENSIVE):
@@ -34,6 +38,16 @@ def check_derived(spec: DerivedLayer, layers: Catalogue, grid: Grid) -> None:
             "Load it with `kind: cover` and the `classes` whose share you want."
         )
     check_reach(reach(spec, grid), grid, "radius" if isinstance(spec, MeanOf) else "max_distance")
+
+
+def check_travel(speed: str, layers: Catalogue, grid: Grid) -> None:
+    if (kind := layers.at(speed).kind) is not INTENSIVE:
+        raise InputError(f"`{speed}` is {kind}, but speeds in km/h need `kind: intensive`")
+    if grid.width * grid.height > MOST_CELLS:
+        raise InputError(
+            f"travel time takes a grid of up to {MOST_CELLS:,} cells, and this one has "
+            f"{grid.width * grid.height:,}. Use larger cells."
+        )
 
 
 def check_reach(metres: float, grid: Grid, key: str) -> None:

@@ -14,8 +14,9 @@ from ecumene.geo.focal import disc_mean, distance
 from ecumene.geo.grid import Array, Tile
 from ecumene.geo.kinds import Kind
 from ecumene.geo.metres import cell_sides, halo_for
+from ecumene.geo.travel import travel
 from ecumene.ingest.derived.plan import reach
-from ecumene.study.derived import DistanceTo, MeanOf, VolumeOf
+from ecumene.study.derived import DistanceTo, MeanOf, TravelTimeTo, VolumeOf
 
 COLUMNS = {"layer_id": "text", "tile_x": "integer", "tile_y": "integer", "rast": "raster"}
 HELD = "derived_so_far"  # a model cannot read its own rows, so those that it needs are kept here
@@ -36,10 +37,13 @@ def derived_tiles(
         for layer in session.layers.series(name):
             year = getattr(spec, "year", None) or layer.year
             readers = [reader(source, year) for source in spec.sources]
+            kind = session.layers.at(spec.sources[0]).kind
             if isinstance(spec, VolumeOf):
                 made = _volumes(*readers)
+            elif isinstance(spec, TravelTimeTo):
+                made = _travel_times(kind.as_of(readers[0].whole(), year) > 0, readers[1])
             else:
-                made = _filtered(spec, readers[0], session.layers.at(spec.sources[0]).kind, year)
+                made = _filtered(spec, readers[0], kind, year)
             if any(name in other.sources for other in specs.values()):
                 rows = ((layer.id, *tile, session.raster(tile, cells)) for tile, cells in made)
                 insert_rows(session.connection, sql.Identifier(HELD), COLUMNS, rows)
@@ -54,6 +58,13 @@ def _volumes(fraction: TileReader, height: TileReader) -> Iterator[tuple[Tile, A
         share = fraction.tile(tile)
         volume = share * grid.cell_areas(grid.window(tile)) * height.tile(tile)
         yield tile, np.where(share == 0, 0, volume)  # open land needs no height
+
+
+def _travel_times(targets: Array, speed: TileReader) -> Iterator[tuple[Tile, Array]]:
+    grid = speed.grid
+    minutes = travel(speed.whole(), cell_sides(grid, grid.extent), np.flatnonzero(targets))[0]
+    minutes[np.isinf(minutes)] = np.nan
+    return ((tile, cells) for tile, cells in grid.split(minutes) if not np.isnan(cells).all())
 
 
 def _filtered(

@@ -1,0 +1,9 @@
+sources:
+  - name: raw
+    schema: "{{ target.study }}__raw"
+    tables:
+      - name: zone_cover
+
+models:
+  - name: stg_overlapping_levels
+    description: A level whose zones may overlap. Their union is indexed on the grid `study:reach`.

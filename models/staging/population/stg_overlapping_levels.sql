@@ -1,0 +1,3 @@
+select distinct level
+from {{ source('raw', 'zone_cover') }}
+where grid_id = 'study:reach'

@@ -1,0 +1,121 @@
+"""The shapes of catchments: circles and Voronoi cells on the ellipsoid, and the reach of travel.
+
+Sites are [site, 2] arrays: of longitude and latitude, or for travel of cell coordinates.
+"""
+
+import math
+
+import numpy as np
+import shapely
+from affine import Affine
+from pyproj import CRS, Geod
+from rasterio import features
+from scipy.spatial import Delaunay, HalfspaceIntersection
+
+from ecumene.common.problems import InputError
+from ecumene.geo import scan
+from ecumene.geo.antimeridian import cut_at_antimeridian
+from ecumene.geo.grid import Array, Grid, Window, transformer
+from ecumene.geo.metres import cell_sides, halo_for
+from ecumene.geo.travel import METRES_A_MINUTE, travel
+
+EARTH, LONLAT = Geod(ellps="WGS84"), CRS.from_epsg(4326)
+CORNERS = 64  # of a circle, whose outline is then within 0.1% of its radius
+WIDEST = math.radians(50)  # from the middle of the land to its rim, or to any site
+STEP = 2e-4  # radians, or about a kilometre: so short a line is straight in any projection
+
+
+def circles(sites: Array, radius: float) -> Array:
+    """Polygons in longitude and latitude, each with the area of a circle of `radius` metres."""
+    angle = math.tau / CORNERS
+    to_pole = EARTH.inv(*sites.T, sites[:, 0], np.copysign(90, sites[:, 1]))[2]
+    if to_pole.min() <= (corner := radius * math.sqrt(angle / math.sin(angle))):
+        raise InputError("a circle reaches over a pole. Use a smaller `radius`.")
+    lon, lat = np.repeat(sites, CORNERS, axis=0).T
+    bearings = np.tile(np.arange(CORNERS) * 360 / CORNERS, len(sites))
+    rims = np.column_stack(EARTH.fwd(lon, lat, bearings, np.full(len(lon), corner))[:2])
+    return cut_at_antimeridian(shapely.polygons(rims.reshape(-1, CORNERS, 2)))
+
+
+def voronoi_cells(sites: Array, rim: Array) -> Array:
+    """For each site, what is nearest to it of the land within the points of `rim`, and a margin.
+
+    The cells are in longitude and latitude. Of several sites in one place, only the first has one.
+    """
+    plane = _Gnomonic(rim)
+    places, first = np.unique(sites.round(7), axis=0, return_index=True)
+    vectors, ends = plane.vectors(places), plane.vectors(rim)
+    if (widest := math.acos(min(vectors[:, 2].min(), ends[:, 2].min()))) > WIDEST:
+        raise InputError(
+            f"the points and the land must lie within {WIDEST * EARTH.a / 1000:,.0f} km of the "
+            "land's middle. Check the points' CRS, and that `x` and `y` are not swapped."
+        )
+    hull = shapely.multipoints(ends[:, :2] / ends[:, 2:]).convex_hull
+    hull = hull.buffer(hull.length / 200, quad_segs=1)
+    # A stereographic projection keeps circles, and so the sphere's Delaunay neighbours. Four more
+    # points, too far away to be nearest to any land, give triangles even to a line of sites.
+    far = math.tan(1.7 * widest) * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
+    stereographic = np.vstack([vectors[:, :2] / (1 + vectors[:, 2:]), far])
+    starts, neighbours = Delaunay(stereographic).vertex_neighbor_vertices
+    frame = np.array([(1, 0, -2), (-1, 0, -2), (0, 1, -2), (0, -1, -2)]) * [1, 1, math.tan(widest)]
+    cells = np.full(len(sites), None, object)
+    for at, own in enumerate(vectors):
+        if len(others := neighbours[starts[at] : starts[at + 1]]):
+            # The bisector of two sites is a great circle, which is a line in a gnomonic projection.
+            sides = np.vstack([vectors[others[others < len(vectors)]] - own, frame])
+            corners = HalfspaceIntersection(sides, own[:2] / own[2]).intersections
+            cells[first[at]] = shapely.multipoints(corners).convex_hull
+    cells = scan.of_dimension(shapely.intersection(cells, hull), 2)
+    return cut_at_antimeridian(scan.moved(shapely.segmentize(cells, STEP), plane.to_lonlat))
+
+
+class _Gnomonic:
+    """The plane that touches Gauss's conformal sphere in the middle of some points.
+
+    That sphere has the ellipsoid's angles, and around its middle the ellipsoid's distances too.
+    """
+
+    def __init__(self, points: Array) -> None:
+        turns = np.exp(1j * np.radians(points[:, 0]))
+        lon, lat = np.degrees(np.angle(turns.mean())), (points[:, 1].min() + points[:, 1].max()) / 2
+        self.crs = CRS(proj="sterea", lon_0=lon, lat_0=lat, datum="WGS84")
+        self.diameter = 2 * EARTH.b / (1 - EARTH.es * math.sin(math.radians(lat)) ** 2)
+
+    def vectors(self, points: Array) -> Array:
+        """Unit vectors as [point, 3], with the third axis through the middle."""
+        flat = np.column_stack(transformer(LONLAT, self.crs).transform(*points.T)) / self.diameter
+        squares = np.minimum((flat**2).sum(axis=1, keepdims=True), 1e9)
+        return np.hstack([2 * flat, 1 - squares]) / (1 + squares)
+
+    def to_lonlat(self, x: Array, y: Array) -> tuple[Array, Array]:
+        scale = self.diameter / (1 + np.sqrt(1 + x**2 + y**2))
+        return transformer(self.crs, LONLAT).transform(x * scale, y * scale)
+
+
+def quickest_cells(sites: Array, speed: Array, grid: Grid, minutes: float = math.inf) -> Array:
+    """For each site, the cells from which it is the quickest to reach, in cell coordinates."""
+    col, row = sites.astype(int).T
+    _, nearest = travel(speed, cell_sides(grid, grid.extent), row * grid.width + col, minutes)
+    return _outlines(nearest, grid.extent, len(sites))
+
+
+def isochrones(sites: Array, speed: Array, grid: Grid, minutes: float) -> Array:
+    """For each site, the cells within `minutes` of it, in cell coordinates."""
+    halo = halo_for(grid, minutes * METRES_A_MINUTE * float(np.nanmax(speed, initial=0)))
+    shapes = np.full(len(sites), None, object)
+    for at, (col, row) in enumerate(sites.astype(int)):
+        window = Window(row, col, 1, 1).grown(halo).clipped(grid.extent)
+        start = np.array([(row - window.row) * window.width + col - window.col])
+        near = speed[grid.extent.overlap(window)]
+        _, reached = travel(near, cell_sides(grid, window), start, minutes)
+        [shapes[at]] = _outlines(reached, window, 1)
+    return shapes
+
+
+def _outlines(owners: Array, window: Window, count: int) -> Array:
+    """The multipolygon of each number in a window's cells, or None. -1 is nobody's."""
+    corner = Affine.translation(window.col, window.row)
+    parts: list[list[shapely.Geometry]] = [[] for _ in range(count)]
+    for part, owner in features.shapes(owners, owners >= 0, transform=corner):
+        parts[int(owner)].append(shapely.geometry.shape(part))
+    return np.array([shapely.multipolygons(x) if x else None for x in parts], object)
