@@ -15,6 +15,7 @@ class Code(Enum):
     UNDEFINED = auto()  # a name that the study does not define
     NO_ZONES = auto()  # a grid with nothing to cover
     NO_CRS = auto()
+    NO_COLUMN = auto()
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,14 @@
-"""Polygons, lines and points, from a source of shapes or a table of coordinates.
+"""Polygons, lines and points, from stored shapes, a column of WKT or a table of coordinates.
 
 Points may be households, so no message shows a coordinate.
 """
 
+import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import shapely
 from pyproj import CRS
 
@@ -13,10 +16,14 @@ from ecumene.common.problems import InputError, listing
 from ecumene.common.progress import say
 from ecumene.geo.antimeridian import cut_at_antimeridian
 from ecumene.geo.grid import Array
-from ecumene.ingest.readers.columns import Table
+from ecumene.ingest.readers.batches import Batch, Request, joined
+from ecumene.ingest.readers.columns import WKT, Table
 from ecumene.ingest.readers.crs import file_crs
+from ecumene.ingest.readers.numbers import BLANKS
 from ecumene.ingest.sources import Source
 from ecumene.study.inputs import SpatialInput
+
+SKIP = "To leave such rows out, add `skip_invalid: true`."
 
 
 class Features(NamedTuple):
@@ -25,65 +32,119 @@ class Features(NamedTuple):
     crs: CRS
 
 
-class Points(NamedTuple):
-    table: Table
-    x: Array
-    y: Array
-    crs: CRS
+def feature_batches(source: Source, request: Request) -> Iterator[Batch]:
+    """Batches in one CRS. They have shapes as WKB, unless the study names `x` and `y`."""
+    x, y = request.key("x"), request.key("y")
+    if bool(x) != bool(y):
+        raise InputError(f"name both coordinate columns of {source.name}, in `x` and `y`")
+    axes = [x, y] if x and y else []
+    request = request._replace(columns=[*axes, *request.columns], shapes=not axes)
+    first, written = None, None
+    for batch in source.batches(request):
+        if axes:
+            batch = _without_labels(batch, axes)
+        elif batch.wkb is None:
+            written = written or _wkt_column(batch.table, request)
+            batch = _from_wkt(_without_labels(batch, [written]), written)
+        first = first or (batch if batch.crs else None)
+        if first and batch.crs and batch.crs != first.crs and not request.key("crs"):
+            if not CRS(batch.crs).equals(CRS(first.crs), ignore_axis_order=True):
+                raise InputError(
+                    f"{first.table.name} and {batch.table.name} differ in CRS; narrow the wildcard"
+                )
+            batch = batch._replace(crs=first.crs)
+        yield batch
 
 
-def is_table(source: Source, spec: SpatialInput) -> bool:
-    return bool(spec.x or spec.y) or source.is_table
-
-
-def read_points(source: Source, spec: SpatialInput, columns: list[str]) -> Points:
-    """Read a table with `x` and `y` columns."""
-    name = source.name
-    if not (spec.x and spec.y):
-        raise InputError(f"{name} is a table, so name its coordinate columns in `x` and `y`")
-    table = source.rows(spec, [spec.x, spec.y, *columns])
-    if not len(table):
-        raise InputError(f"{name} has no rows")
+def coordinates(table: Table, spec: SpatialInput) -> tuple[Array, Array]:
+    """The `x` and `y` of each row. They are NaN in those that `skip_invalid` leaves out."""
+    assert spec.x and spec.y
     degrees = not spec.crs or CRS.from_user_input(spec.crs).is_geographic
-    x, y = (table.numbers(column, private=True, small=degrees) for column in (spec.x, spec.y))
-    if len(blank := table.frame.index[np.isnan(x + y)]):
-        raise InputError(f"{name} lacks coordinates in rows {listing(blank)}; fill or remove them")
-    if spec.crs and degrees and 0 < (odd := (abs(x) > 361) | (abs(y) > 91)).mean() < 0.5:
-        rows = listing(table.frame.index[odd])
-        raise InputError(f"{name} has no longitude and latitude in rows {rows}")
-    return Points(table, x, y, file_crs(name, None, spec.crs, (x.min(), y.min(), x.max(), y.max())))
+    x, y = (table.numbers(axis, True, degrees, spec.skip_invalid, SKIP) for axis in (spec.x, spec.y))
+    blank, odd = ~np.isfinite(x + y), (abs(x) > 361) | (abs(y) > 91)
+    if not (spec.crs and degrees and 2 * odd.sum() < len(odd)):  # else the CRS is at fault
+        odd[:] = False
+    for what, rows in ("lacks coordinates", blank), ("has no longitude and latitude", odd):
+        if rows.any() and not spec.skip_invalid:
+            raise InputError(f"{table.name} {what} in rows {listing(table.frame.index[rows])}. {SKIP}")
+    return np.where(blank | odd, np.nan, x), np.where(blank | odd, np.nan, y)
 
 
 def read_features(
     source: Source, spec: SpatialInput, columns: list[str], most: int | None = None
 ) -> Features:
-    """Read shapes as they are stored, in two dimensions. More than `most` are refused."""
-    if is_table(source, spec):
-        points = read_points(source, spec, columns)
-        return Features(points.table, shapely.points(points.x, points.y), points.crs)
-    frame, wkb, stored_crs = source.shapes(spec, most)
-    if most and len(wkb) > most:
-        raise InputError(f"{source.name} holds more than {most:,} features, which is the limit")
-    table = Table(frame.set_axis(range(1, len(frame) + 1)), source.name, spec)
-    table.is_private = source.is_private
-    shapes = _parsed(wkb)
-    shapes[shapely.is_empty(shapes) | np.isnan(shapely.bounds(shapes)).any(axis=1)] = None
+    """All the features that `where` keeps, in two dimensions. More than `most` are refused."""
+    request = Request(spec, [*columns, *spec.where])
+    table, wkb, stored_crs, *_ = joined(feature_batches(source, request), spec, most)
+    if wkb is None:
+        if not len(table):
+            raise InputError(f"{source.name} has no rows")
+        x, y = coordinates(table, spec)
+        if (invalid := np.isnan(x)).any():
+            say(f"{invalid.sum():,} rows of {source.name} have no coordinates, and are left out")
+        table, shapes = table.take(~invalid), shapely.points(x[~invalid], y[~invalid])
+    else:
+        shapes, was_deep = parsed(wkb)
+        if was_deep:
+            say(f"Dropped the heights from the 3D coordinates of {source.name}")
     if shapely.is_missing(shapes).all():
         raise InputError(f"{source.name} holds no shapes")
-    deep = shapely.has_z(shapes) | shapely.has_m(shapes)
-    if deep.any():
-        say(f"Dropped the heights from the 3D coordinates of {source.name}")
-        shapes[deep] = shapely.force_2d(shapes[deep])
     crs = file_crs(source.name, stored_crs, spec.crs, shapely.total_bounds(shapes))
-    return Features(
-        table.requiring(columns), cut_at_antimeridian(shapes) if crs.is_geographic else shapes, crs
+    return Features(table, cut_at_antimeridian(shapes) if crs.is_geographic else shapes, crs)
+
+
+def parsed(wkb: pa.Array) -> tuple[Array, bool]:
+    """Shapes in two dimensions, with None for an empty one, and whether any had more."""
+    shapes = np.empty(len(wkb), object)
+    with np.errstate(invalid="ignore"):
+        for at in range(0, len(wkb), 1000):
+            part = wkb[at : at + 1000].to_numpy(zero_copy_only=False)
+            shapes[at : at + 1000] = shapely.from_wkb(part, on_invalid="fix")
+    shapes[shapely.is_empty(shapes) | np.isnan(shapely.bounds(shapes)).any(axis=1)] = None
+    deep = shapely.has_z(shapes) | shapely.has_m(shapes)
+    shapes[deep] = shapely.force_2d(shapes[deep])
+    return shapes, bool(deep.any())
+
+
+def _without_labels(batch: Batch, columns: list[str]) -> Batch:
+    """Without a row of labels or units under the header, which has words in place of a location."""
+    table = batch.table
+    if len(table) < 2 or table.frame.index[0] > 102:
+        return batch
+    top = table.take(np.arange(len(table)) == 0)
+    cells = [top.texts(column)[0] for column in columns]
+    if all(x not in BLANKS and re.match(r"[^-+.\d]\D", x + " ") and not WKT.match(x) for x in cells):
+        say(f"Skipped row {table.frame.index[0]} of {table.name}, which holds labels")
+        return batch._replace(table=table.take(np.arange(len(table)) > 0))
+    return batch
+
+
+def _wkt_column(table: Table, request: Request) -> str:
+    top = table.take(np.arange(len(table)) < 20)
+    found = [
+        name
+        for at, name in enumerate(top.names)
+        if any(isinstance(x, str) and WKT.match(x.strip()) for x in top.frame.iloc[:, at])
+    ]
+    if column := request.spatial_column(found, table.name):
+        return column
+    raise InputError(
+        f"{table.name} is a table without shapes. For points, name its coordinate columns in "
+        "`x` and `y`; a census goes in `census`."
     )
 
 
-def _parsed(wkb: Array) -> Array:
-    """Shapes in the place of their WKB, which is freed as they take up memory."""
-    shapes = np.require(wkb, object, "W")
+def _from_wkt(batch: Batch, column: str) -> Batch:
+    """PostGIS puts an SRID before the text, as in `SRID=4326;POINT(1 2)`."""
+    cells = batch.table.column(column).fillna("").astype(str).str.strip()
+    srid = next((x[1] for cell in cells[:20] if (x := WKT.match(cell)) and x[1]), None)
+    texts = cells.str.removeprefix(f"SRID={srid};") if srid else cells
     with np.errstate(invalid="ignore"):
-        for part in np.array_split(shapes, 50):
-            part[:] = shapely.from_wkb(part, on_invalid="fix")
-    return shapes
+        shapes = shapely.from_wkt(texts.to_numpy(object), on_invalid="fix")
+    unread = texts.index[shapely.is_missing(shapes) & ~texts.isin(BLANKS)]
+    if len(unread) and not getattr(batch.table.form, "skip_invalid", False):
+        raise InputError(
+            f"`{column}` in {batch.table.name} is not WKT in rows {listing(unread)}. {SKIP}"
+        )
+    wkb = pa.array(shapely.to_wkb(shapes), pa.large_binary())
+    return batch._replace(wkb=wkb, crs=srid and f"EPSG:{srid}")

@@ -11,6 +11,8 @@ from ecumene.study.zones import ZoneLevel
 
 def read_levels(loader: Loader) -> None:
     for name, level in loader.study.zones.items():
+        if not isinstance(level, ZoneLevel):  # a catchment, which is drawn once there is a grid
+            continue
         with loader.problems.at(f"zones.{name}"):
             source = loader.source(level)
             loader.zones[name] = read_zones(source, level)
@@ -18,7 +20,7 @@ def read_levels(loader: Loader) -> None:
             loader.zone_fingerprints[name] = loader.fingerprint(
                 [source], drawing, level.census is None
             )
-        if level.census and (level.census.file or name in loader.zones):
+        if level.census and (level.census.origin or name in loader.zones):
             with loader.problems.at(f"zones.{name}"):
                 census = _census(loader, level, loader.zones.get(name))
                 if name in loader.zones:
@@ -30,7 +32,7 @@ def read_levels(loader: Loader) -> None:
 def _census(loader: Loader, level: ZoneLevel, zones: Zones | None) -> pd.DataFrame:
     """A level's census, which may have a file for each year."""
     census, problems, parts = level.census, Problems(), []
-    if census is None or census.file is None:
+    if census is None or not census.origin:
         return read_census(None, level, zones)
     for year, source in loader.series(census).items():
         loader.fingerprint([source])

@@ -17,7 +17,8 @@ from ecumene.db.plan_tables import plan_name
 from ecumene.db.store import Store
 from ecumene.geo.grid import STUDY_GRID, Array, Grid, Tile
 from ecumene.ingest.readers import files
-from ecumene.ingest.sources import FileSource, Source, sources_of
+from ecumene.ingest.series import sources_of
+from ecumene.ingest.sources import FileSource, Source
 from ecumene.ingest.tiling.base import Tiles
 from ecumene.ingest.zones.shapes import Zones
 from ecumene.study.catalogue import Catalogue, Layer
@@ -42,6 +43,7 @@ class Loader:
             x for key, flow in study.workflows.items() for x in (key, *flow.output_layers)
         }
         self._inputs: dict[str, str] = {}
+        self._sources: dict[tuple[object, ...], dict[int | None, Source]] = {}
         self._placed: dict[tuple[str, str], Array] = {}
 
     @property
@@ -50,12 +52,15 @@ class Loader:
 
     def series(self, spec: Input) -> dict[int | None, Source]:
         """The source of each year of a series; else the one source, under None."""
-        return sources_of(spec, self.folder)
+        key = spec.file, spec.table, spec.query, spec.data and id(spec.data.content)
+        if key not in self._sources:
+            self._sources[key] = sources_of(spec, self.folder)
+        return self._sources[key]
 
     def source(self, spec: Input) -> Source:
         """The one source of a key that takes no series. It is recorded among the inputs."""
         if None not in (sources := self.series(spec)):
-            raise InputError(f"{spec.file} is a series of years, and one file is needed here")
+            raise InputError(f"{spec.origin} is a series of years, and only one is needed here")
         self.fingerprint(sources.values())
         return sources[None]
 

@@ -1,13 +1,49 @@
 """Keys that say where data lies, and how to read it."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainSerializer,
+    field_validator,
+    model_validator,
+)
 
 from ecumene.study.base import Crs, Settings
 
 # One column, or a list of them.
 Columns = Annotated[list[str], BeforeValidator(lambda x: x if isinstance(x, list) else [x])]
+
+
+def _as_written(values: Any) -> Any:
+    """One value may stand alone, and a code such as 1.10 keeps its last digit."""
+    listed = values if isinstance(values, list | tuple) else [values]
+    return [str(x).lower() if isinstance(x, bool) else x for x in listed]
+
+
+Values = Annotated[list[str], BeforeValidator(_as_written), Field(min_length=1)]
+
+
+class InMemory:
+    """A frame or a raster of the calling program. Stored settings keep only its type's name."""
+
+    def __init__(self, content: Any) -> None:
+        self.content = content
+
+    def __repr__(self) -> str:
+        return self.content if isinstance(self.content, str) else type(self.content).__name__
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
+
+
+Data = Annotated[
+    Any,
+    AfterValidator(lambda x: x if x is None or isinstance(x, InMemory) else InMemory(x)),
+    PlainSerializer(repr, when_used="json-unless-none"),
+]
 
 
 def known_encoding(name: str | None) -> str | None:
@@ -43,16 +79,45 @@ class TableFormat(Settings):
 
 
 class Input(TableFormat):
-    """Where data lies. `ingest.sources.sources_of` turns it into sources."""
+    """Where data lies. `ingest.series.sources_of` turns it into sources."""
 
-    file: str | None = None
+    needs_source: ClassVar[bool] = True
+
+    file: str | None = Field(None, min_length=1)
+    table: str | None = Field(None, min_length=1)  # in the study's database
+    query: str | None = Field(None, min_length=1)
+    data: Data = None
+    where: dict[str, Values] = Field(default_factory=dict)  # the rows to keep
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        given = [f"`{key}`" for key in ("file", "table", "query", "data") if getattr(self, key)]
+        if len(given) > 1:
+            raise ValueError(f"give only one of {' and '.join(given)}")
+        if self.needs_source and not given:
+            raise ValueError("`file` is required, or else `table` or `query`")
+        return self
+
+    def __hash__(self) -> int:
+        return hash((self.file, self.table, self.query, self.data))
+
+    @property
+    def origin(self) -> str:
+        """The source in a few words, for messages and reports. It is blank if there is none."""
+        if self.query:
+            words = " ".join(self.query.split())
+            return f"the query `{words:.60}{'…' * (len(words) > 60)}`"
+        return self.file or self.table or (f"the {self.data}" if self.data else "")
+
+
 
 
 class SpatialInput(Input):
-    """A raster, a vector file, or a table of points with `x` and `y` columns."""
+    """A raster, features, or a table of points with `x` and `y` columns."""
 
-    file: str = Field(min_length=1)
-    layer: str | None = None  # in a file that holds several
+    layer: str | None = None  # in a file that holds several, or a NetCDF variable
+    geometry: str | None = None  # the column of shapes or rasters, in a table that has several
     crs: Crs | None = None
     x: str | None = None
     y: str | None = None
+    skip_invalid: bool = False  # leave out rows without usable coordinates or values

@@ -9,7 +9,10 @@ from ecumene.study.inputs import Columns, Input, SpatialInput
 
 
 class Census(Input):
-    """Without a `file`, the polygons' own columns."""
+    """Without a source of its own, the polygons' columns."""
+
+    needs_source = False
+
 
     id: str | None = None  # by default, the same column name as in the polygons
     population: Columns = Field(min_length=1)  # several are groups, and the total is their sum
@@ -23,9 +26,10 @@ class Census(Input):
         names = list(self.group_columns)
         if len(set(self.columns)) < len(self.columns) or len(names) < len(self.groups):
             raise ValueError("a column is named twice in `population` and `groups`")
-        if "{year}" in (self.file or ""):
+        if "{year}" in (self.file or self.table or ""):
             if self.year is not None:
-                raise ValueError("the `{year}` in `file` gives the years, so leave `year` out")
+                key = "file" if self.file else "table"
+                raise ValueError(f"the `{{year}}` in `{key}` gives the years, so leave `year` out")
         elif self.year is None and not all("{year}" in column for column in self.columns):
             raise ValueError(
                 "`year` is required: a number or a column. If each year has a column of its own, "

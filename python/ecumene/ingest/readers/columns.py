@@ -3,23 +3,31 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from copy import copy
 from decimal import Decimal
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from ecumene.common.problems import InputError, Problem, listing, near_match, suggestion
+from ecumene.common.problems import Code, InputError, Problem, listing, near_match, suggestion
 from ecumene.geo.grid import Array
-from ecumene.ingest.readers.numbers import readings, styles
+from ecumene.ingest.readers.numbers import Style, readings, styles
 from ecumene.study.inputs import TableFormat
+
+POSITION = r"#([1-9]\d*)"  # names a column by its place
+WKT = re.compile(
+    r"(?i)(?:SRID=(\d+);)?\b((?:MULTI)?(?:POINT|LINESTRING|POLYGON)|GEOMETRYCOLLECTION)"
+    r" ?[ZM]{0,2} ?(?:\(+ ?(?:[-+.\d]|[A-Z]{5})|EMPTY)"
+)
+
 
 
 def text_of(value: object) -> str:
     """A cell as text, blank where it is missing. A stored 1001.0 reads as `1001`."""
     if pd.isna(value):
         return ""
-    if isinstance(value, float | np.floating) and value.is_integer():
+    if isinstance(value, float | np.floating | Decimal) and float(value).is_integer():
         return str(int(value))
     return unicodedata.normalize("NFC", str(value)).replace("\0", "").strip()
 
@@ -38,16 +46,24 @@ class Table:
         self.frame, self.name = frame, name
         self.is_private = False  # if so, no message quotes a cell
         self.form, self.delimiter = form or TableFormat(), delimiter
+        self.styles: dict[str, list[Style]] = {}  # of numbers, that earlier batches left open
+
 
     def __len__(self) -> int:
         return len(self.frame)
 
     def __contains__(self, name: str) -> bool:
-        return heading(name) in map(heading, self.names)
+        return bool(self._places(name))
 
     @property
     def names(self) -> list[str]:
         return [text_of(column) for column in self.frame.columns]
+
+    def take(self, chosen: Array) -> Self:
+        """The rows where `chosen` is true."""
+        part = copy(self)
+        part.frame = self.frame if chosen.all() else self.frame.loc[chosen]
+        return part
 
     def requiring(self, columns: Iterable[str]) -> Self:
         if missing := [name for name in columns if name not in self]:
@@ -61,20 +77,27 @@ class Table:
         data = r"^-?\d|\d[.,]\d|\d{5}" if self.is_private else r"\d[.,]\d|\d{5}"
         if any(re.search(data, x) and name not in x for x in names):
             words = [x for x in names if not re.search(r"\d", x)]
-            return Problem(text, near_match(name, words) or "Check that it has a header row.")
-        return Problem(text, suggestion(name, names))
+            fix = near_match(name, words) or "Check that it has a header row."
+        else:
+            fix = suggestion(name, names)
+        return Problem(text, fix, Code.NO_COLUMN, subject=name)
 
     def column(self, name: str) -> pd.Series:
-        """The column of that name or, failing that, of that name in another case or spacing."""
-        names = self.names
-        found = [at for at, x in enumerate(names) if x == name] or [
-            at for at, x in enumerate(names) if heading(x) == heading(name)
-        ]
-        if not found:
+        """The column of that name, or of that name in another case or spacing, or at `#place`."""
+        if not (found := self._places(name)):
             raise InputError(self.lacking(name))
         if len(found) > 1:
-            raise InputError(f"{self.name} has {len(found)} columns `{name}`; rename all but one")
+            places = " or ".join(f'`"#{at + 1}"`' for at in found)
+            raise InputError(f"{self.name} has {len(found)} columns `{name}`; write {places}")
         return self.frame.iloc[:, found[0]]
+
+    def _places(self, name: str) -> list[int]:
+        names, place = self.names, re.fullmatch(POSITION, name)
+        return (
+            [at for at, x in enumerate(names) if x == name]
+            or [at for at, x in enumerate(names) if heading(x) == heading(name)]
+            or ([int(place[1]) - 1] if place and int(place[1]) <= len(names) else [])
+        )
 
     def texts(self, name: str) -> Array:
         """A column as text, blank where it is missing."""
@@ -84,10 +107,18 @@ class Table:
             raise InputError(f"`{name}` in {self.name} holds lists, not values") from None
         return np.array([*map(text_of, values), ""], object)[codes]
 
-    def numbers(self, name: str, private: bool = False, small: bool = False) -> Array:
-        """A column as finite floats, NaN where it is blank.
+    def numbers(
+        self,
+        name: str,
+        private: bool = False,
+        small: bool = False,
+        lenient: bool = False,
+        fix: str = "",
+    ) -> Array:
+        """A column as floats, NaN where it is blank.
 
         Messages show no value of a `private` column. A `small` one never reaches the thousands.
+        A cell that holds no number is refused with the `fix` or, if `lenient`, gives infinity.
         """
         column, private = self.column(name), private or self.is_private
         if pd.api.types.is_numeric_dtype(column):
@@ -100,17 +131,19 @@ class Table:
             numbers[stored] = column[stored].to_numpy(float)
             texts = column[~stored].astype(object).map(text_of)
             numbers[~stored] = self._written(name, texts, private, small)
-        if len(bad := column[np.isinf(numbers)]):
+        if not lenient and len(bad := column[np.isinf(numbers)]):
             raise InputError(
                 f"`{name}` in {self.name} must hold numbers, all written in one way, "
-                f"but see {_cells(bad, private)}"
+                f"but see {_cells(bad, private)}{f'. {fix}' * bool(fix)}"
             )
         return numbers
 
     def among(self, name: str, classes: Iterable[float | str]) -> Array:
         """Which rows hold one of `classes`. In a column of text, `010` is not `10`."""
         wanted = [text_of(value) for value in classes]
-        if pd.api.types.is_numeric_dtype(column := self.column(name)) and column.dtype != bool:
+        if pd.api.types.infer_dtype(column := self.column(name)) == "boolean":
+            return np.isin([x.lower() for x in self.texts(name)], [x.lower() for x in wanted])
+        if pd.api.types.is_numeric_dtype(column):
             return column.isin(
                 pd.Series(pd.to_numeric(wanted, errors="coerce")).dropna()
             ).to_numpy()
@@ -118,10 +151,12 @@ class Table:
         return pd.Series(self.texts(name)).isin(wanted).to_numpy()
 
     def _written(self, name: str, column: pd.Series, private: bool, small: bool) -> Array:
-        allowed = styles(self.form.decimal, self.form.thousands)
+        allowed = self.styles.get(name) or styles(self.form.decimal, self.form.thousands)
         if small:
             allowed = [style._replace(thousands=" ") for style in allowed]
-        first, *others = readings(column.to_numpy(object), allowed).values()
+        found = readings(column.to_numpy(object), allowed)
+        first, *others = found.values()
+        self.styles[name] = list(found)
         if others and len(unclear := column[abs(first - others[0]) > 0]):
             mark = "." if "." in unclear.iloc[0] else ","
             if mark == self.delimiter:  # commas between the cells go with a decimal point

@@ -1,18 +1,23 @@
 """Finding a study's files, and telling when they have changed."""
 
 import glob
+import gzip
 import hashlib
 import os
 import re
 import zipfile
-from collections.abc import Collection
+import zlib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path, PurePosixPath
+from typing import IO, Any
 
 from ecumene.common.problems import InputError, Problem, near_match
 
 SIDECARS = {
     ".shp": (".dbf", ".shx", ".prj", ".cpg"),
+    ".dbf": (".cpg",),
     ".tab": (".dat", ".map", ".id"),
     ".mif": (".mid",),
     ".gml": (".xsd",),
@@ -67,11 +72,41 @@ def _globbed(pattern: str) -> list[Path]:
     return sorted(map(Path, glob.glob(pattern)))  # noqa: PTH207
 
 
-def members(archive: Path, suffixes: Collection[str]) -> list[str]:
+def suffix(path: Path) -> str:
+    """The suffix that gives a file's format, which may be followed by .gz."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+@contextmanager
+def opened(path: Path, member: str = "") -> Iterator[Any]:
+    """The bytes of a file, unpacked if it is gzipped, or of a member of a zip archive."""
+    if member:
+        with zipfile.ZipFile(path) as archive, archive.open(member) as file:
+            yield file
+    else:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as whole:
+            yield whole
+
+
+def head(path: Path) -> bytes:
+    try:
+        with opened(path) as file:
+            return bytes(file.read(100))
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"cannot read {path.name}: {error}") from None
+
+
+def for_gdal(path: Path) -> str:
+    return "/vsigzip/" * (path.suffix.lower() == ".gz") + str(path.absolute())
+
+
+def members(
+    archive: Path, suffixes: Collection[str], content: IO[bytes] | None = None
+) -> list[str]:
     """The files of some types in a zip archive, without the hidden ones that macOS adds."""
     try:
-        with zipfile.ZipFile(archive) as opened:
-            sizes = {PurePosixPath(x.filename): x.file_size for x in opened.infolist()}
+        with zipfile.ZipFile(content or archive) as listed:
+            sizes = {PurePosixPath(x.filename): x.file_size for x in listed.infolist()}
     except (OSError, zipfile.BadZipFile) as error:
         raise InputError(f"cannot read {archive.name} as a zip archive: {error}") from None
     names = [x for x in sizes if x.suffix.lower() in suffixes and not x.name.startswith(".")]
@@ -91,11 +126,11 @@ def in_archive(archive: Path, member: str) -> str:
 def companions(path: Path) -> list[Path]:
     """A file, with the other files that hold parts of it."""
     if (found := matches(path)) != [path]:
-        return found
+        return [part for match in found for part in companions(match)]
     if path.is_dir():
         return sorted(part for part in path.rglob("*") if part.is_file())
     suffixes = SIDECARS.get(path.suffix.lower(), ())
-    others = [path.with_suffix(x) for suffix in suffixes for x in (suffix, suffix.upper())]
+    others = [path.with_suffix(x) for end in suffixes for x in (end, end.upper())]
     return [part for part in (path, *others, Path(f"{path}-wal")) if part.exists()]
 
 

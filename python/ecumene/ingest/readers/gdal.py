@@ -35,6 +35,7 @@ def offline() -> AbstractContextManager[None]:
         dict.fromkeys(proxies, "offline://none")  # a scheme that curl refuses
         | {"no_proxy": None, "NO_PROXY": None}
         | {"CPL_VSIL_CURL_ALLOWED_FILENAME": "none", "GDAL_VRT_ENABLE_PYTHON": "NO"}
+        | {"CPL_VSIL_GZIP_WRITE_PROPERTIES": "NO"}  # a note that it would leave beside a .gz
     )
 
 
@@ -59,6 +60,7 @@ def open_dataset(name: str) -> rasterio.DatasetReader:
     """Open a raster. For a VRT, `files_behind` must have passed it."""
     with (
         warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning),
+        rasterio.env.env_ctx_if_needed(),  # which registers the drivers
         _gdal_warnings() as said,
     ):
         dataset = rasterio.DatasetReader(name, ["VRT"] if _is_vrt(name) else DRIVERS)

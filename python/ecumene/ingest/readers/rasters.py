@@ -12,7 +12,7 @@ import rasterio
 from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.errors import RasterioIOError
 
-from ecumene.common.problems import InputError, listing
+from ecumene.common.problems import InputError, listing, suggestion
 from ecumene.geo.grid import Array, Grid, Window
 from ecumene.geo.regrid import Raster
 from ecumene.ingest.readers import files
@@ -29,7 +29,7 @@ BLOCK_CACHE_BYTES = 256 * 2**20  # GDAL's default grows with the machine's memor
 
 def is_raster(path: Path) -> bool:
     if path.suffix.lower() != ".zip":
-        return path.suffix.lower() in SUFFIXES
+        return files.suffix(path) in SUFFIXES
     archive = files.matches(path)[0]
     return bool(files.members(archive, SUFFIXES)) and not files.members(archive, (".shp", ".gpkg"))
 
@@ -40,7 +40,7 @@ class RasterFile:
     def __init__(self, path: Path, source: SpatialInput) -> None:
         self.name = path.name
         raster_files(path)  # refuses a VRT that is unsafe
-        names = {file: _name_for_gdal(file) for file in files.matches(path) or [path]}
+        names = {file: _variable(file, source.layer) for file in files.matches(path) or [path]}
         self._open = lru_cache(MOST_OPEN)(lambda file: _georeferenced(file, names[file]))
         self.mosaic = Mosaic((file, self._open(file)) for file in names)
         self.first = self._open(self.mosaic.paths[0])
@@ -126,6 +126,26 @@ def is_nodata(stored: Array, nodata: float) -> Array:
     return stored == nodata
 
 
+def _variable(file: Path, layer: str | None) -> str:
+    """GDAL's name for a raster, or for one variable of a NetCDF file."""
+    name = _name_for_gdal(file)
+    if not (layer or files.suffix(file) in (".nc", ".zip")):
+        return name
+    with open_dataset(name) as dataset:
+        if layer and dataset.driver != "netCDF":
+            raise InputError(f"{file.name} is a raster, so `layer` does not apply")
+        listed = [x.rpartition(":")[2] for x in dataset.subdatasets if dataset.driver == "netCDF"]
+        variables = listed or ([dataset.tags(1).get("NETCDF_VARNAME", "")] if layer else [])
+    if listed and not layer:
+        raise InputError(
+            f"{file.name} holds the variables {listing(listed)}. "
+            f"Name one, as in `layer: {listed[0]}`."
+        )
+    if layer and layer not in variables:
+        raise InputError(f"{file.name} has no variable `{layer}`. {suggestion(layer, variables)}")
+    return f'NETCDF:"{name}":{layer}' if listed else name
+
+
 def _georeferenced(file: Path, name: str) -> rasterio.DatasetReader:
     dataset = open_dataset(name)
     if dataset.transform.is_identity:
@@ -173,7 +193,7 @@ def _refuse_extreme(stored: Array, path: Path) -> None:
 
 def _name_for_gdal(path: Path) -> str:
     if path.suffix.lower() != ".zip":
-        return str(path.absolute())
+        return files.for_gdal(path)
     if len(inside := files.members(path, SUFFIXES)) != 1:
         raise InputError(
             f"{path.name} holds the rasters {listing(inside)}; unpack it, and name one"

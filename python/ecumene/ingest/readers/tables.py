@@ -1,34 +1,43 @@
-"""Tables in CSV, TSV, xlsx and Parquet. A text file's cells stay text until their use is known.
+"""Tables in text files and workbooks, also packed. Text stays text until its use is known.
 
-Nothing is sniffed. The header is the row, under whichever delimiter or on whichever sheet, that
-holds the columns which the study names.
+Nothing is sniffed. The header is the row, under whichever delimiter, on whichever sheet or in
+whichever file of an archive, that holds the columns which the study names.
 """
 
 import csv
+import io
 import itertools
+import re
 import warnings
-from collections.abc import Sequence
-from contextlib import closing
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from ecumene.common.problems import InputError, listing, suggestion
-from ecumene.ingest.readers import files
-from ecumene.ingest.readers.columns import Table, heading, text_of
+from ecumene.ingest.readers import files, parquet
+from ecumene.ingest.readers.batches import BATCH, Batch, Request, joined
+from ecumene.ingest.readers.columns import POSITION, WKT, Table, heading, text_of
 from ecumene.study.inputs import TableFormat
 
-WORKBOOKS, OLD_WORKBOOKS = (".xlsx", ".xlsm"), (".xls", ".ods")
-SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS, *OLD_WORKBOOKS)
-NO_TABLES = (".dbf", ".gpkg", ".shp", ".geojson", ".json", ".zip", ".gz", ".tif", ".pdf")
+TEXT, EXCEL = (".csv", ".tsv", ".txt"), (".xlsx", ".xlsm")
+SUFFIXES = (*TEXT, *EXCEL, ".xls", ".ods")
 DELIMITERS = ",;\t|"
 HEAD = 100  # the header is among so many rows
+LONGEST_LINE = 50_000_000  # characters; one that holds a polygon as text may be long
 UNNAMED = 50  # beyond so many columns of a sheet, one without a heading is stray
 SHEET_ERRORS = ("#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A")
+HXL_TAG = r"#[a-z]\w*( ?\+\w+)*"  # of the Humanitarian Exchange Language
+
+Rows = Callable[[], Iterable[Sequence[object]]]
+
+csv.field_size_limit(LONGEST_LINE)
 
 
 class _Header(NamedTuple):
@@ -38,158 +47,194 @@ class _Header(NamedTuple):
     hoped_for: int
     width: int
     height: int  # minus its position, so that the first of equals wins
-    where: str  # the delimiter or the sheet
     cells: list[str]
+    delimiter: str = ""
+    above: int = 0  # lines of text
 
 
 def read_table(
     path: Path, form: TableFormat, columns: list[str], hoped_for: Sequence[str] = ()
 ) -> Table:
     """Read a table, whose header is the row with most of `columns`, and then of `hoped_for`."""
-    suffix = path.suffix.lower()
-    if suffix in (*OLD_WORKBOOKS, *NO_TABLES):
-        raise InputError(f"{path.name} cannot be read as a table; save it as .xlsx or .csv")
-    if form.sheet and suffix not in WORKBOOKS:
+    request = Request(form, columns, hoped_for)
+    if files.suffix(path) in parquet.SUFFIXES:
+        return joined(parquet.batches(path, request), form).table
+    return joined(map(Batch, parts(path, request)), form).table
+
+
+def parts(path: Path, request: Request) -> Iterator[Table]:
+    """A table's rows, in batches."""
+    is_archive = path.suffix.lower() == ".zip"
+    inside = files.members(path, SUFFIXES) if is_archive else [""]
+    books = [x for x in inside if files.suffix(Path(x or path)) not in TEXT]
+    if request.form.sheet and not (books or is_archive):
         raise InputError(f"{path.name} is not a workbook, so `sheet` does not apply")
-    try:
-        if suffix == ".parquet":
-            frame = to_frame(read_parquet(path))
-            table = Table(frame.set_axis(range(1, len(frame) + 1)), path.name, form)
-        elif suffix in WORKBOOKS:
-            table = _workbook(path, form, columns, hoped_for)
+    with _explained(path, request.form):
+        if books and len(inside) == 1:
+            found: Iterator[Table] = iter([_workbook(path, books[0], request)])
         else:
-            table = _text_file(path, form, columns, hoped_for)
+            texts = {x: _text_header(path, x, request) for x in inside if x not in books}
+            if not texts:
+                raise InputError(f"{path.name} holds {listing(books)}; unpack it, and name one")
+            member = _chosen(texts, path, request, "files")
+            found = _text_parts(path, member, texts[member], request)
+        yield _without_tags(next(found))
+        yield from found
+
+
+@contextmanager
+def _explained(path: Path, form: TableFormat) -> Iterator[None]:
+    try:
+        yield
     except UnicodeError:
         raise InputError(
             f"{path.name} is not {form.encoding or 'UTF-8'} text. "
             "Set `encoding`, such as cp1252 or utf-16."
         ) from None
-    except (OSError, ValueError, KeyError, SyntaxError, BadZipFile, csv.Error) as error:
+    except pd.errors.ParserError as error:
+        raise InputError(
+            f"{path.name} has a stray quote or delimiter. Counting from its header: "
+            + str(error).split("error: ")[-1].strip()
+        ) from None
+    except (
+        OSError, EOFError, ValueError, KeyError, SyntaxError, BadZipFile, csv.Error, zlib.error
+    ) as error:  # fmt: skip
         raise InputError(f"cannot read {path.name} as a table: {str(error).strip()}") from None
-    return table
 
 
-def read_parquet(path: Path) -> Any:
-    """An Arrow table."""
-    import pyarrow.parquet
-
-    try:
-        return pyarrow.parquet.read_table(path, partitioning=None)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot read {path.name} as Parquet: {error}") from None
-
-
-def to_frame(table: pa.Table) -> pd.DataFrame:
-    """Long whole numbers stay whole beside a null, where floats would round them."""
-    whole = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
-    frame = table.to_pandas(ignore_metadata=True, types_mapper=whole.get)
-    return frame if len(frame) == len(table) else frame.reindex(range(len(table)))
-
-
-def _best_header(
-    rows: Sequence[Sequence[object]], where: str, columns: list[str], hoped_for: Sequence[str]
-) -> _Header:
-    required, others = set(map(heading, columns)), set(map(heading, hoped_for))
-    found = [_Header(0, 0, 0, 0, where, [])]
-    for at, row in enumerate(rows):
-        names = set(map(heading, row)) - {""}
-        # A header has words in it, which tells it from data when no column is known.
-        width = len(names) if any(name[0].isalpha() for name in names) else 0
-        cells = list(map(text_of, row))
-        found.append(_Header(len(names & required), len(names & others), width, -at, where, cells))
+def _best_header(rows: Iterable[Sequence[object]], request: Request) -> _Header:
+    required, others = set(map(heading, request.columns)), set(map(heading, request.hoped_for))
+    found = [_Header(0, 0, 0, 0, [])]
+    for at, row in enumerate(itertools.islice(rows, HEAD)):
+        names, cells = set(map(heading, row)) - {""}, list(map(text_of, row))
+        # When no column is known, the header is the first of the longest rows with words in them.
+        filled = [number for number, cell in enumerate(cells, 1) if cell]
+        width = filled[-1] if any(name[0].isalpha() for name in names) else 0
+        found.append(_Header(len(names & required), len(names & others), width, -at, cells))
     return max(found)
 
 
-def _text_file(
-    path: Path, form: TableFormat, columns: list[str], hoped_for: Sequence[str]
-) -> Table:
-    with path.open(encoding=form.encoding or "utf-8", newline="") as file:
-        lines = [line.lstrip("\ufeff") for line in itertools.islice(file, HEAD)]
-        if not "".join(lines).strip():
-            raise InputError(f"{path.name} is empty")
-        if "\0" in lines[0]:  # as UTF-16 has
-            raise UnicodeError
-        splits = {
-            mark: csv.reader(lines, delimiter=mark, skipinitialspace=True)
-            for mark in form.delimiter or DELIMITERS
-        }
-        ends = {mark: [(row, rows.line_num) for row in rows] for mark, rows in splits.items()}
-        header = max(
-            _best_header([row for row, _ in rows], mark, columns, hoped_for)
-            for mark, rows in ends.items()
-        )
-        if header.required < len(set(map(heading, columns))):
-            return Table(pd.DataFrame(columns=header.cells), path.name)
-        file.seek(0)
-        above = ends[header.where][-header.height - 1][1] if header.height else 0
-        for _ in range(above):
-            file.readline()
-        width = len(header.cells)
-        try:
-            # The header and a spare column are read too, so that no row's extra cell goes unseen.
-            frame = pd.read_csv(
-                file,
-                sep=header.where,
-                names=range(width + 1),
-                dtype=object,
-                na_filter=False,
-                skip_blank_lines=False,
-                skipinitialspace=True,
-            ).iloc[1:]
-        except pd.errors.ParserError as error:
-            raise InputError(
-                f"{path.name} has a stray quote or delimiter. Counting from its header: "
-                + str(error).split("error: ")[-1].strip()
-            ) from None
-    frame.index += above + 1
-    spare = frame.pop(width)
-    if long := [row for row, cell in spare[spare != ""].items() if cell.strip()]:
+def _chosen(headers: dict[str, _Header], path: Path, request: Request, what: str) -> str:
+    """The sheet, or the file in an archive, that `sheet` names or that holds the columns."""
+    if (sheet := request.form.sheet) and sheet not in headers:
+        raise InputError(f"{path.name} has no sheet `{sheet}`. {suggestion(sheet, headers)}")
+    best = sheet or max(headers, key=headers.__getitem__)
+    rivals = [name for name, x in headers.items() if x[:2] == headers[best][:2]]
+    if len(rivals) > 1 and headers[best].required and not sheet:
         raise InputError(
-            f"{path.name} has more cells than its header in rows {listing(long, 5)}. "
-            f"Put quotes around any value with a {header.where!r} in it."
+            f"in {path.name}, the {what} {listing(rivals)} all hold the columns; "
+            "name one in `sheet`"
         )
-    return Table(_filled(frame).set_axis(header.cells, axis=1), path.name, form, header.where)
+    return best
 
 
-def _workbook(path: Path, form: TableFormat, columns: list[str], hoped_for: Sequence[str]) -> Table:
-    # openpyxl warns of the styles and extensions that it drops.
-    with warnings.catch_warnings(action="ignore"), closing(_opened_workbook(path)) as book:
-        names = [sheet.title for sheet in book.worksheets]
-        if form.sheet and form.sheet not in names:
-            raise InputError(
-                f"{path.name} has no sheet `{form.sheet}`. {suggestion(form.sheet, names)}"
-            )
-        for sheet in book.worksheets:  # else one stray cell would pad every row out to it
-            sheet.reset_dimensions()
-        headers = [
-            _best_header([*itertools.islice(book[x].values, HEAD)], x, columns, hoped_for)
-            for x in ([form.sheet] if form.sheet else names)
-        ]
-        header = max(headers)
-        rivals = [x.where for x in headers if x[:2] == header[:2]]
-        if len(rivals) > 1 and header.required:
-            raise InputError(
-                f"in {path.name}, the sheets {listing(rivals)} all hold the columns; "
-                "name one in `sheet`"
-            )
+@contextmanager
+def _text(path: Path, member: str, form: TableFormat) -> Iterator[IO[str]]:
+    with files.opened(path, member) as file:
+        yield io.TextIOWrapper(file, form.encoding or "utf-8", newline="")
+
+
+def _text_header(path: Path, member: str, request: Request) -> _Header:
+    with _text(path, member, request.form) as file:
+        lines = []
+        while len(lines) < HEAD and (line := file.readline(LONGEST_LINE)):
+            if len(line) == LONGEST_LINE:
+                raise InputError(f"{path.name} has a line of over {LONGEST_LINE:,} characters")
+            lines.append(line.lstrip("\ufeff"))
+    if not "".join(lines).strip() and not member:
+        raise InputError(f"{path.name} is empty")
+    if lines and "\0" in lines[0]:  # as UTF-16 has
+        raise UnicodeError
+    found = []
+    for mark in request.form.delimiter or DELIMITERS:
+        reader = csv.reader(lines, delimiter=mark, skipinitialspace=True)
+        rows = [(row, reader.line_num) for row in reader]
+        # A row with a polygon as text is full of commas, whatever the delimiter, and is no header.
+        header = _best_header(([] if WKT.search(mark.join(x)) else x for x, _ in rows), request)
+        above = rows[-header.height - 1][1] if header.height else 0
+        found.append(header._replace(delimiter=mark, above=above))
+    return max(found)
+
+
+def _text_parts(path: Path, member: str, header: _Header, request: Request) -> Iterator[Table]:
+    named = {heading(x) for x in request.columns if not re.fullmatch(POSITION, x)}
+    if header.required < len(named):
+        yield Table(pd.DataFrame(columns=header.cells), path.name)
+        return
+    width = len(header.cells)
+    with _text(path, member, request.form) as file:
+        for _ in range(header.above):
+            file.readline()
+        # The header and a spare column are read too, so that no row's extra cell goes unseen.
+        for frame in pd.read_csv(
+            file,
+            sep=header.delimiter,
+            names=range(width + 1),
+            dtype=object,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            chunksize=BATCH,
+        ):
+            frame = frame.iloc[int(frame.index[0] == 0) :]
+            frame.index += header.above + 1
+            spare = frame.pop(width)
+            if long := [row for row, cell in spare[spare != ""].items() if cell.strip()]:
+                raise InputError(
+                    f"{path.name} has more cells than its header in rows {listing(long, 5)}. "
+                    f"Put quotes around any value with a {header.delimiter!r} in it."
+                )
+            frame = _filled(frame).set_axis(header.cells, axis=1)
+            yield Table(frame, path.name, request.form, header.delimiter)
+
+
+def _workbook(path: Path, member: str, request: Request) -> Table:
+    with _sheets(path, member) as sheets:
+        headers = {name: _best_header(rows(), request) for name, rows in sheets.items()}
+        header = headers[sheet := _chosen(headers, path, request, "sheets")]
         kept = [at for at, name in enumerate(header.cells) if name or at < UNNAMED]
         rows = {
             number: ["" if at >= len(row) or row[at] is None else row[at] for at in kept]
-            for number, row in enumerate(book[header.where].values, 1)
+            for number, row in enumerate(sheets[sheet](), 1)
             if row and number > 1 - header.height
         }
     frame = pd.DataFrame(list(rows.values()), list(rows), kept, object)
-    frame = frame.mask(frame.isin(SHEET_ERRORS))
-    return Table(
-        _filled(frame).set_axis([header.cells[at] for at in kept], axis=1), path.name, form
-    )
+    frame = _filled(frame.mask(frame.isin(SHEET_ERRORS)))
+    return Table(frame.set_axis([header.cells[at] for at in kept], axis=1), path.name, request.form)
 
 
-def _opened_workbook(path: Path) -> Any:
+@contextmanager
+def _sheets(path: Path, member: str) -> Iterator[dict[str, Rows]]:
+    """The rows of each sheet. Calamine holds a sheet's whole rectangle, so .xlsx is openpyxl's."""
     import openpyxl
+    from python_calamine import CalamineError, load_workbook
 
-    files.members(path, [".xml"])  # refuses one that unpacks past the limit
-    return openpyxl.load_workbook(path, read_only=True, data_only=True, keep_links=False)
+    with files.opened(path, member) as file:
+        content = io.BytesIO(file.read(files.MOST_UNPACKED))
+    if (suffix := files.suffix(Path(member or path))) != ".xls":
+        files.members(path, [".xml"], content)  # refuses one that unpacks past the limit
+    if suffix not in EXCEL:
+        try:
+            old = load_workbook(io.BytesIO(content.getvalue()))
+            cells = {x: old.get_sheet_by_name(x).to_python(False) for x in old.sheet_names}
+        except CalamineError as error:
+            raise ValueError(error) from None
+        yield {name: rows.__iter__ for name, rows in cells.items()}
+        return
+    with warnings.catch_warnings(action="ignore"):  # of the styles and extensions that it drops
+        book: Any = openpyxl.load_workbook(content, read_only=True, data_only=True, keep_links=False)
+        with closing(book):
+            for sheet in book.worksheets:  # else one stray cell would pad every row out to it
+                sheet.reset_dimensions()
+            yield {x.title: partial(x.iter_rows, values_only=True) for x in book.worksheets}
+
+
+def _without_tags(table: Table) -> Table:
+    """Without a row of HXL tags under the header."""
+    cells = [x for row in table.frame.head(1).to_numpy() for x in map(text_of, row) if x]
+    if cells and all(re.fullmatch(HXL_TAG, cell) for cell in cells):
+        table.frame = table.frame.iloc[1:]
+    return table
 
 
 def _filled(frame: pd.DataFrame) -> pd.DataFrame:

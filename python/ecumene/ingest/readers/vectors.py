@@ -1,104 +1,116 @@
-"""Vector files and GeoParquet."""
+"""The vector files and attribute tables that GDAL reads, also within .zip and .gz."""
 
-import json
 import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
 
-import pandas as pd
 import pyarrow as pa
 
 from ecumene.common.problems import InputError, listing
-from ecumene.geo.grid import Array
-from ecumene.ingest.readers import files
-from ecumene.ingest.readers.tables import read_parquet, to_frame
-from ecumene.study.inputs import SpatialInput
+from ecumene.ingest.readers import files, parquet, tables
+from ecumene.ingest.readers.batches import BATCH, Batch, Request, numbered, to_frame
 
-PARQUET = (".parquet", ".geoparquet")
-SUFFIXES = (".shp", ".gpkg", ".geojson", ".json", ".fgb", ".gml", ".kml", ".tab")
-
-
-class StoredShapes(NamedTuple):
-    columns: pd.DataFrame
-    wkb: Array
-    crs: object  # anything that pyproj reads, or None
+PARQUET = parquet.SUFFIXES
+SUFFIXES = (
+    *(".shp", ".gpkg", ".geojson", ".json", ".fgb", ".gml", ".kml", ".tab"),
+    *(".geojsonl", ".geojsons", ".geojsonseq", ".ndjson", ".jsonl"),
+)
 
 
-def read_shapes(path: Path, source: SpatialInput, most: int | None) -> StoredShapes:
-    is_parquet = path.suffix.lower() in PARQUET
-    return StoredShapes(*(_geoparquet(path) if is_parquet else _vector_file(path, source, most)))
+def is_for_gdal(path: Path) -> bool:
+    if files.suffix(path) == ".zip":
+        shapes = [x for x in files.members(path, SUFFIXES) if not x.endswith(".json")]
+        return bool(shapes) or not files.members(path, tables.SUFFIXES)
+    return files.suffix(path) not in tables.SUFFIXES or _is_json_lines(path)
 
 
-def vector_layers(path: Path) -> dict[str, str]:
-    """The layers of shapes in a file or zip archive, each with the name of its file for GDAL."""
+def _is_json_lines(path: Path) -> bool:
+    """Whether a file that is named as a table holds GeoJSON, as Microsoft's footprints do."""
+    return files.suffix(path) in tables.TEXT and files.head(path).lstrip(b"\x1e \n")[:2] == b'{"'
+
+
+def vector_layers(path: Path, shapes: bool = True) -> dict[str, str]:
+    """The layers in a file or archive, each with the name of its file for GDAL.
+
+    With `shapes`, tables without any are left out.
+    """
     import pyogrio
-    from pyogrio.errors import DataSourceError
 
-    inside = files.members(path, SUFFIXES) if path.suffix.lower() == ".zip" else []
+    inside = []
+    if path.suffix.lower() == ".zip":
+        inside = files.members(path, SUFFIXES) or files.members(path, [".dbf"])
     # Beside a shapefile, a .json is more likely its metadata.
     inside = [x for x in inside if PurePosixPath(x).suffix != ".json"] or inside
-    try:
+    whole = files.for_gdal(path)
+    if "!" in whole and not whole.startswith("/vsi"):  # pyogrio would take it for an archive's
+        whole = f"/vsisubfile/0,{whole}"
+    with _explained(path):
         return {
             layer: name
-            for name in [files.in_archive(path, x) for x in inside] or [str(path.absolute())]
+            for name in [files.in_archive(path, x) for x in inside]
+            or ["GeoJSONSeq:" * _is_json_lines(path) + whole]
             for layer, shape in pyogrio.list_layers(name)
-            if shape
+            if shape or not shapes
         }
-    except DataSourceError as error:
-        cause = str(error).split("; It might help")[0]
-        raise InputError(f"cannot read {path.name} as a vector file: {cause}") from None
 
 
-def _vector_file(
-    path: Path, source: SpatialInput, most: int | None
-) -> tuple[pd.DataFrame, Array, object]:
+def batches(path: Path, request: Request) -> Iterator[Batch]:
     import pyogrio
-    from pyogrio.errors import CRSError, DataLayerError, DataSourceError
 
-    if not (layers := vector_layers(path)):
+    if not (layers := vector_layers(path, request.shapes)):
         raise InputError(f"{path.name} holds no shapes")
-    layer = source.layer or (next(iter(layers)) if len(layers) == 1 else "")
+    key = "layer" if hasattr(request.form, "layer") else "sheet"
+    layer = request.key(key) or (next(iter(layers)) if len(layers) == 1 else "")
     if layer not in layers:
-        raise InputError(f"{path.name} holds the layers {listing(layers)}; name one in `layer`")
-    name, encoding = layers[layer], source.encoding
-    try:
-        # GDAL warns of open rings and the like, which are repaired and reported by zone.
-        with warnings.catch_warnings(action="ignore"):
-            if not encoding and name.lower().endswith(".shp"):
+        raise InputError(
+            f"{path.name} holds the layers {listing(layers)}; name one in `{key}`"
+        )
+    name, encoding, before = layers[layer], request.form.encoding, 0
+    with ExitStack() as stack:
+        with _explained(path, encoding):
+            if not encoding and name.lower().endswith((".shp", ".dbf")):
                 # A shapefile that states its encoding comes as UTF-8, and others are taken to be.
                 stated = pyogrio.read_info(name, layer=layer)["encoding"] == "UTF-8"
                 encoding = None if stated else "UTF-8"
-            meta, table = pyogrio.raw.read_arrow(
-                name,
-                layer=layer,
-                encoding=encoding,
-                datetime_as_string=True,
-                return_fids=path.suffix.lower() == ".gpkg",  # to a GIS, its key is a column
-                max_features=most and most + 1,
+            meta, reader = stack.enter_context(
+                pyogrio.open_arrow(
+                    name,
+                    layer=layer,
+                    encoding=encoding,
+                    datetime_as_string=True,
+                    return_fids=path.suffix.lower() == ".gpkg",  # to a GIS, its key is a column
+                    batch_size=BATCH,
+                    use_pyarrow=True,
+                )
             )
-        table.validate(full=True)
+        shapes = meta["geometry_name"] or "wkb_geometry"
+        while True:
+            with _explained(path, request.form.encoding):
+                rows = next(reader, None) or pa.RecordBatch.from_pylist([], reader.schema)
+                rows.validate(full=True)
+                columns = request.among([x for x in rows.schema.names if x != shapes])
+            if before and not len(rows):
+                return
+            table = numbered(to_frame(rows.select(columns)), before, path.name, request.form)
+            yield Batch(table, rows[shapes] if request.shapes else None, meta["crs"])
+            if not (before := before + len(rows)):
+                return
+
+
+@contextmanager
+def _explained(path: Path, encoding: str | None = None) -> Iterator[None]:
+    from pyogrio.errors import CRSError, DataLayerError, DataSourceError
+
+    try:
+        # GDAL warns of open rings and the like, which are repaired and reported by zone.
+        with warnings.catch_warnings(action="ignore"):
+            yield
     except (UnicodeError, pa.ArrowInvalid):
         raise InputError(
-            f"{path.name} is not {source.encoding or 'UTF-8'} text, or not in the encoding that it "
+            f"{path.name} is not {encoding or 'UTF-8'} text, or not in the encoding that it "
             "states. Set `encoding`, such as cp1252."
         ) from None
     except (DataSourceError, DataLayerError, CRSError, OSError) as error:
-        raise InputError(f"cannot read {path.name} as a vector file: {error}") from None
-    column = meta["geometry_name"] or "wkb_geometry"
-    return to_frame(table.drop_columns(column)), table[column].to_numpy(), meta["crs"]
-
-
-def _geoparquet(path: Path) -> tuple[pd.DataFrame, Array, object]:
-    table = read_parquet(path)
-    if b"geo" not in (table.schema.metadata or {}):
-        raise InputError(f"{path.name} has no geometry. For points, name the columns `x` and `y`.")
-    geo = json.loads(table.schema.metadata[b"geo"])
-    column = geo["primary_column"]
-    about = geo["columns"][column]
-    if about["encoding"] != "WKB":
-        raise InputError(f"{path.name} stores shapes as {about['encoding']}; save them as WKB")
-    return (
-        to_frame(table.drop_columns(column)),
-        table[column].to_numpy(),
-        about.get("crs", "OGC:CRS84"),
-    )
+        cause = str(error).split("; It might help")[0]
+        raise InputError(f"cannot read {path.name} as a vector file or table: {cause}") from None

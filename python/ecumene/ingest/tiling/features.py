@@ -13,7 +13,7 @@ from ecumene.geo.grid import Array, Grid, Tile
 from ecumene.geo.kinds import CATEGORICAL, COVER, Kind
 from ecumene.geo.rasterize import point_tiles, shape_tiles
 from ecumene.geo.shapes import shapes_on
-from ecumene.ingest.features import is_table, read_features, read_points
+from ecumene.ingest.features import read_features
 from ecumene.ingest.readers.columns import Table, heading
 from ecumene.ingest.readers.rasters import is_nodata
 from ecumene.ingest.tiling.base import Tiles, Tiling
@@ -63,9 +63,6 @@ class FeatureTiling(Tiling):
         if spec.value and kind.is_share and not spec.classes:
             raise InputError("a cover of features takes `value` only together with `classes`")
         columns = [spec.value] if spec.value else []
-        if is_table(self.source, spec) and not (spec.buffer or spec.cell):
-            table, x, y, crs = read_points(self.source, spec, columns)
-            return table, partial(self._place_points, x, y, crs)
         table, shapes, crs = read_features(self.source, spec, columns)
         if len(missing := table.frame.index[shapely.is_missing(shapes)]):
             say(

@@ -30,7 +30,7 @@ class RasterTiling(Tiling):
     def band(self, raster: RasterFile, nodata_is_empty: bool = False) -> Raster:
         """The layer's checked values. With `classes`, they are 1 and 0."""
         spec = self.spec
-        keys = "value", "x", "y", "buffer", "layer", "cell"
+        keys = "value", "x", "y", "buffer", "cell", "where"
         if unfit := [key for key in keys if getattr(spec, key)]:
             raise InputError(f"{self.name} is a raster, so `{unfit[0]}` does not apply")
         classes = np.array(pd.to_numeric(spec.classes or [], errors="coerce"), float)

@@ -12,7 +12,7 @@ from ecumene.geo import scan
 from ecumene.geo.antimeridian import cut_at_antimeridian
 from ecumene.geo.grid import Array, Bounds, Grid, same_crs, transformer
 from ecumene.geo.shapes import repaired
-from ecumene.ingest.features import is_table, read_features
+from ecumene.ingest.features import read_features
 from ecumene.ingest.readers.columns import Table
 from ecumene.ingest.sources import Source
 from ecumene.study.zones import ZoneLevel
@@ -47,7 +47,7 @@ class Zones(NamedTuple):
 
 
 def read_zones(source: Source, level: ZoneLevel) -> Zones:
-    if is_table(source, level):
+    if level.x or level.y:
         raise InputError(
             f"zones are polygons, and {source.name} is a table; a census goes in `census`"
         )

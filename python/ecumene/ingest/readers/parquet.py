@@ -1,0 +1,108 @@
+"""Parquet, with shapes as GeoParquet or as Parquet's own geometry type."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from ecumene.common.problems import InputError
+from ecumene.geo.grid import Bounds
+from ecumene.ingest.readers.batches import BATCH, Batch, Request, numbered, to_frame
+
+from ecumene.study.inputs import TableFormat
+
+SUFFIXES = (".parquet", ".geoparquet")
+LONLAT = "OGC:CRS84"  # what both standards assume
+
+
+def batches(path: Path, request: Request) -> Iterator[Batch]:
+    """The rows of a file, or of all those in a folder."""
+    import pyarrow.parquet
+
+    parts = [x for x in sorted(path.rglob("[!._]*")) if x.is_file()] if path.is_dir() else []
+    try:
+        for part in parts or [path]:
+            with pyarrow.parquet.ParquetFile(part, buffer_size=2**20, pre_buffer=False) as file:
+                yield from _batches(file, part.name, request)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read {path.name} as Parquet: {error}") from None
+
+
+def has_shapes(path: Path) -> bool:
+    return next(batches(path, Request(TableFormat(), shapes=True, narrow=True))).wkb is not None
+
+
+def _batches(file: Any, name: str, request: Request) -> Iterator[Batch]:
+    geo, about = _shape_columns(file)
+    choices = [geo] if geo and not request.key("geometry") else [*about]
+    shapes = request.spatial_column(choices, name) if request.shapes else None
+    if shapes and (encoding := about[shapes].get("encoding", "WKB")) != "WKB":
+        raise InputError(f"{name} stores shapes as {encoding}; save them as WKB")
+    crs = about[shapes].get("crs", LONLAT) if shapes else None
+    columns = [x for x in file.schema_arrow.names if x not in about]
+    if shapes or not request.shapes:  # else any column may hold them, as text
+        columns = request.among(columns)
+    groups = [file.metadata.row_group(at) for at in range(file.num_row_groups)]
+    near = [
+        not (request.is_near and (box := _box(x, shapes, about, request)))
+        or request.is_near(crs, box)
+        for x in groups
+    ]
+    total = sum(x.num_rows for x, is_near in zip(groups, near, strict=True) if is_near)
+    read = [*columns, *filter(None, [shapes])]
+
+    def batch(rows: pa.Table | pa.RecordBatch, before: int, skipped: int = 0) -> Batch:
+        table = numbered(to_frame(rows.select(columns)), before, name, request.form)
+        return Batch(table, _plain(rows[shapes]) if shapes else None, crs, total, skipped)
+
+    before = 0
+    for at, group in enumerate(groups):
+        if not near[at]:
+            before += group.num_rows
+            continue
+        for rows in file.iter_batches(BATCH, [at], read, use_threads=False):
+            yield batch(rows, before)
+            before += len(rows)
+    if not total or total < before:
+        yield batch(pa.RecordBatch.from_pylist([], file.schema_arrow), before, before - total)
+
+
+def _plain(shapes: pa.Array) -> pa.Array:
+    return shapes.storage if isinstance(shapes, pa.ExtensionArray) else shapes
+
+
+def _shape_columns(file: Any) -> tuple[str | None, dict[str, dict[str, Any]]]:
+    """The main column of shapes if the file names one, and what is known of each."""
+    stored = file.metadata.metadata or {}
+    if b"geo" in stored:
+        geo = json.loads(stored[b"geo"])
+        return geo["primary_column"], geo["columns"]
+    found = {}
+    for column in file.schema:
+        kind = json.loads(column.logical_type.to_json())
+        if kind["Type"] in ("Geometry", "Geography"):
+            crs = kind.get("crs") or LONLAT
+            if isinstance(crs, str) and crs.startswith("projjson:"):
+                crs = stored[crs.removeprefix("projjson:").encode()].decode()
+            found[column.path] = {"crs": crs.replace("srid:", "EPSG:") if isinstance(crs, str) else crs}
+    return None, found
+
+
+def _box(
+    group: Any, shapes: str | None, about: dict[str, dict[str, Any]], request: Request
+) -> Bounds | None:
+    """The box around a row group, if its statistics give one."""
+    columns = {x.path_in_schema: x for x in map(group.column, range(group.num_columns))}
+    sides = "xmin", "ymin", "xmax", "ymax"
+    if shapes and (own := columns[shapes].geo_statistics):
+        box = [getattr(own, side) for side in sides]
+    else:
+        covering = about[shapes].get("covering", {}).get("bbox") if shapes else None
+        paths = [".".join(covering[x]) for x in sides] if covering else [*map(request.key, "xyxy")]
+        found = [columns[x].statistics if x in columns else None for x in paths]
+        box = [x and getattr(x, side[1:]) for x, side in zip(found, sides, strict=True)]
+    west, south, east, north = box
+    is_box = all(isinstance(x, int | float) for x in box) and west <= east
+    return (west, south, east, north) if is_box else None
