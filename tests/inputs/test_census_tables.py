@@ -83,7 +83,7 @@ def test_parquet(sample, level):
 
 
 def test_another_format_is_not_taken_for_another_encoding(sample, level):
-    assert "save it as .xlsx or .csv" in sample.refusal(zones=level(b"\x03\xff", "census.dbf"))
+    assert "cannot read census.dbf" in sample.refusal(zones=level(b"\x03\xff", "census.dbf"))
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])

@@ -117,8 +117,12 @@ class DatabaseSource(Source):
                 if shapes and (new := set(columns[-1]) - srids - {None}):
                     crs = self._crs(connection, srids := srids | new)
                 cells = {x: _series(columns[at], types[x]) for at, x in enumerate(names)}
-                table = numbered(pd.DataFrame(cells, range(len(rows))), before, self.name, request.form)
-                yield Batch(table, pa.array(columns[-2], pa.large_binary()) if shapes else None, crs)
+                table = numbered(
+                    pd.DataFrame(cells, range(len(rows))), before, self.name, request.form
+                )
+                yield Batch(
+                    table, pa.array(columns[-2], pa.large_binary()) if shapes else None, crs
+                )
                 before += len(rows)
 
     def _copy(self, column: str) -> Path:
@@ -126,7 +130,9 @@ class DatabaseSource(Source):
         self._folders.append(TemporaryDirectory(prefix="ecumene_"))
         path = Path(self._folders[-1].name, self.name.replace("/", " "))
         with _reading(self.name) as connection:
-            selected = self._selected(connection, [_on(column, "st_asbinary({}, true)")], TILES_AT_ONCE)
+            selected = self._selected(
+                connection, [_on(column, "st_asbinary({}, true)")], TILES_AT_ONCE
+            )
             tiles = (wkb for rows in selected for (wkb,) in rows if wkb)
             postgis_rasters.write_tiles(path, tiles, lambda srids: self._crs(connection, srids))
         return path
@@ -136,7 +142,9 @@ class DatabaseSource(Source):
     ) -> Iterator[list[tuple[Any, ...]]]:
         """The rows in one batch or more. A cursor takes a single statement, and only a `select`."""
         with connection.cursor("source", binary=True) as cursor:
-            cursor.execute(sql.SQL("select {} from {}").format(sql.SQL(", ").join(parts), self._rows))
+            cursor.execute(
+                sql.SQL("select {} from {}").format(sql.SQL(", ").join(parts), self._rows)
+            )
             yield cursor.fetchmany(size)
             while rows := cursor.fetchmany(size):
                 yield rows

@@ -60,13 +60,17 @@ def coordinates(table: Table, spec: SpatialInput) -> tuple[Array, Array]:
     """The `x` and `y` of each row. They are NaN in those that `skip_invalid` leaves out."""
     assert spec.x and spec.y
     degrees = not spec.crs or CRS.from_user_input(spec.crs).is_geographic
-    x, y = (table.numbers(axis, True, degrees, spec.skip_invalid, SKIP) for axis in (spec.x, spec.y))
+    x, y = (
+        table.numbers(axis, True, degrees, spec.skip_invalid, SKIP) for axis in (spec.x, spec.y)
+    )
     blank, odd = ~np.isfinite(x + y), (abs(x) > 361) | (abs(y) > 91)
     if not (spec.crs and degrees and 2 * odd.sum() < len(odd)):  # else the CRS is at fault
         odd[:] = False
     for what, rows in ("lacks coordinates", blank), ("has no longitude and latitude", odd):
         if rows.any() and not spec.skip_invalid:
-            raise InputError(f"{table.name} {what} in rows {listing(table.frame.index[rows])}. {SKIP}")
+            raise InputError(
+                f"{table.name} {what} in rows {listing(table.frame.index[rows])}. {SKIP}"
+            )
     return np.where(blank | odd, np.nan, x), np.where(blank | odd, np.nan, y)
 
 
@@ -113,7 +117,9 @@ def _without_labels(batch: Batch, columns: list[str]) -> Batch:
         return batch
     top = table.take(np.arange(len(table)) == 0)
     cells = [top.texts(column)[0] for column in columns]
-    if all(x not in BLANKS and re.match(r"[^-+.\d]\D", x + " ") and not WKT.match(x) for x in cells):
+    if all(
+        x not in BLANKS and re.match(r"[^-+.\d]\D", x + " ") and not WKT.match(x) for x in cells
+    ):
         say(f"Skipped row {table.frame.index[0]} of {table.name}, which holds labels")
         return batch._replace(table=table.take(np.arange(len(table)) > 0))
     return batch

@@ -67,7 +67,9 @@ class MemorySource(Source):
             name
             for name, column in self.content.items()
             if column.dtype.name == "geometry"
-            or (column.dtype == object and shapely.is_geometry(column.dropna().to_numpy()[:1]).any())
+            or (
+                column.dtype == object and shapely.is_geometry(column.dropna().to_numpy()[:1]).any()
+            )
         ]
 
     @cached_property

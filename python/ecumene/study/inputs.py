@@ -110,8 +110,6 @@ class Input(TableFormat):
         return self.file or self.table or (f"the {self.data}" if self.data else "")
 
 
-
-
 class SpatialInput(Input):
     """A raster, features, or a table of points with `x` and `y` columns."""
 

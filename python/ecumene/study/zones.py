@@ -13,7 +13,6 @@ class Census(Input):
 
     needs_source = False
 
-
     id: str | None = None  # by default, the same column name as in the polygons
     population: Columns = Field(min_length=1)  # several are groups, and the total is their sum
     groups: Columns = Field(default_factory=list)  # beside one total

@@ -22,7 +22,6 @@ WKT = re.compile(
 )
 
 
-
 def text_of(value: object) -> str:
     """A cell as text, blank where it is missing. A stored 1001.0 reads as `1001`."""
     if pd.isna(value):
@@ -47,7 +46,6 @@ class Table:
         self.is_private = False  # if so, no message quotes a cell
         self.form, self.delimiter = form or TableFormat(), delimiter
         self.styles: dict[str, list[Style]] = {}  # of numbers, that earlier batches left open
-
 
     def __len__(self) -> int:
         return len(self.frame)

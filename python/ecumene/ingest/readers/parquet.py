@@ -10,7 +10,6 @@ import pyarrow as pa
 from ecumene.common.problems import InputError
 from ecumene.geo.grid import Bounds
 from ecumene.ingest.readers.batches import BATCH, Batch, Request, numbered, to_frame
-
 from ecumene.study.inputs import TableFormat
 
 SUFFIXES = (".parquet", ".geoparquet")
@@ -86,7 +85,9 @@ def _shape_columns(file: Any) -> tuple[str | None, dict[str, dict[str, Any]]]:
             crs = kind.get("crs") or LONLAT
             if isinstance(crs, str) and crs.startswith("projjson:"):
                 crs = stored[crs.removeprefix("projjson:").encode()].decode()
-            found[column.path] = {"crs": crs.replace("srid:", "EPSG:") if isinstance(crs, str) else crs}
+            found[column.path] = {
+                "crs": crs.replace("srid:", "EPSG:") if isinstance(crs, str) else crs
+            }
     return None, found
 
 

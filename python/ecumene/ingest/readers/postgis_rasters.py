@@ -17,7 +17,9 @@ from ecumene.ingest.readers.rasters import BLOCK_CACHE_BYTES, is_nodata
 
 HEADER = "BHH6diHH"
 # By PostGIS's number. Types of 1, 2 and 4 bits take a byte each.
-PIXEL_TYPES = dict(enumerate(["u1", "u1", "u1", "i1", "u1", "i2", "u2", "i4", "u4", "f2", "f4", "f8"]))
+PIXEL_TYPES = dict(
+    enumerate(["u1", "u1", "u1", "i1", "u1", "i2", "u2", "i4", "u4", "f2", "f4", "f8"])
+)
 HAS_NODATA = 0x40
 
 
@@ -42,7 +44,9 @@ def _parsed(wkb: bytes) -> _Tile:
     return _Tile(Affine(a, b, c, d, e, f), srid, np.array(bands), has_nodata)
 
 
-def write_tiles(path: Path, tiles: Iterable[bytes], crs_of: Callable[[set[int]], str | None]) -> None:
+def write_tiles(
+    path: Path, tiles: Iterable[bytes], crs_of: Callable[[set[int]], str | None]
+) -> None:
     """Write tiles, given as WKB, that lie on one lattice.
 
     raster2pgsql drops tiles of only nodata, so a gap is nodata if the tiles have such a value.

@@ -222,7 +222,9 @@ def _sheets(path: Path, member: str) -> Iterator[dict[str, Rows]]:
         yield {name: rows.__iter__ for name, rows in cells.items()}
         return
     with warnings.catch_warnings(action="ignore"):  # of the styles and extensions that it drops
-        book: Any = openpyxl.load_workbook(content, read_only=True, data_only=True, keep_links=False)
+        book: Any = openpyxl.load_workbook(
+            content, read_only=True, data_only=True, keep_links=False
+        )
         with closing(book):
             for sheet in book.worksheets:  # else one stray cell would pad every row out to it
                 sheet.reset_dimensions()
@@ -243,3 +245,10 @@ def _filled(frame: pd.DataFrame) -> pd.DataFrame:
     for column in frame:
         empty = empty.loc[np.array([not str(x).strip() for x in empty[column].to_numpy()], bool)]
     return frame.drop(empty.index) if len(empty) else frame
+
+
+def read_parquet(path: Path) -> Any:
+    """An Arrow table."""
+    import pyarrow.parquet
+
+    return pyarrow.parquet.read_table(path, partitioning=None)

@@ -63,9 +63,7 @@ def batches(path: Path, request: Request) -> Iterator[Batch]:
     key = "layer" if hasattr(request.form, "layer") else "sheet"
     layer = request.key(key) or (next(iter(layers)) if len(layers) == 1 else "")
     if layer not in layers:
-        raise InputError(
-            f"{path.name} holds the layers {listing(layers)}; name one in `{key}`"
-        )
+        raise InputError(f"{path.name} holds the layers {listing(layers)}; name one in `{key}`")
     name, encoding, before = layers[layer], request.form.encoding, 0
     with ExitStack() as stack:
         with _explained(path, encoding):
