@@ -16,3 +16,5 @@ macros:
     description: Creates the functions that bring a polygon into a grid's cell coordinates.
   - name: ecumene_zone_run_functions
     description: Creates the functions that take a zone's cells from a tile and sum them.
+  - name: ecumene_extract_runs_functions
+    description: Creates the functions that gather runs of a tile's cells. Beside the results, they take a `prefix`.

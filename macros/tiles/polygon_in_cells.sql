@@ -55,7 +55,7 @@
     begin
         if is_lonlat is null then
             raise invalid_parameter_value using
-                message = format('population_within needs a known SRID, and got %s', st_srid(shape)),
+                message = format('the polygon needs a known SRID, and got %s', st_srid(shape)),
                 hint = 'Use st_setsrid(geom, 4326) for longitudes and latitudes.';
         end if;
         if st_hasarc(shape) then

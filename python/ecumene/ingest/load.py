@@ -59,7 +59,8 @@ def _declare(loader: Loader, name: str, spec: DerivedLayer) -> None:
         years = [None]
     elif population and years == [None] and loader.layers.at(spec.sources[0]).kind.is_dated:
         # Each census sees the land that was built by its year, and none that came later.
-        years = [*sorted(set(population.years or loader.census_years(population.source)))]
+        counted = population.years or loader.census_years(population.source)
+        years = [*sorted({*counted, *population.projected_years})]
     for year in years:
         read_in = getattr(spec, "year", None) or year
         first, *_ = sources = [loader.layers.at(source, read_in) for source in spec.sources]

@@ -14,12 +14,14 @@ from ecumene.study.workflows.industrial import Industrial
 from ecumene.study.workflows.land_use import LandUse
 from ecumene.study.workflows.population import Population
 from ecumene.study.workflows.urbanisation import Urbanisation
+from ecumene.study.workflows.zonal import Zonal
 
 
 class Workflows(Settings):
     imagery: Imagery | None = None
     industrial: Industrial | None = None
     population: Population | None = None
+    zonal: Zonal | None = None
     urbanisation: Urbanisation | None = None
     growth: Growth | None = None
     land_use: LandUse | None = None

@@ -1,0 +1,2 @@
+select level
+from {{ source('raw', 'plan_zonal_levels') }}

@@ -1,0 +1,71 @@
+models:
+  - name: zonal_layers
+    description: A layer that the study publishes, in one of its years.
+    data_tests:
+      - ecumene_one_row_per: {arguments: {key: [layer, year]}}
+    columns:
+      - &layer {name: layer, data_type: text, description: "The layer, or one of its bands as `layer.band`."}
+      - &year {name: year, data_type: integer, description: "The layer's year, if it is a series."}
+      - {name: kind, data_type: text, description: "What a cell's value means, as the study gives it."}
+      - name: has_classes
+        data_type: boolean
+        description: Whether it is described in `zone_classes`, and not in `zone_statistics`.
+      - {name: fill, data_type: real, description: "What it holds where it has no tile: 0, or NaN for nodata."}
+      - {name: people_method, data_type: text, description: "The default population method, if there is one."}
+      - {name: people_year, data_type: integer, description: The census year whose people go with this year.}
+
+  - name: zonal_tiles
+    description: A tile of a published layer, on the study's grid.
+    data_tests:
+      - ecumene_one_row_per: {arguments: {key: [layer, year, tile_x, tile_y]}}
+    columns:
+      - *layer
+      - *year
+      - &tile_x {name: tile_x, data_type: integer, description: "The tile's column, from 0 in the west."}
+      - &tile_y {name: tile_y, data_type: integer, description: "The tile's row, from 0 in the north."}
+      - {name: rast, data_type: raster, description: "The cells, as float32 with NaN for nodata."}
+
+  - name: zonal_cell_areas
+    description: The true areas of the cells in a tile that holds a zone or a published layer.
+    config:
+      indexes: [{columns: [tile_x, tile_y]}]
+    data_tests:
+      - ecumene_one_row_per: {arguments: {key: [tile_x, tile_y]}}
+    columns:
+      - *tile_x
+      - *tile_y
+      - {name: even_area, data_type: float8, description: "The m² of every cell, if they are all alike."}
+      - {name: rast, data_type: raster, description: "The m² of each cell, if they differ."}
+
+  - name: zone_statistics
+    description: A layer in a zone. Each cell counts by the part of it that the zone covers, and nodata is left out.
+    data_tests:
+      - ecumene_one_row_per: {arguments: {key: [layer, year, level, zone_id]}}
+    columns:
+      - *layer
+      - *year
+      - &level {name: level, data_type: text, description: The level of zones.}
+      - &zone_id {name: zone_id, data_type: text, description: The zone's id.}
+      - {name: sum, data_type: float8, description: The sum of each cell's value times the share of it covered.}
+      - {name: mean, data_type: float8, description: "The mean, weighted by true area."}
+      - {name: min, data_type: float8, description: The lowest value of any cell that the zone overlaps.}
+      - {name: max, data_type: float8, description: The highest value of any cell that the zone overlaps.}
+      - {name: stddev, data_type: float8, description: "The standard deviation, weighted by true area."}
+      - {name: known_pct, data_type: float8, description: The share of the zone's area that has data.}
+      - name: people_mean
+        data_type: float8
+        description: The mean, weighted by the default method's people. Null without any.
+
+  - name: zone_classes
+    description: A class of a layer in a zone. One that the zone does not hold has no row.
+    data_tests:
+      - ecumene_one_row_per: {arguments: {key: [layer, year, level, zone_id, class]}}
+    columns:
+      - *layer
+      - *year
+      - *level
+      - *zone_id
+      - {name: class, data_type: integer, description: "The class's code, or the year of a `year_built` layer."}
+      - {name: area_km2, data_type: float8, description: Its true area within the zone.}
+      - {name: share_pct, data_type: float8, description: Its share of the zone's area with data.}
+      - {name: people, data_type: float8, description: "The default method's people on it, or null without a method."}

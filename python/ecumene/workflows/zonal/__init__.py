@@ -1,0 +1,1 @@
+"""The `zonal` workflow: published layers, and their statistics in zones or any polygon."""

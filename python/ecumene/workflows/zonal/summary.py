@@ -1,0 +1,33 @@
+"""The end of a run: the range of each layer over the zones."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+
+from ecumene.outputs.results import Results
+from ecumene.outputs.terminal import tables
+
+LATEST = "(select distinct on (layer) layer, year from zonal_layers order by layer, year desc)"
+MEANS = f"""
+select
+    layer, latest.year::text, level, count(*) as zones,
+    min(mean) as "lowest mean", max(mean) as "highest mean",
+    count(*) filter (where known_pct < 99) as "zones with gaps"
+from zone_statistics as found join {LATEST} as latest using (layer)
+where found.year is not distinct from latest.year
+group by 1, 2, 3 order by 1, 4
+"""
+CLASSES = f"""
+select
+    layer, latest.year::text, level,
+    count(distinct zone_id) as zones, count(distinct class) as classes
+from zone_classes as found join {LATEST} as latest using (layer)
+where found.year is not distinct from latest.year
+group by 1, 2, 3 order by 1, 4
+"""
+
+
+def summary(results: Results) -> Iterator[RenderableType]:
+    decimals = {"lowest mean": 3, "highest mean": 3}
+    yield from tables("Layers in zone_statistics", results.query(MEANS), decimals)
+    yield from tables("Layers in zone_classes", results.query(CLASSES))

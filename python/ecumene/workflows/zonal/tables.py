@@ -1,0 +1,30 @@
+"""The rows that the plan hands to the models."""
+
+from typing import NamedTuple
+
+from ecumene.db.plan_tables import plan_table
+
+
+@plan_table("zonal_layers")
+class ListedLayer(NamedTuple):
+    """A band and year to publish, with the year of the population map that goes with it."""
+
+    layer_id: str
+    has_classes: bool
+    people_year: int | None
+
+
+@plan_table("zonal_levels")
+class ListedLevel(NamedTuple):
+    """A level of zones to describe."""
+
+    level: str
+
+
+@plan_table("zonal_overhangs")
+class Overhang(NamedTuple):
+    """A zone that reaches off the grid."""
+
+    level: str
+    zone_id: str
+    share_on_grid: float
