@@ -64,7 +64,7 @@ from pieces join factors using (zone_id) group by tile_x, tile_y
 def measure(bench: Bench) -> None:
     study = big_case(bench.folder, 1)
     bench.run(study)
-    shapes, setup = _time_setup(bench, study)
+    shapes, setup = time_setup(bench, study)
     features = [{"type": "Feature", "geometry": json.loads(shapely.to_geojson(x))} for x in shapes]
     raster = str(study.with_name("weights.tif"))
     with bench.connect("bench_1") as db:
@@ -105,13 +105,14 @@ class Timing(NamedTuple):
     sums: list[float]
 
 
-def _time_setup(bench: Bench, study: Path) -> tuple[np.ndarray, Setup]:
+def time_setup(bench: Bench, study: Path) -> tuple[np.ndarray, Setup]:
     """Load everything again in a transaction that is undone. Also returns the zones' shapes."""
+    settings = read_study(study)
     with (
-        Run.start(bench.url, "bench_1", None) as run,
+        Run.start(bench.url, settings.name, None) as run,
         run.connection.transaction(force_rollback=True),
     ):
-        grid, settings = Session(run.connection).grid, read_study(study)
+        grid = Session(run.connection).grid
         loader = Loader(settings, study.parent, DatabaseStore(run.connection, everything=True))
         reading = seconds(lambda: read_levels(loader))
         loader.add_grid("study", grid)

@@ -24,7 +24,7 @@ GRIDS = {
     "metres": grid_of(HEIGHT, WIDTH),
     "degrees": Grid(CRS(4326).to_wkt(), 20, 70, 0.25, 0.25, WIDTH, HEIGHT),
 }
-STATISTICS = ["sum", "mean", "min", "max", "stddev", "known_pct", "people_mean"]
+STATISTICS = ["sum", "mean", "min", "max", "stddev"]
 
 
 def polygons(random):
@@ -103,8 +103,8 @@ def peer(case, cells, operations, weights):
 def each_plot(case, function, layer):
     """A published function on each polygon, as the read-only login would ask."""
     query = (
-        f"select to_char(n - 1, 'fm00') as zone_id, found.* from unnest(%s::geometry[]) "
-        f"with ordinality as plots (geom, n), {function}(%s, geom) as found order by n"
+        f"select to_char(n - 1, 'fm00') as zone_id, found.* from unnest(%s::text[]) "
+        f"with ordinality as plots (geom, n), {function}(%s, geom::geometry) as found order by n"
     )
     shapes = shapely.set_srid(case.shapes, case.grid.crs.to_epsg())
     return case.frame(query, shapely.to_wkb(shapes, True, include_srid=True).tolist(), layer)
@@ -117,10 +117,10 @@ def test_statistics_are_those_of_exactextract(case, by):
     )
     ours = case.frame(query) if by == "table" else each_plot(case, "zonal_stats", "heat")
     heat, areas = case.cells["heat"], true_areas(case.grid)
-    wanted = ["sum", "weighted_mean", "min", "max", "weighted_stdev", "count"]
-    theirs = peer(case, heat, wanted, areas).astype(float)
+    wanted = ["sum", "weighted_mean", "min", "max", "weighted_stdev"]
+    theirs = peer(case, heat, [*wanted, "count"], areas).astype(float)
     theirs.loc[theirs.pop("count") == 0] = np.nan
-    for column, operation in zip(STATISTICS, theirs, strict=False):
+    for column, operation in zip(STATISTICS, wanted, strict=True):
         np.testing.assert_allclose(ours[column].astype(float), theirs[operation], 1e-5, 2e-4)
 
     known = peer(case, heat * 0 + 1, ["weighted_sum"], areas).weighted_sum
