@@ -42,7 +42,10 @@ class Unloaded(Project):
     def cells(self, layer, year=None, others=None, **settings):
         """A layer as it would be stored."""
         loader = self.checked(layers={"it": layer} | (others or {}), **settings)
-        grid, found = loader.grid, loader.layers.at("it", year)
+        return self.stored(loader, loader.layers.at("it", year))
+
+    def stored(self, loader, found):
+        grid = loader.grid
         cells = np.full((grid.height, grid.width), found.fill)
         for layer_id, x, y, raster in loader.store.rows["tiles"]:
             if layer_id == found.id:

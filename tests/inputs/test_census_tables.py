@@ -159,7 +159,10 @@ def test_unmatched_ids_are_listed_with_their_people_and_near_matches(sample, lev
     ("content", "cause"),
     [
         (CLEAN + "01001,3\n", r"repeated.*01001 \(row 3, 2,500,000 people\), 01001 \(row 4, 3 "),
-        (CLEAN.replace("1234", "-999"), r"negative. See São Roque \(row 2, -999 people\)"),
+        (
+            CLEAN.replace("1234", "-999"),
+            r"negative.*`nodata: -999`.* See São Roque \(row 2, -999 people\)",
+        ),
         (CLEAN.replace("1234", ""), r"blank; write 0.*São Roque \(row 2\)"),
         (CLEAN.replace("1234", "#DIV/0!"), r"must hold numbers.*'#DIV/0!' \(row 2\)"),
         (CLEAN.replace("1234", "1,234"), "more cells than its header in rows 2"),

@@ -93,7 +93,7 @@ def places(sample, problems):
 
 def test_check_lists_every_problem_at_once_and_changes_nothing(sample, monkeypatch):
     (sample.folder / "c.csv").write_text("id,n\nwest,-1\neast,5\n")
-    overlapping = sample.zones("wards.gpkg", {"a": box(0, 0, 3, 2), "b": box(1, 0, 4, 2)})
+    overlapping = sample.zones("wards.gpkg", {"a": box(0, 0, 3, 2), "b": box(1, 0, 4, 2)}, [1, 2])
     sample.write(
         zones=sample.towns(census={"file": "c.csv", "population": "n", "year": 2020})
         | {"wards": overlapping},

@@ -1,10 +1,13 @@
 """The errors that users see. Each message names the place, the cause and the fix."""
 
 import difflib
+import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+
+LIKELY = 0.75  # of their letters that two spellings of one word share
 
 
 class Code(Enum):
@@ -75,11 +78,21 @@ class Problems:
             raise InputError(*[x for x in self.found if x.code is not Code.FOLLOWS] or self.found)
 
 
+def likely_meant(word: str, choices: Collection[str]) -> str | None:
+    """The one choice that a misspelt word is likely to mean.
+
+    Names that differ in a digit, such as those of two years, are different things.
+    """
+    word = word.casefold()
+    by_case = {x.casefold(): x for x in choices if re.findall(r"\d", x) == re.findall(r"\d", word)}
+    close = difflib.get_close_matches(word, by_case, 2, LIKELY)
+    ratios = {difflib.SequenceMatcher(None, x, word).ratio() for x in close}
+    return by_case[close[0]] if close and len(ratios) == len(close) else None
+
+
 def near_match(word: str, choices: Collection[str]) -> str | None:
     """A question that offers the choice which a misspelt word may mean."""
-    by_case = {choice.casefold(): choice for choice in choices}
-    close = difflib.get_close_matches(word.casefold(), by_case, n=1)
-    return f"Did you mean `{by_case[close[0]]}`?" if close else None
+    return f"Did you mean `{meant}`?" if (meant := likely_meant(word, choices)) else None
 
 
 def suggestion(word: str, choices: Collection[str]) -> str:

@@ -4,7 +4,7 @@ import pandas as pd
 
 from ecumene.common.problems import InputError, Problems
 from ecumene.ingest.loader import Loader
-from ecumene.ingest.zones.census import read_census
+from ecumene.ingest.zones.census import GROUP, read_census
 from ecumene.ingest.zones.shapes import Zones, read_zones
 from ecumene.study.zones import ZoneLevel
 
@@ -25,8 +25,18 @@ def read_levels(loader: Loader) -> None:
                 census = _census(loader, level, loader.zones.get(name))
                 if name in loader.zones:
                     loader.census[name] = census
+                    if level.census.groups_from:
+                        _name_groups(loader, name, level)
                     rows = census[["zone_id", "year", "population"]].itertuples(index=False)
                     loader.store.insert("census", ((name, *row) for row in rows))
+
+
+def _name_groups(loader: Loader, name: str, level: ZoneLevel) -> None:
+    """Enter the groups that a long table holds in the settings, where later steps look for them."""
+    assert level.census
+    groups = [x.removeprefix(GROUP) for x in loader.census[name] if x.startswith(GROUP)]
+    level = level.model_copy(update={"census": level.census.model_copy(update={"groups": groups})})
+    loader.study = loader.study.model_copy(update={"zones": loader.study.zones | {name: level}})
 
 
 def _census(loader: Loader, level: ZoneLevel, zones: Zones | None) -> pd.DataFrame:
@@ -42,4 +52,6 @@ def _census(loader: Loader, level: ZoneLevel, zones: Zones | None) -> pd.DataFra
         except InputError as error:
             problems.add(*error.problems)
     problems.raise_any()
+    if any(set(part) != set(parts[0]) for part in parts):
+        raise InputError(f"the years of {census.origin} have different groups; choose with `where`")
     return pd.concat(parts)

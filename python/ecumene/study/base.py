@@ -26,7 +26,7 @@ def _crs(text: str) -> str:
 
 
 def _as_list(value: object) -> object:
-    return value if isinstance(value, list) else [value]
+    return value if isinstance(value, list | tuple) else [value]
 
 
 Name = Annotated[str, AfterValidator(_name)]
@@ -90,3 +90,7 @@ class Workflow(Settings):
     def references(self) -> Iterator[Reference]:
         """Every layer, method and zone level that these settings name."""
         return iter(())
+
+    def named_layers(self) -> list[str]:
+        """Further output layers, whose names come from these settings."""
+        return []

@@ -1,5 +1,6 @@
 """Keys that say where data lies, and how to read it."""
 
+import math
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
@@ -24,6 +25,21 @@ def _as_written(values: Any) -> Any:
 
 
 Values = Annotated[list[str], BeforeValidator(_as_written), Field(min_length=1)]
+
+
+def _marks(marks: Any) -> Any:
+    """NaN is always nodata, and all values from ±1e38 to infinity count as one."""
+    found = []
+    for mark in marks if isinstance(marks, list | tuple) else [] if marks is None else [marks]:
+        try:
+            found += [] if math.isnan(float(mark)) else [max(-3.4e38, min(float(mark), 3.4e38))]
+        except (TypeError, ValueError):
+            found.append(mark)
+    return found
+
+
+# What a source writes for a missing value, or for nobody: numbers or texts.
+Marks = Annotated[list[float | str], BeforeValidator(_marks), Field(default_factory=list)]
 
 
 class InMemory:

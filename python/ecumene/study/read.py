@@ -1,6 +1,6 @@
 """Reading a study file."""
 
-import difflib
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import get_args, get_origin
@@ -8,7 +8,7 @@ from typing import get_args, get_origin
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from ecumene.common.problems import InputError, Problems
+from ecumene.common.problems import InputError, Problems, near_match
 from ecumene.study.base import Settings
 from ecumene.study.references import reference_problems
 from ecumene.study.schema import Study
@@ -18,20 +18,31 @@ from ecumene.study.syntax import parse
 def read_study(path: Path) -> Study:
     problems = Problems()
     with problems.at(str(path)):
-        study = _validated(parse(path))
-        if found := list(reference_problems(study)):
-            raise InputError(*found)
+        study = study_from(parse(path))
     problems.raise_any()
     return study
 
 
-def _validated(settings: object) -> Study:
+def study_from(settings: object) -> Study:
+    """A study from the keys of a study file, given as a dict."""
     if not isinstance(settings, dict):
         raise InputError("this is no study file: it should start with `name:` and `grid:`")
     try:
-        return Study.model_validate(settings)
+        study = Study.model_validate(_plain(settings))
     except ValidationError as error:
         raise InputError(*map(_explained, error.errors())) from None
+    if found := list(reference_problems(study)):
+        raise InputError(*found)
+    return study
+
+
+def _plain(value: object) -> object:
+    """Settings with paths as text, and with tuples and ranges as lists."""
+    if isinstance(value, dict):
+        return {key: _plain(part) for key, part in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [*map(_plain, value)]
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 def _explained(error: ErrorDetails) -> str:
@@ -55,9 +66,8 @@ def _explained(error: ErrorDetails) -> str:
 
 
 def _unknown(key: str, known: set[str]) -> str:
-    close = [] if key in known else difflib.get_close_matches(key.lower(), known, 1, 0.75)
-    hint = f"Did you mean `{close[0]}`?" if close else "Check its spelling and its indentation."
-    return f"unknown key. {hint}"
+    hint = None if key in known else near_match(key, known)
+    return f"unknown key. {hint or 'Check its spelling and its indentation.'}"
 
 
 def _keys(annotation: object, place: list[str]) -> Iterator[str]:

@@ -1,11 +1,27 @@
 """The keys of a level of zones, and of its census."""
 
-from typing import Self
+import re
+from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from ecumene.study.base import Year
-from ecumene.study.inputs import Columns, Input, SpatialInput
+from ecumene.study.inputs import Columns, Input, Marks, SpatialInput
+
+
+def _with_group(pattern: str) -> str:
+    try:
+        groups = re.compile(pattern).groups
+    except re.error as error:
+        raise ValueError(f"this is not a regular expression: {error}") from None
+    if not groups:
+        raise ValueError("put brackets around the part that is the id, as in 'US(.+)'")
+    return pattern
+
+
+# One column, or several whose texts are joined.
+IdColumns = Annotated[Columns, Field(min_length=1)]
+IdPattern = Annotated[str, AfterValidator(_with_group)]  # its first group is the id
 
 
 class Census(Input):
@@ -13,15 +29,24 @@ class Census(Input):
 
     needs_source = False
 
-    id: str | None = None  # by default, the same column name as in the polygons
+    id: IdColumns | None = None  # by default, the same as for the polygons
+    id_pattern: IdPattern | None = None
     population: Columns = Field(min_length=1)  # several are groups, and the total is their sum
     groups: Columns = Field(default_factory=list)  # beside one total
+    # The columns that name the groups of a long table. A load lists those groups in `groups`.
+    groups_from: Columns = Field(default_factory=list)
+    sum: bool = False  # add up each zone's rows
+    only_zones: bool = False  # leave out rows without a polygon
+    nodata: Marks
+    zero: Marks
     year: Year | str | None = Field(None, union_mode="left_to_right")
 
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:
         if self.groups and len(self.population) > 1:
             raise ValueError("with `groups`, `population` names the one column of their total")
+        if self.groups_from and len(self.population) > 1:
+            raise ValueError("with `groups_from`, `population` names the one column of counts")
         names = list(self.group_columns)
         if len(set(self.columns)) < len(self.columns) or len(names) < len(self.groups):
             raise ValueError("a column is named twice in `population` and `groups`")
@@ -38,7 +63,8 @@ class Census(Input):
 
     @property
     def columns(self) -> list[str]:
-        return [*self.population, *self.groups]
+        """Those that hold counts."""
+        return [*self.population, *([] if self.groups_from else self.groups)]
 
     @property
     def group_columns(self) -> dict[str, str]:
@@ -48,6 +74,8 @@ class Census(Input):
 
 
 class ZoneLevel(SpatialInput):
-    id: str
+    id: IdColumns | None = None  # a raster of ids needs none
+    id_pattern: IdPattern | None = None
+    nodata: Marks  # in a raster of ids
     label: str | None = None
     census: Census | None = None

@@ -12,8 +12,8 @@ import pandas as pd
 
 from ecumene.common.problems import Code, InputError, Problem, listing, near_match, suggestion
 from ecumene.geo.grid import Array
-from ecumene.ingest.readers.numbers import Style, readings, styles
-from ecumene.study.inputs import TableFormat
+from ecumene.ingest.readers.numbers import FLAG, Style, is_nodata, readings, styles
+from ecumene.study.inputs import Marks, TableFormat
 
 POSITION = r"#([1-9]\d*)"  # names a column by its place
 WKT = re.compile(
@@ -119,6 +119,8 @@ class Table:
         A cell that holds no number is refused with the `fix` or, if `lenient`, gives infinity.
         """
         column, private = self.column(name), private or self.is_private
+        if column.dtype == "category":
+            column = column.astype(object)
         if pd.api.types.is_numeric_dtype(column):
             numbers = column.to_numpy(float, na_value=np.nan, copy=True)
         elif pd.api.types.infer_dtype(column, skipna=False) == "string" and column.notna().all():
@@ -129,12 +131,45 @@ class Table:
             numbers[stored] = column[stored].to_numpy(float)
             texts = column[~stored].astype(object).map(text_of)
             numbers[~stored] = self._written(name, texts, private, small)
-        if not lenient and len(bad := column[np.isinf(numbers)]):
+        if not lenient:
+            self.refuse_unread(name, np.isinf(numbers), fix, private)
+        return numbers
+
+    def refuse_unread(self, name: str, unread: Array, fix: str = "", private: bool = False) -> None:
+        """Refuse the cells of a column in which no number was found."""
+        if unread.any():
+            cells = _cells(self.column(name)[unread], private or self.is_private)
             raise InputError(
                 f"`{name}` in {self.name} must hold numbers, all written in one way, "
-                f"but see {_cells(bad, private)}{f'. {fix}' * bool(fix)}"
+                f"but see {cells}{f'. {fix}' * bool(fix)}"
             )
+
+    def marked(self, name: str, nodata: Marks, zero: Marks) -> Array:
+        """Lenient `numbers`, with NaN and 0 for the marks that stand for them."""
+        numbers, written = np.zeros(len(self)), np.zeros(len(self), bool)
+        for marks, value in (nodata, np.nan), (zero, 0):
+            if texts := [x for x in marks if isinstance(x, str)]:
+                found = np.isin(self.texts(name), texts)
+                numbers[found], written = value, written | found
+        numbers[~written] = self.take(~written).numbers(name, lenient=True)
+        for marks, value in (nodata, np.nan), (zero, 0):
+            for mark in marks:
+                numbers[False if isinstance(mark, str) else is_nodata(numbers, mark)] = value
         return numbers
+
+    def without_flags(self, name: str) -> tuple[Self, list[str]]:
+        """A table of one column less the flags after its numbers, and those flags."""
+        column, flags = self.column(name).astype(object), []
+
+        def plain(cell: object) -> object:
+            if isinstance(cell, str) and (flag := FLAG.search(cell.strip())):
+                flags.append(flag[0].strip())
+                return cell.strip()[: flag.start()]
+            return cell
+
+        part = copy(self)
+        part.frame = pd.DataFrame({name: column.map(plain)})
+        return part, flags
 
     def among(self, name: str, classes: Iterable[float | str]) -> Array:
         """Which rows hold one of `classes`. In a column of text, `010` is not `10`."""
@@ -155,7 +190,8 @@ class Table:
         found = readings(column.to_numpy(object), allowed)
         first, *others = found.values()
         self.styles[name] = list(found)
-        if others and len(unclear := column[abs(first - others[0]) > 0]):
+        differ = others and np.isfinite(first + others[0]) & (first != others[0])
+        if others and len(unclear := column[differ]):
             mark = "." if "." in unclear.iloc[0] else ","
             if mark == self.delimiter:  # commas between the cells go with a decimal point
                 return first

@@ -13,7 +13,8 @@ from affine import Affine
 from ecumene.common.problems import InputError
 from ecumene.geo.grid import Array
 from ecumene.ingest.readers.mosaic import ALIGNED
-from ecumene.ingest.readers.rasters import BLOCK_CACHE_BYTES, is_nodata
+from ecumene.ingest.readers.numbers import is_nodata
+from ecumene.ingest.readers.rasters import BLOCK_CACHE_BYTES
 
 HEADER = "BHH6diHH"
 # By PostGIS's number. Types of 1, 2 and 4 bits take a byte each.

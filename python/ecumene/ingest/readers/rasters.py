@@ -1,7 +1,7 @@
 """Rasters, read window by window as floats with NaN for nodata."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -19,12 +19,16 @@ from ecumene.ingest.readers import files
 from ecumene.ingest.readers.crs import file_crs
 from ecumene.ingest.readers.gdal import files_behind, open_dataset
 from ecumene.ingest.readers.mosaic import Mosaic
+from ecumene.ingest.readers.numbers import HUGE as HUGE
+from ecumene.ingest.readers.numbers import beyond, is_nodata
 from ecumene.study.inputs import SpatialInput
 
 SUFFIXES = {".tif", ".tiff", ".vrt", ".img", ".asc", ".jp2", ".nc", ".bil", ".rst", ".adf", ".grd"}
-HUGE = 1e15  # no measurement is so large, and many marks for missing data are
 MOST_OPEN = 64  # files of a mosaic
 BLOCK_CACHE_BYTES = 256 * 2**20  # GDAL's default grows with the machine's memory
+
+
+Stated = Sequence[float | str]
 
 
 def is_raster(path: Path) -> bool:
@@ -67,12 +71,23 @@ class RasterFile:
         at = (band or 1) - 1
         return (value - self.first.offsets[at]) / self.first.scales[at]
 
-    def marks(self, band: int | None, nodata: float | None = None) -> list[float]:
+    def marks(self, band: int | None, nodata: Stated = ()) -> list[float]:
         """The values that stand for nodata in a band of the first file."""
         return _marks(self.first, band or 1, nodata)
 
-    def band(self, band: int | None, nodata: float | None = None) -> Raster:
-        """A band with the file's scale and offset applied, and NaN wherever it has no data."""
+    def band(
+        self,
+        band: int | None,
+        nodata: Stated = (),
+        zero: Stated = (),
+        valid: tuple[float | None, float | None] = (None, None),
+    ) -> Raster:
+        """A band with the file's scale and offset applied, and NaN wherever it has no data.
+
+        The marks `nodata` and `zero`, and the `valid` range, are values as the file stores them.
+        """
+        if texts := [x for x in (*nodata, *zero) if isinstance(x, str)]:
+            raise InputError(f"{self.name} is a raster, so `{texts[0]}` cannot be a mark in it")
         if (band or 1) > self.first.count or (band is None and self.count > 1):
             bands = f"{self.count} bands; set `band` to one of 1 to {self.count}"
             raise InputError(f"{self.name} has {bands if self.count > 1 else 'only band 1'}")
@@ -86,8 +101,12 @@ class RasterFile:
             marks = _marks(dataset, index, nodata)
             for mark in marks:
                 values[is_nodata(stored, mark)] = np.nan
+            if valid != (None, None):
+                values[beyond(stored, *valid)] = np.nan
+            for mark in map(float, zero):
+                values[is_nodata(stored, mark)] = -offset / scale
             if not marks and stored.dtype.name in ("int32", "uint32"):
-                _refuse_extreme(stored, file)
+                _refuse_extreme(stored[abs(values) > 0], file)
             values[_hidden(dataset, index, window)] = np.nan
             return values
 
@@ -115,15 +134,6 @@ class RasterFile:
         return (
             cells[~np.isnan(cells)] * self.first.scales[index - 1] + self.first.offsets[index - 1]
         )
-
-
-def is_nodata(stored: Array, nodata: float) -> Array:
-    # Programs round huge marks differently in the tag and in the cells.
-    if stored.dtype.kind == "f" and abs(nodata) > 1e38:
-        return stored > 1e38 if nodata > 0 else stored < -1e38
-    if stored.dtype.kind == "f" and abs(nodata) >= HUGE:
-        return abs(stored / nodata - 1) < 1e-3
-    return stored == nodata
 
 
 def _variable(file: Path, layer: str | None) -> str:
@@ -155,10 +165,10 @@ def _georeferenced(file: Path, name: str) -> rasterio.DatasetReader:
     return dataset
 
 
-def _marks(dataset: rasterio.DatasetReader, index: int, stated: float | None) -> list[float]:
+def _marks(dataset: rasterio.DatasetReader, index: int, stated: Stated) -> list[float]:
     """GDAL takes NetCDF's `missing_value` for nodata only where there is no `_FillValue`."""
     listed = dataset.tags(index).get("missing_value", "").strip("{}").split(",")
-    marks = [dataset.nodatavals[index - 1], stated, *pd.to_numeric(listed, errors="coerce")]
+    marks = [dataset.nodatavals[index - 1], *stated, *pd.to_numeric(listed, errors="coerce")]
     return [float(mark) for mark in marks if pd.notna(mark)]
 
 

@@ -15,7 +15,6 @@ from ecumene.geo.rasterize import point_tiles, shape_tiles
 from ecumene.geo.shapes import shapes_on
 from ecumene.ingest.features import read_features
 from ecumene.ingest.readers.columns import Table, heading
-from ecumene.ingest.readers.rasters import is_nodata
 from ecumene.ingest.tiling.base import Tiles, Tiling
 from ecumene.ingest.tiling.lattice import refuse_lattice, squares
 from ecumene.ingest.tiling.values import checked
@@ -124,8 +123,7 @@ class FeatureTiling(Tiling):
             raise InputError(
                 f"{error}. For named classes, use `kind: cover` and `classes`."
             ) from None
-        if spec.nodata is not None:
-            values[is_nodata(values, spec.nodata)] = np.nan
+        values = table.marked(spec.value, spec.nodata, spec.zero)
         values = checked(values, spec, self.use, self.source)
         if blank := np.isnan(values).sum():
             say(f"{blank:,} features of {self.name} have no `{spec.value}`, and are left out")

@@ -30,13 +30,13 @@ class RasterTiling(Tiling):
     def band(self, raster: RasterFile, nodata_is_empty: bool = False) -> Raster:
         """The layer's checked values. With `classes`, they are 1 and 0."""
         spec = self.spec
-        keys = "value", "x", "y", "buffer", "cell", "where"
+        keys = "value", "x", "y", "buffer", "cell", "where", "skip_invalid"
         if unfit := [key for key in keys if getattr(spec, key)]:
             raise InputError(f"{self.name} is a raster, so `{unfit[0]}` does not apply")
         classes = np.array(pd.to_numeric(spec.classes or [], errors="coerce"), float)
         if np.isnan(classes).any():
             raise InputError(f"{self.name} is a raster, so its `classes` must be numbers")
-        band = raster.band(spec.band, spec.nodata)
+        band = self._stored(raster)
 
         def read(window: Window) -> Array:
             values = band.read(window)
@@ -61,7 +61,7 @@ class RasterTiling(Tiling):
         if not self.took_nodata_as_empty or self.is_sparse or self.spec.missing:
             return
         with self.source.raster(self.spec) as raster:
-            band = raster.band(self.spec.band, self.spec.nodata)
+            band = self._stored(raster)
 
             def read(window: Window) -> Array:
                 nodata = np.isnan(band.read(window)) & raster.covers(self.spec.band, window)
@@ -72,7 +72,7 @@ class RasterTiling(Tiling):
     def _tiles(self, grid: Grid) -> Tiles:
         with self.source.raster(self.spec) as raster:
             self.note_datum(raster.crs, grid)
-            stored = raster.band(self.spec.band, self.spec.nodata)
+            stored = self._stored(raster)
             windows = self._within_limit(windows_under(stored, grid))
             band = self.band(raster, self._nodata_is_empty(raster, stored, windows))
             may_be_partial = Use.PLACING in self.use and (self.kind.is_count or self.kind.is_share)
@@ -83,6 +83,10 @@ class RasterTiling(Tiling):
             if self.spec.classes and not self.found_classes:  # they may lie beyond the grid
                 classes = np.array(self.spec.classes, float)
                 self._note_classes(raster.sample(self.spec.band, SAMPLE), classes)
+
+    def _stored(self, raster: RasterFile) -> Raster:
+        spec = self.spec
+        return raster.band(spec.band, spec.nodata, spec.zero, (spec.min, spec.max))
 
     def _within_limit(self, windows: Iterator[Window]) -> list[Window]:
         kept, cells = [], 0

@@ -1,5 +1,6 @@
 """The checks of a layer's values against its kind and its use."""
 
+import json
 from collections.abc import Callable
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from ecumene.common.problems import InputError
 from ecumene.geo.grid import Array
 from ecumene.geo.kinds import HEIGHT, INTENSIVE, KINDS, Fault, Kind
-from ecumene.ingest.readers.rasters import HUGE
+from ecumene.ingest.readers.numbers import HUGE
 from ecumene.ingest.sources import Source
 from ecumene.study.base import Use
 from ecumene.study.layers import FileLayer
@@ -45,17 +46,20 @@ def checked(
         fault = kind.fault(scaled, low, high)
     for end in low, high:
         # A stated `nodata` says that the other usual marks are true values, unless they are huge.
-        if not fault and (spec.nodata is None or abs(end) >= HUGE) and _is_mark(end, scaled, scale):
+        if not fault and (not spec.nodata or abs(end) >= HUGE) and _is_mark(end, scaled, scale):
             fault = end, "that is a usual mark for missing data, and no other value is near"
     if not fault:
         return scaled
     worst = as_stored(float(fault[0]) / scale)
     if source.is_private and worst % 1:  # it may be a coordinate
         raise InputError(f"{source.name} holds a value that it may not: {fault[1]}.")
-    raise InputError(
-        f"{source.name} holds the value {worst:.10g}, but {fault[1]}. "
-        f"If it marks missing data, add `nodata: {worst:.10g}` to the layer."
+    marks = (
+        json.dumps([*spec.nodata, 0])[:-2] + f"{worst:.10g}]" if spec.nodata else f"{worst:.10g}"
     )
+    fix = f"If it marks missing data, add `nodata: {marks}` to the layer."
+    if fault[0] == low < 0:
+        fix += f" To leave out every negative value, add `min: {as_stored(0) + 0:.10g}`."
+    raise InputError(f"{source.name} holds the value {worst:.10g}, but {fault[1]}. {fix}")
 
 
 def _is_mark(end: float, values: Array, scale: float) -> bool:

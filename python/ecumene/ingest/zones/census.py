@@ -1,25 +1,26 @@
-"""Census counts, read from a long or a wide table and matched to their zones one to one."""
+"""Census counts, shaped as the study says and matched to their zones one to one."""
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from ecumene.common.problems import InputError, Problems, listing
+from ecumene.common.problems import Code, InputError, Problem, listing
 from ecumene.common.progress import say
-from ecumene.geo.grid import Array
-from ecumene.ingest.readers.columns import Table, heading
+from ecumene.ingest.readers.batches import Batch, joined
+from ecumene.ingest.readers.columns import Table
 from ecumene.ingest.sources import Source
+from ecumene.ingest.zones import remedies
+from ecumene.ingest.zones.counts import GROUP as GROUP
+from ecumene.ingest.zones.counts import counts_by_year
+from ecumene.ingest.zones.ids import ids_in
 from ecumene.ingest.zones.matching import matched, unmatched
 from ecumene.ingest.zones.shapes import Zones
+from ecumene.ingest.zones.shaping import KEY, pivoted, rounding, scaled_groups, summed
 from ecumene.study.zones import Census, ZoneLevel
 
-GROUP = "group:"  # starts the name of a group's column
-YEAR = r"((?:1[6-9]|2[01])\d\d)"
-YEAR_HEADING = (
-    r"((census|ref|reference) ?)?(year|yr|a[nñ]o|anio|ann[eé]e|anno|jahr|jaar)|time( period)?"
-)
 TOTAL = r"(?i)^$|\b(total|totale|totaal|totals|sum|all|ensemble|insgesamt|gesamt|summe)\b"
 
 
@@ -30,147 +31,139 @@ def read_census(source: Source | None, level: ZoneLevel, zones: Zones | None) ->
     """
     census = level.census
     assert census is not None
-    id_column = census.id or level.id
-    if source:
-        table = source.rows(census, [id_column], [*census.columns, str(census.year)])
-    else:
-        assert zones is not None
-        marks = census.model_dump(include={"decimal", "thousands"}, exclude_none=True)
-        table = Table(zones.table.frame, zones.table.name, level.model_copy(update=marks))
-    _check_stated_year(table, census)
-    rows = _long(table, census, table.texts(id_column))
+    id_columns = census.id or level.id or ["id"]
+    table = _table(source, census, id_columns, level, zones)
+    pattern = census.id_pattern or (None if census.id else level.id_pattern)
+    ids = pd.Series(ids_in(table, id_columns, pattern))
+    ids = matched(ids, zones.ids) if zones else ids
+    strays = ~ids.isin(zones.ids if zones else []).to_numpy()
+    rows = counts_by_year(table, census, ids.to_numpy(), strays)
     if zones is None:
-        rows = rows[rows.filter(like=GROUP).notna().any(axis=1) | rows.population.notna()]
+        rows = rows[rows.drop(columns=KEY).notna().any(axis=1)]
     elif source:
-        rows = _without_notes(rows.assign(zone_id=matched(rows.zone_id, zones.ids)), zones, source)
-    else:
+        rows = _of_zones(rows, zones, census, table.name)
+    elif not (census.sum or census.groups_from):
         rows = _once_a_zone(rows)
-    problems = [*_bad_rows(rows, own_columns=source is None)]
-    problems += unmatched(rows, zones.ids) if zones and len(rows) else []
+    problems = [*_bad_counts(rows, may_be_blank=census.sum and bool(census.nodata or not source))]
+    if census.groups_from and not problems:
+        rows = pivoted(rows, table, census)
+    elif census.sum and not problems:
+        rows = summed(rows, table)
+    if not (problems and (census.sum or census.groups_from)):
+        rows = scaled_groups(rows, table.name)
+        problems = problems or [*_bad_counts(rows)]
+        problems += _bad_zones(rows, table, census, own_columns=source is None)
+    if zones and len(rows):
+        fix = partial(remedies.for_strays, table, ids.to_numpy(), zones.ids)
+        problems += unmatched(rows, zones.ids, fix)
     if problems:
         raise InputError(*(f"{table.name}: {problem}" for problem in problems))
     return rows.astype({"year": int})
 
 
-def _check_stated_year(table: Table, census: Census) -> None:
-    """A year in the study must not relabel counts that the table itself dates otherwise."""
-    if not isinstance(census.year, int) or not all(name in table for name in census.columns):
-        return
-    for name in table.names:
-        if re.fullmatch(YEAR_HEADING, heading(name)):
-            years = {int(x[0]) for text in set(table.texts(name)) if (x := re.search(YEAR, text))}
-            if years - {census.year}:
-                raise InputError(
-                    f"the study dates {table.name} to {census.year}, but its column `{name}` "
-                    f"says {listing(sorted(years))}. Write `year: {name}` or, if that column dates "
-                    "something else, rename it."
-                )
-
-
-def _long(table: Table, census: Census, ids: Array) -> pd.DataFrame:
-    """The table with one row for each of its rows in each year."""
-    problems, parts = Problems(), []
-
-    def numbers(column: str) -> Array:
-        try:
-            return table.numbers(column)
-        except InputError as error:
-            problems.add(*error.problems)
-            return np.zeros(len(table))
-
-    for year, columns in _columns_by_year(table, census).items():
-        counts = {name: numbers(column) for name, column in columns.items()}
-        part = {
-            "zone_id": ids,
-            "year": numbers(year) if isinstance(year, str) else year,
-            "population": sum(counts[name] for name in census.population),
-            **{GROUP + group: counts[name] for group, name in census.group_columns.items()},
-        }
-        parts.append(pd.DataFrame(part, index=table.frame.index))
-    problems.raise_any()
-    return pd.concat(parts)
-
-
-def _columns_by_year(table: Table, census: Census) -> dict[int | str, dict[str, str]]:
-    """The table's column for each that the study names, by year or under the column of years."""
-    year, names = census.year, census.columns
-    patterned = any("{year}" in name for name in names)
-    is_long = year in table if isinstance(year, str) else all(name in table for name in names)
-    if is_long and not patterned and year is not None:
-        return {year: {name: name for name in names}}
-    wide = {name: _year_columns(table, name, alone=len(names) == 1) for name in names}
-    years = sorted(set().union(*wide.values()))
-    if not years or (isinstance(year, int) and year not in years and not patterned):
-        missing = [name for name in [*names, year] if isinstance(name, str) and name not in table]
-        raise InputError(*(table.lacking(name) for name in missing))
-    years = [year] if isinstance(year, int) else years
-    if gaps := [f"`{name}` for {x}" for name in names for x in years if x not in wide[name]]:
-        raise InputError(f"{table.name} has no column of {listing(gaps)}")
-    if not patterned:
-        say(f"{table.name} has its years as columns; reading {listing(years)}")
-    return {x: {name: wide[name][x] for name in names} for x in years}
-
-
-def _year_columns(table: Table, name: str, alone: bool) -> dict[int, str]:
-    """The columns that `pop_{year}` stands for. A plain `pop` may be `pop 2020`, or just `2020`."""
-    year = YEAR
-    if "{year}" in name:
-        pattern = year.join(map(re.escape, heading(name).split("{year}", 1)))
-    else:
-        pattern = f"(?:{re.escape(heading(name))}[ -]?){'?' * alone}{year}"
-    found: dict[int, str] = {}
-    for column in table.names:
-        match = re.fullmatch(pattern, heading(column))
-        if match and (first := found.setdefault(int(match[1]), column)) != column:
-            raise InputError(
-                f"in {table.name}, both `{first}` and `{column}` could hold `{name}` for "
-                f"{match[1]}; rename one"
-            )
-    return found
+def _table(
+    source: Source | None, census: Census, ids: list[str], level: ZoneLevel, zones: Zones | None
+) -> Table:
+    if source is None:
+        assert zones is not None
+        marks = census.model_dump(include={"decimal", "thousands"}, exclude_none=True)
+        table = Table(zones.table.frame, zones.table.name, level.model_copy(update=marks))
+        return joined([Batch(table)], census).table
+    hoped_for = [*census.columns, str(census.year)]
+    try:
+        return source.rows(census, [*ids, *census.groups_from], hoped_for)
+    except InputError as error:
+        first = error.problems[0]
+        if not (zones and first.code is Code.NO_COLUMN and first.subject in ids):
+            raise
+        fix = remedies.other_ids(source.rows(census, [], hoped_for), zones.ids)
+        raise (InputError(Problem(first.text, fix)) if fix else error) from None
 
 
 def _once_a_zone(rows: pd.DataFrame) -> pd.DataFrame:
     """The polygons of one zone may each repeat its count, or leave it to one of them."""
-    counted = rows.groupby(["zone_id", "year"], dropna=False).population.transform("count") > 0
+    counted = rows.groupby(KEY, dropna=False).population.transform("count") > 0
     return rows[rows.population.notna() | ~counted].drop_duplicates()
 
 
-def _without_notes(rows: pd.DataFrame, zones: Zones, source: Source) -> pd.DataFrame:
-    """Without the rows that are no zone's: notes with no count, and totals that add up."""
+def _of_zones(rows: pd.DataFrame, zones: Zones, census: Census, name: str) -> pd.DataFrame:
+    """Without notes, a total that adds up and, with `only_zones`, any other row of no zone."""
     stray = ~rows.zone_id.isin(zones.ids)
-    counts = rows.drop(columns=["zone_id", "year"])
-    note = stray & counts.isna().all(axis=1)
-    sums = rows.population[~stray].groupby(rows.year[~stray]).sum()
-    expected = rows.year.map(sums).fillna(sums.sum())
-    total = stray & (abs(rows.population - expected) <= 1e-6 * expected + 0.5)
-    total &= rows.zone_id.isin([x for x in rows.zone_id[total] if re.search(TOTAL, x)])
+    note = stray & rows.drop(columns=KEY).isna().all(axis=1)
+    total = stray & ~note & rows.zone_id.isin(_totals(rows[stray & ~note], rows[~stray]))
     for what, skipped in ("neither a zone nor a count", note), ("the total", total):
         if len(numbers := rows.index[skipped].unique()):
-            say(f"Skipped rows of {source.name} that hold {what}: {listing(numbers)}")
+            say(f"Skipped rows of {name} that hold {what}: {listing(numbers)}")
+    others = rows[stray & ~note & ~total]
+    if census.only_zones and len(others) and not stray.all():
+        latest = others[others.year == others.year.max()]
+        say(
+            f"Left out {others.zone_id.nunique():,} ids of {name} that have no polygon, with "
+            f"{latest.population.sum():,.0f} people in {latest.year.max():.0f}: "
+            f"{listing(others.zone_id.unique(), 5)}"
+        )
+        return rows[~stray]
     return rows[~note & ~total]
 
 
-def _bad_rows(rows: pd.DataFrame, own_columns: bool) -> Iterator[str]:
+def _totals(strays: pd.DataFrame, zones: pd.DataFrame) -> list[str]:
+    """The ids that hold the sum of the zones in every year, but for rounding."""
+    sums = zones.groupby("year").population.sum()
+    held = strays.groupby(KEY, dropna=False, as_index=False).population.sum()
+    expected = held.year.map(sums).fillna(sums.sum())
+    count = zones.zone_id.nunique()
+    slack = np.minimum(rounding(zones.population.to_numpy()) * count**0.5, 1e-3 * expected)
+    fits = abs(held.population - expected) <= slack + 1e-6 * expected + 0.5
+    found = fits.groupby(held.zone_id).all()
+    # Beside a single zone, a row with as many people may as well be another zone.
+    return [name for name in found.index[found] if count > 1 or re.search(TOTAL, name)]
+
+
+def _bad_counts(rows: pd.DataFrame, may_be_blank: bool = False) -> Iterator[str]:
     if rows.empty:
         yield "there are no rows"
         return
-    counts, groups = rows.drop(columns=["zone_id", "year"]), rows.filter(like=GROUP)
-    blank, negative = counts.isna().any(axis=1), (counts < 0).any(axis=1)
-    apart = abs(groups.sum(axis=1) - rows.population) > 1e-7 * rows.population + 1e-9
-    repeated = (
-        "the polygons of one zone have different counts; give each the zone's whole count"
-        if own_columns
-        else "a zone is repeated in one year; keep one row for it"
+    counts = rows.drop(columns=KEY)
+    low = f"{counts.min(axis=None):.10g}"
+    mark = f"for a mark, add `nodata: {low}` or, if it means nobody, `zero: {low}`"
+    yield from _faults(
+        rows,
+        {
+            'the count is blank; write 0 where nobody lives, or add `zero: ""`': (
+                counts.isna().any(axis=1) & (not may_be_blank)
+            ),
+            f"the count is negative; {mark}": (counts < 0).any(axis=1),
+            "the count is over ten billion": rows.population > 1e10,
+            "the year is not a whole year": ~rows.year.isin(range(1, 10_000)),
+        },
     )
-    for cause, bad in {
-        "the count is blank; write 0 where nobody lives": blank,
-        "the count is negative": negative,
-        "the count is over ten billion": rows.population > 1e10,
-        "the year is not a whole year": ~rows.year.isin(range(1, 10_000)),
-        repeated: rows.duplicated(["zone_id", "year"], keep=False),
-        "the groups do not sum to the total; to take their sum as the total, list them in "
-        "`population`": apart & ~blank & ~negative & (groups.shape[1] > 0),
-    }.items():
+
+
+def _bad_zones(
+    rows: pd.DataFrame, table: Table, census: Census, own_columns: bool
+) -> Iterator[str]:
+    groups = rows.filter(like=GROUP)
+    if (repeated := rows.duplicated(KEY, keep=False)).any():
+        cause = (
+            "the polygons of one zone have different counts; give each the zone's whole count, "
+            "or add `sum: true`"
+            if own_columns
+            else f"a zone is repeated in one year; {remedies.for_repeats(table, rows, census)}"
+        )
+        yield from _faults(rows, {cause: repeated})
+    if groups.shape[1]:
+        apart = abs(groups.sum(axis=1) - rows.population) > 1e-7 * rows.population + 1e-9
+        fix = (
+            "keep groups that do not overlap with `where`"
+            if census.groups_from
+            else "to take their sum as the total, list them in `population`"
+        )
+        is_sound = (groups >= 0).all(axis=1)
+        yield from _faults(rows, {f"the groups do not sum to the total; {fix}": apart & is_sound})
+
+
+def _faults(rows: pd.DataFrame, causes: dict[str, pd.Series]) -> Iterator[str]:
+    for cause, bad in causes.items():
         if bad.any():
             yield f"{cause}. See {listing(_places(rows[bad]))}"
 

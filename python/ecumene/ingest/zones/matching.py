@@ -1,13 +1,12 @@
 """Census ids against zone ids. Ids are text: near matches are shown, never assumed."""
 
-import difflib
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import pandas as pd
 
-from ecumene.common.problems import listing
+from ecumene.common.problems import likely_meant, listing
 from ecumene.geo.grid import Array
 
 SHOWN = 10
@@ -22,21 +21,20 @@ def matched(ids: pd.Series, zone_ids: Array) -> pd.Series:
     return ids.map(lambda name: renamed.get(name, name)) if renamed else ids
 
 
-def unmatched(rows: pd.DataFrame, zone_ids: Array) -> Iterator[str]:
+def unmatched(rows: pd.DataFrame, zone_ids: Array, fix: Callable[[], str]) -> Iterator[str]:
     """The ids without a polygon, and the polygons without a count."""
     zones, strays = pd.Index(zone_ids), rows[~rows.zone_id.isin(zone_ids)]
     uncounted = zones[~zones.isin(rows.zone_id)]
     if len(strays):
         latest = strays.sort_values("year", kind="stable").drop_duplicates("zone_id", keep="last")
-        candidates = {loose(zone): zone for zone in (uncounted if len(uncounted) else zones)}
+        candidates = {loose(zone): zone for zone in uncounted}
         entries = [
             _stray(name, people, row, candidates)
             for row, name, people in latest[["zone_id", "population"]].head(SHOWN).itertuples()
         ]
         yield (
             f"these ids have no polygon, and hold {latest.population.sum():,.0f} people: "
-            f"{listing(entries + [''] * (len(latest) - len(entries)), SHOWN)}. "
-            "Correct the ids, or remove their rows."
+            f"{listing(entries + [''] * (len(latest) - len(entries)), SHOWN)}. {fix()}"
         )
     if len(uncounted):
         yield f"these zones have no count: {listing(uncounted)}. Give each a row, with 0 if empty."
@@ -50,8 +48,7 @@ def unmatched(rows: pd.DataFrame, zone_ids: Array) -> Iterator[str]:
 def _stray(name: str, people: float, row: int, candidates: dict[str, str]) -> str:
     near = candidates.get(loose(name))
     if near is None and not name.isdigit() and len(candidates) < SPELLING_CHECKS:
-        close = difflib.get_close_matches(loose(name), candidates, 1, 0.8)
-        near = candidates[close[0]] if close else None
+        near = candidates.get(likely_meant(loose(name), candidates) or "")
     hint = "" if near is None else f"; did you mean `{near}`?"
     if near and near.lstrip("0") == name.lstrip("0"):
         hint += " Leading zeros were lost"

@@ -15,6 +15,8 @@ from ecumene.geo.shapes import repaired
 from ecumene.ingest.features import read_features
 from ecumene.ingest.readers.columns import Table
 from ecumene.ingest.sources import Source
+from ecumene.ingest.zones.ids import ids_in
+from ecumene.ingest.zones.raster_ids import outlines
 from ecumene.study.zones import ZoneLevel
 
 LONLAT = CRS.from_epsg(4326)
@@ -51,11 +53,17 @@ def read_zones(source: Source, level: ZoneLevel) -> Zones:
         raise InputError(
             f"zones are polygons, and {source.name} is a table; a census goes in `census`"
         )
-    columns = [level.id, *filter(None, [level.label])]
-    table, shapes, crs = read_features(source, level, columns, MOST_POLYGONS)
-    row_ids = table.texts(level.id)
+    id_columns = level.id or ["id"]
+    if source.is_raster:
+        table, shapes, crs = outlines(source, level, id_columns[0], MOST_POLYGONS)
+    else:
+        columns = [*(level.id or []), *filter(None, [level.label])]
+        table, shapes, crs = read_features(source, level, columns, MOST_POLYGONS)
+        if not level.id:
+            raise InputError(f"`id` is required: {source.name} has {listing(table.names, 30)}")
+    row_ids = ids_in(table, id_columns, level.id_pattern)
     if len(blank := table.frame.index[row_ids == ""]):
-        raise InputError(f"features {listing(blank)} of {source.name} have no `{level.id}`")
+        raise InputError(f"features {listing(blank)} of {source.name} have no `{id_columns[0]}`")
     shapes, broken = repaired(shapes)
     flat = shapely.get_dimensions(shapes) < 2
     shapes[flat] = None

@@ -5,9 +5,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from ecumene.study.base import Crs, Name, Positive, Reference, Settings, Workflow, Year
-from ecumene.study.inputs import SpatialInput
-from ecumene.study.layers import Anchor, Band, Side
+from ecumene.study.base import Name, Positive, Reference, Settings, Workflow, Year
+from ecumene.study.layers import FileLayer, Measured
 
 REFERENCE, COMPOSITE = "reference", "composite"  # their names in results
 MESH = [step * 10.0**power for power in range(5) for step in (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8)]
@@ -15,24 +14,14 @@ MESH = [step * 10.0**power for power in range(5) for step in (1, 1.5, 2, 2.5, 3,
 Finite = Annotated[float, Field(allow_inf_nan=False, gt=-1e30, lt=1e30)]
 
 
-class Counts(Settings):
-    """What a file of people needs beside its path."""
+class Counts(Measured):
+    """People in a raster, or in features. A feature without a `value` holds one."""
 
     year: Year | None = None
-    band: Band | None = None
-    nodata: float | None = None
-    scale: Positive | None = None
 
-
-class ComparedMap(Counts):
-    file: str = Field(min_length=1)
-    crs: Crs | None = None
-
-
-class GoldStandard(SpatialInput, Counts):
-    value: str | None = None  # the people at each point; without it, one
-    cell: Side | None = None  # of the square that each point stands for
-    anchor: Anchor = "centre"
+    @property
+    def as_layer(self) -> FileLayer:
+        return FileLayer(kind="extensive", **self.model_dump(exclude={"year"}))
 
     @model_validator(mode="after")
     def _counts_people(self) -> Self:
@@ -54,8 +43,8 @@ class Composite(Settings):
 
 
 class Compare(Workflow):
-    reference: GoldStandard | None = None
-    maps: dict[Name, ComparedMap] = Field(default_factory=dict)
+    reference: Counts | None = None
+    maps: dict[Name, Counts] = Field(default_factory=dict)
     by: Name | None = None
     year: Year | None = None  # by default, the reference's
     growth_rate: Finite | None = None

@@ -3,13 +3,11 @@
 from ecumene.common.problems import InputError, suggestion
 from ecumene.common.progress import say
 from ecumene.geo.grid import STUDY_GRID, Grid
-from ecumene.geo.kinds import EXTENSIVE
 from ecumene.geo.metres import square_side
 from ecumene.ingest.layers import load_layer
 from ecumene.ingest.loader import Loader
 from ecumene.study.base import Use
-from ecumene.study.layers import FileLayer
-from ecumene.study.workflows.compare import COMPOSITE, REFERENCE, Compare, ComparedMap, Composite
+from ecumene.study.workflows.compare import COMPOSITE, REFERENCE, Compare, Composite, Counts
 from ecumene.workflows.compare.methods.grids import around_study, kilometre_step, same_cells
 from ecumene.workflows.compare.methods.tallies import CLASS_BREAKS, EMPTY, POWERS, RATIO, URBAN
 from ecumene.workflows.compare.plan_reference import holds_homes, load_points, load_reference
@@ -81,13 +79,19 @@ def _check_names(settings: Compare, methods: list[str]) -> None:
             )
 
 
-def _load_map(loader: Loader, name: str, spec: ComparedMap) -> Entry:
-    layer = FileLayer(kind=EXTENSIVE.name, **spec.model_dump(exclude={"year"}))
-    if not (source := loader.source(layer)).is_raster:
-        raise InputError(f"{source.name} is not a raster. A compared map is a grid of people.")
-    with source.raster(layer) as raster:
-        whole = raster.grid(loader.grid.tile_size)
-    grid, step = around_study(whole, loader.grid, bool(loader.study.zones))
+def _load_map(loader: Loader, name: str, spec: Counts) -> Entry:
+    """A raster keeps its own cells. Features are shared out over the study's."""
+    layer, grid, step = spec.as_layer, loader.grid, kilometre_step(loader.grid)
+    if (source := loader.source(layer)).is_raster:
+        with source.raster(layer) as raster:
+            grid, step = around_study(raster.grid(grid.tile_size), grid, bool(loader.study.zones))
+    elif not spec.value:
+        raise InputError(f"{source.name} is not a raster, so name its column of people in `value`")
+    elif spec.x and not spec.cell:
+        raise InputError(
+            f"the rows of {source.name} are points. Give the side of the square that each stands "
+            "for in `cell`. Homes go in `reference`, which keeps them private."
+        )
     entry = Entry(name, "file", spec.year, f"compare.map.{name}", _grid_id(loader, grid), step)
     load_layer(loader, entry.layer_id, layer, entry.grid_id, use=Use.AMOUNT)
     return entry

@@ -20,15 +20,15 @@ from ecumene.ingest.tiling.rasters import RasterTiling
 from ecumene.study.base import Use
 from ecumene.study.catalogue import Layer
 from ecumene.study.layers import FileLayer
-from ecumene.study.workflows.compare import GoldStandard
+from ecumene.study.workflows.compare import Counts
 from ecumene.workflows.compare.methods.coasts import onto_land
 from ecumene.workflows.compare.methods.grids import around_study, is_coarser
 from ecumene.workflows.compare.methods.privacy import FEWEST_POINTS
 
 
-def load_reference(loader: Loader, spec: GoldStandard, grid_id: str) -> str:
+def load_reference(loader: Loader, spec: Counts, grid_id: str) -> str:
     """Load the reference onto a grid, and return the layer's id."""
-    name, source, layer = f"compare.reference.{grid_id}", loader.source(spec), _as_layer(spec)
+    name, source, layer = f"compare.reference.{grid_id}", loader.source(spec), spec.as_layer
     if not source.is_raster:
         return _add_features(loader, name, spec, grid_id, FeatureTiling if spec.cell else _Homes)
     if not _add_coarse(loader, name, source, layer, grid_id):
@@ -36,25 +36,21 @@ def load_reference(loader: Loader, spec: GoldStandard, grid_id: str) -> str:
     return name
 
 
-def holds_homes(loader: Loader, spec: GoldStandard) -> bool:
+def holds_homes(loader: Loader, spec: Counts) -> bool:
     return not (spec.cell or loader.source(spec).is_raster)
 
 
-def load_points(loader: Loader, spec: GoldStandard, grid_id: str) -> str:
+def load_points(loader: Loader, spec: Counts, grid_id: str) -> str:
     """Load the count of inhabited reference points in each cell, and return the layer's id."""
     return _add_features(loader, f"compare.points.{grid_id}", spec, grid_id, _Points)
 
 
-def _as_layer(spec: GoldStandard) -> FileLayer:
-    return FileLayer(kind=EXTENSIVE.name, **spec.model_dump(exclude={"year"}))
-
-
 def _add_features(
-    loader: Loader, name: str, spec: GoldStandard, grid_id: str, tiling: type[FeatureTiling]
+    loader: Loader, name: str, spec: Counts, grid_id: str, tiling: type[FeatureTiling]
 ) -> str:
     source, use = loader.source(spec), Use.NONE if tiling is _Points else Use.AMOUNT
     source.is_private = True
-    tiles = partial(tiling(source, _as_layer(spec), use).tiles, loader.grids[grid_id])
+    tiles = partial(tiling(source, spec.as_layer, use).tiles, loader.grids[grid_id])
     fingerprint = loader.fingerprint([source], spec)
     loader.add_tiles(Layer(name, None, EXTENSIVE, 0, "file", grid_id), fingerprint, tiles)
     return name
