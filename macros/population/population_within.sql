@@ -40,13 +40,24 @@
         chosen population_methods;
         shape geometry := ecumene_in_cells(geom);
         size integer := (select tile_size from grids where grid_id = 'study');
+        -- A method's name holds no colon, though a group's may.
+        group_name text := substring(method from ':(.*)');
     begin
+        method := case when not starts_with(method, ':') then split_part(method, ':', 1) end;
         select * into chosen from population_methods as methods
         where coalesce(methods.method = method, methods.is_default);
         if not found then
             raise invalid_parameter_value using
                 message = format('there is no population method %s', method),
-                hint = 'The table population_methods lists them.';
+                hint = 'The table population_methods lists them. Ask for a group as method:group.';
+        end if;
+        if group_name is not null then
+            perform from group_ledger as ledger where ledger.group_name = group_name limit 1;
+            if not found then
+                raise invalid_parameter_value using
+                    message = format('there is no group %s', group_name),
+                    hint = 'The table group_ledger lists them.';
+            end if;
         end if;
         year := coalesce(year, chosen.latest_year);
         if year <> all(chosen.years) then
@@ -60,14 +71,20 @@
         end if;
         return case when geom is not null then (
             select coalesce(sum(
-                ecumene_tile_people(maps.rast, box, st_intersection(shape, box), land.outline)
+                ecumene_tile_people(tiles.rast, box, st_intersection(shape, box), land.outline)
             ), 0)
-            from maps
+            from (
+                select tile_x, tile_y, rast from maps
+                where group_name is null and maps.map = chosen.method and maps.year = year
+                union all
+                select tile_x, tile_y, rast from group_maps as groups
+                where group_name is not null
+                    and (groups.method, groups.year, groups.group_name) = (chosen.method, year, group_name)
+            ) as tiles
             left join population_land as land using (tile_x, tile_y),
                 st_makeenvelope(tile_x * size, tile_y * size, (tile_x + 1) * size, (tile_y + 1) * size) as box
             where
-                maps.map = chosen.method and maps.year = year
-                and tile_x between floor(st_xmin(shape) / size)::bigint and floor(st_xmax(shape) / size)::bigint
+                tile_x between floor(st_xmin(shape) / size)::bigint and floor(st_xmax(shape) / size)::bigint
                 and tile_y between floor(st_ymin(shape) / size)::bigint and floor(st_ymax(shape) / size)::bigint
                 and st_intersects(shape, box)
         ) end;
@@ -75,5 +92,6 @@
     $$;
 
     comment on function population_within is
-        'People in a polygon, by exact cover of cells. By default the best method and latest year.';
+        'People in a polygon, by exact cover of cells. By default the default method and last census year. '
+        'A group is asked for as method:group, or as :group for the default method.';
 {% endmacro %}

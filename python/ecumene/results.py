@@ -1,5 +1,114 @@
-"""The Python API: a study's published results, as frames and arrays."""
+"""The Python API: running a study, and its results as frames, arrays and files."""
 
-from ecumene.outputs.results import Map, Results
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
 
-__all__ = ["Map", "Results"]
+import pandas as pd
+import sqlalchemy
+
+from ecumene import pipeline
+from ecumene.common.problems import InputError
+from ecumene.db.connect import Connection, connect
+from ecumene.outputs import results as published
+from ecumene.outputs.export.command import export
+from ecumene.outputs.export.target import replacing
+from ecumene.outputs.frames import spatial_frame
+from ecumene.outputs.results import Map
+from ecumene.study.read import study_from
+
+__all__ = ["Map", "Results", "open", "run"]
+
+AnyPath = str | os.PathLike[str]
+
+
+class Results(published.Results):
+    """A study's published results. Close them after use, or use them in a `with` block."""
+
+    def __repr__(self) -> str:
+        return f"<Results of {self.name}>"
+
+    def query(self, query: str, *parameters: object) -> pd.DataFrame:
+        """Any statement in the study's schema, with `%s` for each parameter.
+
+        Rows with shapes come as a GeoDataFrame. A parameter may be a Shapely geometry, in
+        longitude and latitude unless it has an SRID, or a GeoSeries or GeoDataFrame in any CRS,
+        which stands for the union of its shapes.
+        """
+        return spatial_frame(self.connection, query, parameters)
+
+    @cached_property
+    def engine(self) -> sqlalchemy.Engine:
+        """A SQLAlchemy engine whose connections search the study's schema first."""
+        return sqlalchemy.create_engine("postgresql+psycopg://", creator=self._connect)
+
+    def export(
+        self,
+        name: str,
+        path: AnyPath,
+        *,
+        year: int | None = None,
+        scenario: str | None = None,
+        integer: bool = False,
+    ) -> None:
+        """Write a map, layer, table or model, as `ecumene export` does."""
+        export(self, name, Path(path), year, scenario, integer)
+
+    def report(self, path: AnyPath) -> None:
+        """Write the report, as one HTML file."""
+        with published.Results(self.path or self.name) as own, replacing(Path(path), self) as draft:
+            draft.write_text(pipeline.report(own), encoding="utf-8")
+
+    def close(self) -> None:
+        if "engine" in vars(self):
+            self.engine.dispose()
+        super().close()
+
+    def _connect(self) -> Connection:
+        connection = connect(self.url, self.name)
+        connection.autocommit = False
+        return connection
+
+
+def run(
+    study: AnyPath | Mapping[str, Any],
+    *,
+    folder: AnyPath = ".",
+    full_refresh: bool = False,
+    replace: bool = False,
+) -> Results:
+    """Check, load and build a study, and open its results.
+
+    Args:
+        study: The path of a study file, or a dict with its keys. In a dict, `data` takes a
+            DataFrame, a GeoDataFrame or an open rasterio dataset in place of `file`.
+        folder: Where the relative paths of a dict start.
+        full_refresh: Load every source and fit every model again.
+        replace: Take the place of another file's study of this name.
+
+    Raises:
+        InputError: Something is wrong in the study or its data. The last results stand.
+    """
+    if isinstance(study, Mapping):
+        settings = study_from(dict(study))
+        pipeline.run_study(settings, Path(folder).absolute(), full_refresh, replace=replace)
+        return Results(settings.name)
+    pipeline.run(_path(study, "a dict"), full_refresh, replace)
+    return Results(Path(study))
+
+
+def open(study: AnyPath) -> Results:
+    """Open the results of a study that has run, by the path of its file or by its name.
+
+    Raises:
+        InputError: There is no such study, or it has no results.
+    """
+    return Results(_path(study, "its name"))
+
+
+def _path(study: object, otherwise: str) -> Path:
+    if not isinstance(study, str | os.PathLike):
+        raise InputError(f"give the path of a study file or {otherwise}, not {study!r:.60}")
+    return Path(study)

@@ -56,5 +56,17 @@ models:
       - {name: relative_error_pct, data_type: float8}
       - {name: level_position, data_type: integer}
 
+  - name: int_summary_people
+    description: A zone in a year, with the default method's people and its groups in order of name.
+
+  - name: int_summary_whole
+    description: The same in whole people.
+    columns:
+      - {name: level, data_type: text}
+      - {name: year, data_type: integer}
+      - {name: zone_id, data_type: text}
+      - {name: whole, data_type: bigint}
+      - {name: groups, data_type: "float8[]"}
+
   - name: int_population_metrics
     description: A score of a population method, in the form of `metrics`.

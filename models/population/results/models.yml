@@ -23,13 +23,14 @@ models:
   - name: population_cells
     description: An inhabited cell. Filter on `tile_geom` as well as `geom`, to skip whole tiles.
     data_tests:
-      - ecumene_one_row_per: {arguments: {key: [method, year, geom]}}
+      - ecumene_one_row_per: {arguments: {key: [cell_id]}}
     columns:
       - *method
       - *year
       - {name: population, data_type: float8, description: The people in the cell.}
       - {name: geom, data_type: "geometry(Point,4326)", description: The cell's centre.}
       - {name: tile_geom, data_type: "geometry(Polygon,4326)", description: An outline around the cell's tile.}
+      - {name: cell_id, data_type: bigint, description: "A key for GIS programs, made of the method, year and cell."}
 
   - name: population_land
     description: A tile in which the source zones cover some cells in part. For `population_within`.
@@ -45,7 +46,7 @@ models:
   - name: zone_estimates
     description: A zone of any level, with a map's people in it. `zone_population` adds its shape.
     config:
-      indexes: [{columns: [level, zone_id]}]
+      indexes: [{columns: [level, zone_id]}, {columns: [row_id]}]
     data_tests:
       - ecumene_one_row_per: {arguments: {key: [method, year, level, zone_id]}}
     columns:
@@ -63,6 +64,7 @@ models:
         data_type: float8
         description: (estimate − census) / census. Null without a census above 0, in an unscored zone, or if projected.
       - *basis
+      - &row_id {name: row_id, data_type: integer, description: "A key for GIS programs, new with each run."}
 
   - name: zone_population
     description: A zone of any level, with its shape and a map's people in it.
@@ -79,6 +81,7 @@ models:
       - &label {name: label, data_type: text, description: "The zone's name, or else its id."}
       - {name: geom, data_type: "geometry(MultiPolygon,4326)", description: The zone's outline.}
       - *basis
+      - *row_id
 
   - name: population_unscored
     description: A validation zone that reaches past the source zones, and is left out of all scores.

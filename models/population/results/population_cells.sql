@@ -4,6 +4,10 @@
     (
         select
             cell.population,
+            (
+                (methods.position::bigint * cardinality(methods.years) + array_position(methods.years, maps.year))
+                * grids.height + maps.tile_y * grids.tile_size + (cell.n - 1) / grids.tile_size
+            ) * grids.width + maps.tile_x * grids.tile_size + mod(cell.n - 1, grids.tile_size) as cell_id,
             grids.west + grids.cell_width
             * (maps.tile_x * grids.tile_size + mod(cell.n - 1, grids.tile_size) + 0.5::float8) as x,
             grids.north - grids.cell_height
@@ -25,7 +29,8 @@ select
         ),
         4326
     )::geometry (point, 4326) as geom,
-    maps.tile_geom
+    maps.tile_geom,
+    cells.cell_id
 from {{ ref('maps') }} as maps
 inner join {{ ref('population_methods') }} as methods on maps.map = methods.method
 inner join {{ ref('grids') }} as grids on maps.grid_id = grids.grid_id
@@ -40,7 +45,8 @@ select
     maps.year,
     tile.people[points.path[1]] as population,
     points.geom::geometry (point, 4326) as geom,
-    maps.tile_geom
+    maps.tile_geom,
+    tile.ids[points.path[1]] as cell_id
 from {{ ref('maps') }} as maps
 inner join {{ ref('population_methods') }} as methods on maps.map = methods.method
 inner join {{ ref('grids') }} as grids on maps.grid_id = grids.grid_id
@@ -48,6 +54,7 @@ cross join
     lateral (
         select
             array_agg(cells.population) as people,
+            array_agg(cells.cell_id) as ids,
             st_collect(st_point(cells.x, cells.y)) as centres
         from {{ inhabited }} as cells
     ) as tile

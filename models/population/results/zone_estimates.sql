@@ -62,7 +62,8 @@ select
         when unscored.outside_pct is null and each_zone.basis = 'census'
             then {{ ecumene_relative_error_pct('coalesce(sums.people, 0)', 'census.population') }}
     end as relative_error_pct,
-    each_zone.basis
+    each_zone.basis,
+    (row_number() over (order by method, year, level, zone_id))::integer as row_id
 from each_zone
 left join sums using (method, year, level, zone_id)
 left join {{ ref('population_unscored') }} as unscored using (level, zone_id)

@@ -10,7 +10,8 @@ select
     estimates.relative_error_pct,
     zones.label,
     zones.geom,
-    estimates.basis
+    estimates.basis,
+    estimates.row_id
 from {{ ref('zone_estimates') }} as estimates
 inner join {{ ref('zones') }} as zones
     on estimates.level = zones.level and estimates.zone_id = zones.zone_id

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -18,8 +17,12 @@ from ecumene.db.ownership import require_own
 from ecumene.db.schemas import Schemas, require_raw, require_results
 from ecumene.db.session import TileReader, read_frame, read_grids
 from ecumene.geo.grid import STUDY_GRID, Array, Grid
+from ecumene.outputs.layers import layer_names, layer_reader
 from ecumene.study.read import read_study
 from ecumene.study.schema import Study
+
+LAYER = "layer:"  # before a name, asks for the layer even if a map has that name too
+
 
 
 class Map(NamedTuple):
@@ -28,15 +31,18 @@ class Map(NamedTuple):
 
 
 class Results:
-    """Open with the path of a study file, and close after use or use in a `with` block."""
+    """Open with a study's file or name, and close after use or use in a `with` block."""
 
     def __init__(self, study: str | Path) -> None:
-        self.path = Path(study)
-        self.name = read_study(self.path).name
-        self.connection = connect(database_url(), self.name)
+        is_name = str(study).isidentifier() and not Path(study).is_file()
+        self.path = None if is_name else Path(study).absolute()
+        self.name = str(study) if is_name else read_study(Path(study)).name
+        self.url = database_url()
+        self.connection = connect(self.url, self.name)
         try:
             require_results(self.connection, Schemas.of(self.name))
-            require_own(self.connection, self.name, self.path, published=True)
+            if self.path:
+                require_own(self.connection, self.name, self.path, published=True)
         except InputError:
             self.close()
             raise
@@ -72,12 +78,12 @@ class Results:
             query = "select * from runs where published_at is not null order by run_id desc limit 1"
             return dict(self.query(query).iloc[0])
 
-    @cached_property
+    @property
     def study(self) -> Study:
         """The settings that gave the results, which the study file may no longer have."""
         return Study.model_validate(self.published_run()["settings"])
 
-    @cached_property
+    @property
     def grids(self) -> dict[str, Grid]:
         return read_grids(self.connection)
 
@@ -89,6 +95,15 @@ class Results:
         """Any query in the study's schema, with `%s` for each parameter."""
         return read_frame(self.connection, query, parameters)
 
+    def levels(self) -> list[str]:
+        """The levels of zones. Those without a census come first, as they are the questions."""
+        zones = self.study.zones
+        return sorted(zones, key=lambda level: zones[level].census is not None)
+
+    def layers(self) -> list[str]:
+        """The loaded and derived layers, if this login may read them."""
+        return layer_names(self.connection, Schemas.of(self.name))
+
     def tables(self) -> list[str]:
         """The tables and views in the study's schema."""
         query = (
@@ -99,14 +114,17 @@ class Results:
     def table(self, name: str) -> pd.DataFrame:
         if name not in (tables := self.tables()):
             raise InputError(f"there is no table named `{name}`. {suggestion(name, tables)}")
-        return read_frame(self.connection, sql.SQL("select * from {}").format(sql.Identifier(name)))
+        return self.query(sql.SQL("select * from {}").format(sql.Identifier(name)).as_string())
 
     def maps(self) -> pd.DataFrame:
         """A row of map, scenario and year for each output map."""
         return self.query("select distinct map, scenario, year from maps order by 1, 2, 3")
 
     def map(self, name: str, year: int | None = None, scenario: str | None = None) -> Map:
-        """A map over its whole grid, by default for its latest year."""
+        """A map or layer over its whole grid, by default for its latest year.
+
+        That of a population method is its last census year, even if later ones are projected.
+        """
         with self.snapshot():
             reader = self.reader(name, year, scenario)
             return Map(reader.whole(), reader.grid)
@@ -123,14 +141,24 @@ class Results:
 
     def reader(self, name: str, year: int | None = None, scenario: str | None = None) -> TileReader:
         """A reader of windows of a map, for those too large to hold whole."""
-        if ":" in name:
+        method, _, group = name.partition(":")
+        if name.startswith(LAYER) and not (
+            method in self.study.methods and group in self.study.groups
+        ):
+            return self._layer_reader(name.removeprefix(LAYER), year, scenario)
+        if year is None:
+            query = "select latest_year from population_methods where method = %s"
+            year = scalar(self.connection, query, method)
+        if group:
             return self._group_reader(name, year)
         found = self.connection.execute(
             "select distinct scenario, year, grid_id, fill from maps where map = %s order by 2",
             [name],
         ).fetchall()
         if not found:
-            names = list(self.maps()["map"].unique())
+            if any(name in (x, x.split(".")[0]) for x in self.layers()):
+                return self._layer_reader(name, year, scenario)
+            names = [*self.maps()["map"].unique(), *self.layers()]
             raise InputError(f"there is no map named `{name}`. {suggestion(name, names)}")
         scenarios = sorted({row[0] for row in found}, key=str)
         if scenario is None and len(scenarios) > 1:
@@ -152,6 +180,11 @@ class Results:
             self.connection, "maps", grid, fill, map=name, scenario=scenario, year=year
         )
 
+    def _layer_reader(self, name: str, year: int | None, scenario: str | None) -> TileReader:
+        if scenario is not None:
+            raise InputError(f"`{name}` is a layer, and has no scenarios")
+        return layer_reader(self.connection, Schemas.of(self.name), name, year)
+
     def _group_reader(self, name: str, year: int | None) -> TileReader:
         """A group's map is asked for as `method:group`."""
         query = (
@@ -165,5 +198,5 @@ class Results:
         if year is not None and year not in years:
             raise InputError(f"`{name}` has no map for {year}; it is for {listing(years)}")
         method, group = name.split(":", 1)
-        key = {"method": method, "group_name": group, "year": year or years[-1]}
+        key = {"method": method, "group_name": group, "year": year}
         return TileReader(self.connection, "group_maps", self.grid, 0, **key)

@@ -25,19 +25,19 @@ def export(
                 write_map(draft, reader.grid, reader.tile)
         elif suffix == ".safetensors":
             draft.write_bytes(results.model(name, year))
-        elif year or scenario or integer:
-            raise InputError("--year, --scenario and --integer are for maps, which go to .tif")
+        elif scenario or integer or (year and name == "all"):
+            raise InputError("--scenario and --integer are for maps, and --year is not for `all`")
         elif name == "all":
             if suffix != ".duckdb":
                 raise InputError("`all` goes to a .duckdb file")
             tables.write_all(results, draft)
         elif name not in results.tables():
-            if name in set(results.maps()["map"]):
+            if name in (*results.maps()["map"], *results.layers()):
                 raise InputError(f"`{name}` is a map, so it goes to a .tif file")
             raise InputError(
                 f"there is no table named `{name}`. {suggestion(name, results.tables())}"
             )
         elif suffix in tables.SUFFIXES:
-            tables.write_table(results, name, draft)
+            tables.write_table(results, name, draft, year)
         else:
             raise InputError(f"a table goes to a file ending in {', '.join(tables.SUFFIXES)}")

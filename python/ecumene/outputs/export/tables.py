@@ -1,4 +1,4 @@
-"""A result table as CSV, Parquet or GeoPackage, or all of them as one DuckDB file."""
+"""A result table as CSV, Excel, Parquet or GeoPackage, or all of them as one DuckDB file."""
 
 import itertools
 import json
@@ -11,8 +11,9 @@ import pyarrow as pa
 import pyarrow.parquet
 from psycopg import sql
 
-from ecumene.common.problems import InputError
+from ecumene.common.problems import InputError, listing
 from ecumene.common.progress import tracked
+from ecumene.db.connect import scalar
 from ecumene.db.rows import BATCH, TILE_BATCH, stream_rows
 from ecumene.outputs.export.target import INCOMPLETE
 from ecumene.outputs.export.text import write_csv
@@ -28,13 +29,15 @@ ARROW_TYPES = {
     "bytea": pa.binary(),
     "timestamp with time zone": pa.timestamp("us", "UTC"),
 }
-SUFFIXES = (".csv", ".parquet", ".gpkg")
+SUFFIXES = (".csv", ".xlsx", ".parquet", ".gpkg")
 
 
 class _Source:
     """A relation as Arrow batches. Shapes are WKB or WKT, and types without a match are text."""
 
-    def __init__(self, results: Results, name: str, wkt: bool = False) -> None:
+    def __init__(
+        self, results: Results, name: str, suffix: str = "", year: int | None = None
+    ) -> None:
         self.results, self.name = results, name
         self.count = 0  # of the rows drawn so far
         self.types: dict[str, str] = dict(
@@ -46,7 +49,10 @@ class _Source:
         )
         if "geom" in self.types:
             self.types.pop("tile_geom", None)  # only there to speed up filters
+        if suffix == ".xlsx":  # an outline would overflow a cell
+            self.types = {x: kind for x, kind in self.types.items() if kind != "geometry"}
         self.shapes = [column for column, kind in self.types.items() if kind == "geometry"]
+        wkt = suffix == ".csv"
         forms = {
             "geometry": ("st_astext({})", pa.string()) if wkt else ("st_asbinary({})", pa.binary()),
             "raster": ("st_asbinary({})", pa.binary()),
@@ -55,13 +61,26 @@ class _Source:
         }
         chosen = {x: forms.get(kind, ("{}::text", pa.string())) for x, kind in self.types.items()}
         self.schema = pa.schema([(column, arrow) for column, (_, arrow) in chosen.items()])
-        self.query = sql.SQL("select {} from {}").format(
+        self.chosen = sql.SQL("from {}").format(sql.Identifier(name))
+        if year is not None:
+            self._require_year(year)
+            self.chosen += sql.SQL(" where year = {}").format(year)
+        self.query = sql.SQL("select {} {} {}").format(
             sql.SQL(", ").join(
                 sql.SQL(f).format(sql.Identifier(x)) for x, (f, _) in chosen.items()
             ),
-            sql.Identifier(name),
+            self.chosen,
+            sql.SQL("order by row_id" if "row_id" in self.types else ""),
         )
         self.batch = TILE_BATCH if "raster" in self.types.values() else BATCH
+
+    def _require_year(self, year: int) -> None:
+        if "year" not in self.types:
+            raise InputError(f"`{self.name}` has no column `year`, so leave --year out")
+        query = sql.SQL("select distinct year {} order by 1").format(self.chosen)
+        if year not in (years := [x for (x,) in self.results.connection.execute(query)]):
+            has = listing(filter(None, years)) or "none"
+            raise InputError(f"`{self.name}` has no rows for {year}; its years are {has}")
 
     def rows(self) -> Iterator[tuple[object, ...]]:
         for row in stream_rows(self.results.connection, self.query, batch=self.batch):
@@ -75,18 +94,33 @@ class _Source:
         return pa.RecordBatchReader.from_batches(self.schema, tracked(batches, self.name))
 
 
-def write_table(results: Results, name: str, path: Path) -> None:
+def write_table(results: Results, name: str, path: Path, year: int | None = None) -> None:
     suffix = path.suffix.lower()
-    source = _Source(results, name, wkt=suffix == ".csv")
+    source = _Source(results, name, suffix, year)
     if suffix != ".parquet" and "raster" in source.types.values():
         raise InputError(f"`{name}` holds rasters. Export one map by its name to a .tif file.")
     if suffix == ".csv":
         with path.open("w", encoding="utf-8", newline="") as file:
             write_csv(file, source.schema.names, source.rows())
+    elif suffix == ".xlsx":
+        _write_workbook(source, path, year)
     elif suffix == ".parquet":
         _write_parquet(source, path)
     else:
         _write_geopackage(source, path)
+
+
+def _write_workbook(source: _Source, path: Path, year: int | None) -> None:
+    from ecumene.outputs.export.spreadsheet import MOST_ROWS, Sheet, require_room, write_workbook
+    from ecumene.outputs.export.summary_sheets import summary_sheets
+
+    if source.name == "zone_summary":
+        write_workbook(path, summary_sheets(source.results, year))
+        return
+    count = sql.SQL("select count(*) from (select {} limit {}) as first_rows")
+    rows = scalar(source.results.connection, count.format(source.chosen, MOST_ROWS + 1))
+    require_room(rows, f"`{source.name}`")
+    write_workbook(path, [Sheet(source.name, source.schema.names, source.rows())])
 
 
 def _write_parquet(source: _Source, path: Path) -> None:
@@ -103,7 +137,13 @@ def _write_geopackage(source: _Source, path: Path) -> None:
     import pyogrio
     from pyogrio.errors import DataLayerError, DataSourceError
 
-    shape = {"geometry_name": "geom", "geometry_type": "Unknown", "crs": "EPSG:4326"}
+    # With a declared type, QGIS opens the layer without scanning it for sublayers.
+    query = (
+        "select postgis_typmod_type(atttypmod) from pg_attribute where attrelid = %s::regclass "
+        "and attname = 'geom' and postgis_typmod_type(atttypmod) ~ '(Point|String|Polygon)$'"
+    )
+    kind = scalar(source.results.connection, query, sql.Identifier(source.name).as_string())
+    shape = {"geometry_name": "geom", "geometry_type": kind or "Unknown", "crs": "EPSG:4326"}
     options = shape if "geom" in source.shapes else {}
     try:
         pyogrio.write_arrow(source.batches(), path, layer=source.name, driver="GPKG", **options)

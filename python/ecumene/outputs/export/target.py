@@ -35,8 +35,10 @@ def replacing(path: Path, results: Results) -> Iterator[Path]:
 
 def _inputs(results: Results) -> Iterator[Path]:
     """The study file, the files of its last load and run, and those that it names now."""
-    folder = results.path.parent
-    yield results.path
+    stored = results.published_run().get("study_file")
+    study = results.path or Path(stored or "no file").absolute()
+    folder = study.parent
+    yield study
     query = """
         select jsonb_object_keys(inputs) from runs where run_id in (
             (select max(run_id) from runs where inputs is not null),
@@ -44,7 +46,7 @@ def _inputs(results: Results) -> Iterator[Path]:
         )
     """
     yield from (folder / file for (file,) in results.connection.execute(query))
-    for file in read_study(results.path).named_files():
+    for file in (read_study(results.path) if results.path else results.study).named_files():
         with suppress(InputError), offline():  # a faulty entry is for `check` to report
             for path in files.series(folder, file).values():
                 yield from files.companions(path)

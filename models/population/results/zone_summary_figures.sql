@@ -1,0 +1,48 @@
+{{ config(indexes=[{'columns': ['row_id']}, {'columns': ['level', 'zone_id']}]) }}
+
+with estimates as (
+    select
+        method,
+        year,
+        level,
+        zone_id,
+        null as group_name,
+        0 as position,
+        zones.estimate,
+        intervals.lower,
+        intervals.upper,
+        zones.basis
+    from {{ ref('zone_estimates') }} as zones
+    left join {{ ref('population_intervals') }} as intervals using (method, year, level, zone_id)
+
+    union all
+
+    select
+        method,
+        year,
+        level,
+        zone_id,
+        group_name,
+        row_number() over (partition by method, year, level, zone_id order by group_name) as position,
+        zones.estimate,
+        null as lower,
+        null as upper,
+        zones.basis
+    from {{ ref('zone_groups') }} as zones
+)
+
+select
+    (row_number() over (order by level, year, zone_id, estimates.position))::integer as row_id,
+    level,
+    zone_id,
+    year,
+    estimates.group_name,
+    estimates.estimate,
+    estimates.lower,
+    estimates.upper,
+    coalesce(rounded.groups[estimates.position]::bigint, rounded.whole) as whole,
+    estimates.basis,
+    method
+from estimates
+inner join {{ ref('int_summary_whole') }} as rounded using (level, year, zone_id)
+where method = (select method from {{ ref('population_methods') }} where is_default)

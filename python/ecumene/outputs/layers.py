@@ -1,0 +1,56 @@
+"""A study's layers, loaded or derived. They are not published, so only its owner can read them."""
+
+from psycopg import sql
+
+from ecumene.common.problems import InputError, listing, suggestion
+from ecumene.db.connect import Connection, scalar
+from ecumene.db.schemas import Schemas, require_raw
+from ecumene.db.session import TileReader
+from ecumene.geo.grid import Grid
+from ecumene.study.catalogue import UNKNOWN
+
+ALL_TILES = "int_tiles_after_population"  # the model that holds every derived layer
+
+NAMES = "select distinct layer from {} where origin <> 'method' and not starts_with(layer, %s)"
+SERIES = """
+select year, layer_id, origin, fill, wkt, west, north, cell_width, cell_height, width, height,
+    tile_size, srid
+from {} join {} using (grid_id) where layer = %s and origin <> 'method' order by year
+"""
+
+
+def layer_names(connection: Connection, schemas: Schemas) -> list[str]:
+    """A band is named `layer.band`. There are none for a login that cannot see the raw schema."""
+    query = "select has_schema_privilege(oid, 'usage') from pg_namespace where nspname = %s"
+    if not scalar(connection, query, schemas.raw):
+        return []
+    names = sql.SQL(NAMES).format(sql.Identifier(schemas.raw, "layers"))
+    return sorted(name for (name,) in connection.execute(names, [UNKNOWN]))
+
+
+def layer_reader(
+    connection: Connection, schemas: Schemas, name: str, year: int | None
+) -> TileReader:
+    """A layer as it was last loaded, by default in its latest year."""
+    require_raw(connection, schemas, "layers are kept in")
+    if name not in (names := layer_names(connection, schemas)):
+        if not names:
+            raise InputError("there are no layers, or this login may only read the results")
+        if bands := [x for x in names if x.startswith(f"{name}.")]:
+            raise InputError(f"`{name}` has several bands. Choose one of {listing(bands)}.")
+        raise InputError(f"there is no layer named `{name}`. {suggestion(name, names)}")
+    layers, grids, builds, tiles = (
+        sql.Identifier(schemas.raw, table) for table in ("layers", "grids", "builds", "tiles")
+    )
+    rows = connection.execute(sql.SQL(SERIES).format(layers, grids), [name])
+    by_year = {row[0]: row[1:] for row in rows}
+    if year is not None and year not in by_year:
+        years = listing(filter(None, by_year)) or "no particular year"
+        raise InputError(f"`{name}` has no layer for {year}; it is for {years}")
+    layer_id, origin, fill, *grid = by_year[year] if year else list(by_year.values())[-1]
+    if origin != "file":
+        built = sql.SQL("select true from {} where model = %s").format(builds)
+        if not scalar(connection, built, f"model.ecumene.{ALL_TILES}"):
+            raise InputError(f"`{name}` has not been computed since the last load. Run the study.")
+        tiles = sql.Identifier(schemas.work, ALL_TILES)
+    return TileReader(connection, tiles.as_string(), Grid(*grid), fill, layer_id=layer_id)
