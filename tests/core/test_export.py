@@ -1,5 +1,6 @@
 import duckdb
 import numpy as np
+import openpyxl
 import pandas as pd
 import pyogrio
 import pytest
@@ -8,6 +9,7 @@ import shapely
 
 from ecumene.common.problems import InputError
 from ecumene.outputs.export.command import export
+from ecumene.outputs.export.spreadsheet import Sheet, write_workbook
 from ecumene.outputs.results import Results
 from support import CELL, NORTH, WEST
 
@@ -39,6 +41,33 @@ def test_tables_keep_their_rows_ids_and_shapes(towns, tmp_path):
     assert (about["features"], about["crs"]) == (64, "EPSG:4326")
 
 
+def test_the_summary_goes_to_a_geopackage_and_any_table_to_a_workbook(towns, tmp_path):
+    about = pyogrio.read_info(exported(towns, "zone_summary", tmp_path / "zones.gpkg", 2020))
+    assert (about["features"], about["geometry_type"]) == (6, "MultiPolygon")
+    assert list(pd.read_csv(exported(towns, "zone_summary", tmp_path / "zones.csv")).whole) == [
+        *(300, 100),
+        *(25, 75, 75, 225),
+    ]
+    table = pd.read_excel(exported(towns, "zone_population", tmp_path / "z.xlsx"), dtype=object)
+    assert set(table.zone_id) == {"0", "1", "2", "3", "east", "west"} and "geom" not in table
+    assert len(pd.read_excel(exported(towns, "runs", tmp_path / "runs.xlsx")))
+
+
+def test_text_stays_text_in_a_workbook(tmp_path):
+    texts = ["=1+1", "007", "#N/A", "1e5", "+cmd", "Zoë\n北京"]
+    titles = ["a/b", "A:B", "x" * 40, "x" * 41, "History"]
+    write_workbook(tmp_path / "t.xlsx", [Sheet(x, ["=a"], [[*texts, "\a", 7]]) for x in titles])
+    book = openpyxl.load_workbook(tmp_path / "t.xlsx")
+    assert book.sheetnames == ["a_b", "2 A_B", "x" * 31, "4 " + "x" * 29, "5 History"]
+    assert [cell.value for cell in book.active[2]] == [*texts, "_x0007_", 7]
+    assert [cell.data_type for cell in (book.active["A1"], *book.active[2])] == [*"s" * 8, "n"]
+
+
+def test_a_layer_is_exported_even_if_a_map_has_its_name(towns, tmp_path):
+    with rasterio.open(exported(towns, "layer:homes", tmp_path / "homes.tif")) as file:
+        assert file.read(1).tolist() == [[1, 1, 3, 3] * 2] * 4
+
+
 def test_all_goes_to_one_duckdb_file(towns, tmp_path):
     with duckdb.connect(exported(towns, "all", tmp_path / "all.duckdb")) as file:
         names = {name for (name,) in file.sql("show tables").fetchall()}
@@ -59,7 +88,10 @@ def test_whole_people_keep_each_zones_total(new_project, tmp_path):
     project.write(
         grid={"crs": "EPSG:3035", "cell": CELL, "tile": 16},
         zones={"zones": project.zones("zones.gpkg", zones, [60, 987_654_321, 3, 7])},
-        layers={"w": project.raster("w.tif", random.uniform(1, 2, (30, 41)))},
+        layers={
+            "w": project.raster("w.tif", random.uniform(1, 2, (30, 41))),
+            "far": {"distance_to": "w"},
+        },
         population={"from": "zones", "methods": {"w": {"weight": "w"}}},
     ).run()
     with rasterio.open(exported(project, "w", tmp_path / "w.tif", integer=True)) as file:
@@ -67,6 +99,13 @@ def test_whole_people_keep_each_zones_total(new_project, tmp_path):
     assert whole.dtype == np.int32
     assert [part.sum() for part in np.hsplit(whole, [20, 40])] == [60, 987_654_321 + 3, 7]
     assert abs(whole - project.map("w")).max() < 1.1
+    summary = project.rows("select whole from zone_summary order by zone_id")
+    assert summary == [(3,), (7,), (60,), (987_654_321,)]
+    with rasterio.open(exported(project, "far", tmp_path / "far.tif")) as file:
+        assert (file.read(1) == 0).all()
+    project.raster("w.tif", np.ones((30, 41)))
+    with pytest.raises(InputError, match="not been computed since the last load"):
+        exported(project.load(), "far", tmp_path / "far.tif")
 
 
 @pytest.mark.parametrize(
@@ -74,6 +113,10 @@ def test_whole_people_keep_each_zones_total(new_project, tmp_path):
     [
         ("hmoes", "kept.tif", None, "Did you mean `homes`"),
         ("homes", "kept.tif", 1999, "no map for 1999; it is for 2020"),
+        ("layer:hmoes", "kept.tif", None, "no layer named `hmoes`. Did you mean `homes`"),
+        ("layer:homes", "kept.tif", 1999, "no layer for 1999"),
+        ("zone_summary", "kept.xlsx", 1999, "no rows for 1999; its years are 2020"),
+        ("zones", "kept.csv", 2020, "no column `year`"),
         ("homes", "kept.csv", None, "goes to a .tif"),
         ("metrics", "kept.txt", None, "ending in .csv"),
         ("all", "kept.csv", None, "goes to a .duckdb"),

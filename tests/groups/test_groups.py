@@ -1,6 +1,8 @@
 """Age and sex groups, on one study whose every cell can be worked out by hand."""
 
 import numpy as np
+import openpyxl
+import psycopg
 import pytest
 import rasterio
 from shapely import box
@@ -98,6 +100,38 @@ def test_groups_are_read_and_scored_on_other_levels(project):
         "where (model, scope, group_name, metric) = ('weighted', 'halves', 'men', 'mae')"
     )
     assert mae == pytest.approx(6, rel=1e-5)
+
+
+def test_population_within_takes_a_group(project):
+    query = "select population_within(geom, %s, %s) from zones where zone_id = 'south'"
+    assert project.value(query, "weighted:men", 2020) == pytest.approx(98, rel=1e-4)
+    default = project.value("select method from population_methods where is_default")
+    assert project.value(query, f":{ODD}", 2022) == project.value(query, f"{default}:{ODD}", 2022)
+    with pytest.raises(psycopg.errors.InvalidParameterValue, match="no group man"):
+        project.value(query, "weighted:man", 2020)
+
+
+def test_the_summary_gives_whole_people_that_add_up(project):
+    rows = project.frame("select * from zone_summary")
+    assert rows.row_id.is_unique and len(rows) == 6 * 3 * 3
+    assert (abs(rows.whole - rows.estimate) < 1).all()
+    zones = rows[rows.group_name.isna()].set_index(["level", "year", "zone_id"]).whole.sort_index()
+    groups = rows.dropna(subset="group_name")
+    assert list(groups.groupby(["level", "year", "zone_id"]).whole.sum()) == list(zones)
+    assert list(zones.groupby(["level", "year"]).sum()) == [16, 239, 289] * 2
+    men = groups[groups.group_name == "men"].groupby(["level", "year"]).whole.sum()
+    assert list(men) == [16, 142, 172] * 2
+
+
+def test_the_workbook_has_a_sheet_for_each_level_and_groups_as_columns(project, tmp_path):
+    with Results(project.path) as results:
+        export(results, "zone_summary", tmp_path / "all.xlsx", 2020, None, False)
+    book = openpyxl.load_workbook(tmp_path / "all.xlsx")
+    assert book.sheetnames == ["towns", "halves", "About"]
+    assert list(book["towns"].values)[:2] == [
+        ("level", "zone_id", "label", "year", "basis", "people", "men", ODD),
+        ("towns", "east", "east", 2020, "census", 64, 16, 48),
+    ]
 
 
 def test_a_projected_year_is_mapped_and_never_called_counted(project):

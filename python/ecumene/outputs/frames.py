@@ -15,7 +15,12 @@ from ecumene.db.connect import Connection, scalar
 
 LONLAT = 4326
 # The faults of a statement or of its values, as against those of the server.
-BAD_STATEMENTS = (psycopg.ProgrammingError, psycopg.DataError, psycopg.IntegrityError, psycopg.InternalError)
+BAD_STATEMENTS = (
+    psycopg.ProgrammingError,
+    psycopg.DataError,
+    psycopg.IntegrityError,
+    psycopg.InternalError,
+)
 
 
 def spatial_frame(connection: Connection, query: str, parameters: Sequence[object]) -> pd.DataFrame:

@@ -24,7 +24,6 @@ from ecumene.study.schema import Study
 LAYER = "layer:"  # before a name, asks for the layer even if a map has that name too
 
 
-
 class Map(NamedTuple):
     cells: Array  # float32, [row, column] from the north-west, NaN for nodata
     grid: Grid

@@ -1,4 +1,4 @@
-"""The whole report: the answers first, a section for each workflow, then inputs and limits."""
+"""The whole report: the answers first, a section for each workflow, limits and an appendix."""
 
 import warnings
 from collections.abc import Callable, Mapping
@@ -29,7 +29,10 @@ def page(results: Results, writers: Mapping[str, Callable[[Results, Section], No
     template = files(__package__).joinpath("page.html").read_text("utf-8")
     jinja = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     return jinja.from_string(template).render(
-        study=results.study, run=run, sections=[*sections, inputs]
+        study=results.study,
+        run=run,
+        sections=sections,
+        appendix=[*(x.appendix for x in sections if x.appendix.blocks), inputs],
     )
 
 

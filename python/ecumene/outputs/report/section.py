@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -25,6 +26,11 @@ class Section:
         """A further section of the same workflow."""
         self.following.append(Section(title))
         return self.following[-1]
+
+    @cached_property
+    def appendix(self) -> "Section":
+        """This section's part of the appendix, for tuning and other workings."""
+        return Section(self.title)
 
     def answer(self, sentence: str) -> None:
         """A finding for the top of the report."""
@@ -53,10 +59,11 @@ class Section:
         caption: str,
         decimals: Mapping[str, int] | None = None,
         titles: Mapping[str, str] | None = None,
+        unfolded: bool = False,
     ) -> None:
         """A table without its empty columns. With `titles`, only those columns, under those names.
 
-        A long one starts folded, and a very long one is cut.
+        A long one scrolls, and starts folded unless `unfolded`. A very long one is cut.
         """
         frame = frame[list(titles)].rename(columns=titles) if titles else frame
         frame = frame.dropna(axis="columns", how="all")
@@ -69,6 +76,7 @@ class Section:
             {
                 "kind": "table",
                 "caption": caption,
+                "unfolded": unfolded,
                 "columns": columns,
                 "rows": list(zip(*(column.texts for column in columns), strict=True)),
             }

@@ -1,10 +1,11 @@
-"""The report's section on population: the maps, the ledger, and the errors on finer zones."""
+"""The report's sections on population: the people, then the methods and their errors."""
 
 import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import BoundaryNorm, ListedColormap
+from matplotlib.figure import Figure
 
 from ecumene.geo.grid import Window
 from ecumene.outputs.report import maps
@@ -12,8 +13,8 @@ from ecumene.outputs.report.figures import COLOURS, GREY, log_scale, panels
 from ecumene.outputs.report.section import Section
 from ecumene.outputs.results import Results
 from ecumene.study.workflows.population import Population
-from ecumene.workflows.population import report_groups, report_learned
-from ecumene.workflows.population.summary import unscored
+from ecumene.workflows.population import report_groups, report_learned, report_zones
+from ecumene.workflows.population.answers import unscored, zone_count
 
 MOST_PANELS = 6
 BANDS = np.arange(-100, 101, 25)
@@ -33,9 +34,9 @@ select
     sum(census) as "Counted",
     sum(placed) as "Placed",
     count(*) as "Zones",
-    count(*) filter (where fallback = 'unmasked') as "Without the mask",
-    count(*) filter (where fallback = 'area') as "By area",
-    count(*) filter (where fallback = 'point') as "In one cell",
+    count(*) filter (where fallback = 'unmasked') as "Zones without the mask",
+    count(*) filter (where fallback = 'area') as "Zones by area",
+    count(*) filter (where fallback = 'point') as "Zones in one cell",
     sum(census * unknown_pct) / nullif(sum(census), 0) as "On unknown land, %%"
 from population_ledger join population_methods using (method)
 where year = %s group by method, position order by position
@@ -46,6 +47,24 @@ def write(results: Results, section: Section) -> None:
     settings = results.study.population
     assert settings is not None
     methods = results.query("select * from population_methods order by is_default desc, position")
+    best, year = methods.method[0], int(methods.latest_year[0])
+    frame = maps.main_part(results.reader(best, year))
+    report_zones.write(results, section, year, frame)
+    _default_map(results, section, best, year, settings.source, frame)
+    section.limit(
+        "The maps share out a census: they cannot correct it, and errors in single cells are "
+        "larger than those measured on zones."
+    )
+    if results.study.groups:
+        report_groups.write(results, section.then("Groups"))
+    _methods_section(results, section.then("Methods"), methods, frame)
+
+
+def _methods_section(
+    results: Results, section: Section, methods: pd.DataFrame, frame: Window
+) -> None:
+    settings = results.study.population
+    assert settings is not None
     best, year = methods.method[0], int(methods.latest_year[0])
     scores = results.query("select * from population_accuracy order by year desc, rank, method")
     levels = [level for level in settings.validate_on if level in set(scores.level)]
@@ -68,32 +87,25 @@ def write(results: Results, section: Section) -> None:
         )
     for sentence in unscored(results):
         section.limit(sentence)
-    frame = maps.main_part(results.reader(best, year))
-    _maps(results, section, ranked[:MOST_PANELS], year, settings.source, frame)
     _methods(section, settings)
-    section.table(
-        ledger,
-        f"The ledger for {year}, and the zones that had no weight and fell back",
+    if len(ranked) > 1:
+        figure = _densities(results, ranked[:MOST_PANELS], year, settings.source, frame)
+        section.figure(figure, "The leading methods, on one colour scale.")
+    section.appendix.table(
+        ledger.loc[:, (ledger != 0).any()],
+        f"The ledger for {year}, with any zones that had no weight and fell back",
         {"Counted": 0, "Placed": 0},
     )
     for level_scores in scores_by_level:
         _validation(results, section, level_scores, ranked[:MOST_PANELS], frame)
-    if not levels:
-        _zone_table(results, section, best, settings.source, year)
     report_learned.write(results, section, ranked, year)
-    section.limit(
-        "The maps share out a census: they cannot correct it, and errors in single cells are "
-        "larger than those measured on zones."
-    )
-    if results.study.groups:
-        report_groups.write(results, section.then("Groups"))
 
 
 def _balance(results: Results, section: Section, ledger: pd.DataFrame, year: int) -> None:
     """Say whether the maps, as they are published, hold everyone."""
     counted, held = ledger.Counted[0], results.query(HELD, year).set_index("method").people
     held = held.reindex(ledger.Method).astype(float).fillna(0)
-    zones = "one zone" if ledger.Zones[0] == 1 else f"{ledger.Zones[0]:,} zones"
+    zones = zone_count(ledger.Zones[0])
     wrong = held[~np.isclose(held, counted, rtol=1e-5, atol=1e-6)]
     if wrong.empty:
         section.answer(
@@ -130,25 +142,26 @@ def _answer(section: Section, scores: pd.DataFrame, best: str, settings: Populat
     )
 
 
-def _maps(
-    results: Results, section: Section, methods: list[str], year: int, source: str, frame: Window
-) -> None:
+def _densities(
+    results: Results, methods: list[str], year: int, source: str, frame: Window
+) -> Figure:
     densities = {method: maps.density(results.reader(method, year), frame) for method in methods}
-    outlines = maps.zone_shapes(results, source, densities[methods[0]].grid)
-    figure, axes = maps.density_maps({methods[0]: densities[methods[0]]})
-    maps.outline_zones(axes, outlines)
-    caption = f"Where people lived in {year}, by {methods[0]}. Lines outline the {source}."
+    figure, axes = maps.density_maps(densities)
+    maps.outline_zones(axes, maps.zone_shapes(results, source, densities[methods[0]].grid))
+    return figure
+
+
+def _default_map(
+    results: Results, section: Section, method: str, year: int, source: str, frame: Window
+) -> None:
+    section.heading("The map")
+    caption = f"Where people lived in {year}, by {method}. Lines outline the {source}."
     if frame != results.grid.extent:
         caption += " Outlying land with hardly any people is not shown."
-    section.figure(figure, caption)
-    if len(methods) > 1:
-        figure, axes = maps.density_maps(densities)
-        maps.outline_zones(axes, outlines)
-        section.figure(figure, "The leading methods, on one colour scale.")
+    section.figure(_densities(results, [method], year, source, frame), caption)
 
 
 def _methods(section: Section, settings: Population) -> None:
-    section.heading("Methods")
     section.text(
         f"Each count of {settings.source} is shared among the cells whose centres its zone holds, "
         "in proportion to their weights."

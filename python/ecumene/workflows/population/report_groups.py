@@ -7,7 +7,7 @@ from ecumene.outputs.results import Results
 MOST_MAPS = 6
 
 TOTALS = """
-select group_name as "Group", sum(census) as "Census", sum(placed) as "Placed"
+select group_name as "Group", sum(placed) as "People"
 from group_ledger
 where (method, year) = (%s, %s)
 group by group_name
@@ -28,7 +28,7 @@ def write(results: Results, section: Section) -> None:
     for level, errors in results.query(ERRORS, method, year).groupby("scope"):
         table[f"%MAE on {level}"] = errors.set_index("group_name").value
     caption = f"Each group in {year}, as {method} places it"
-    section.table(table.reset_index(names="Group"), caption, {"Census": 0, "Placed": 0})
+    section.table(table.reset_index(names="Group"), caption, {"People": 0})
     drawn = {
         name: maps.density(results.reader(f"{method}:{name}", year)) for name in names[:MOST_MAPS]
     }

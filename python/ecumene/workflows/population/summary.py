@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
-from ecumene.common.problems import listing
 from ecumene.outputs.results import Results
 from ecumene.outputs.terminal import tables
+from ecumene.workflows.population import answers
 
 LEDGER = """
 select
@@ -22,6 +22,13 @@ where year = latest_year
 group by method, year, position
 order by position
 """
+PROJECTED = """
+select year::text, sum(census) as projected, sum(placed) as placed
+from population_ledger join population_methods using (method)
+where is_default and basis = 'projected'
+group by year
+order by year
+"""
 RANKING = """
 select rank, method, mae_pct as "%%MAE", mae as "MAE", rmse as "RMSE", bias, r2 as "R²"
 from population_accuracy
@@ -36,22 +43,15 @@ order by level, method
 """
 
 
-def unscored(results: Results) -> Iterator[str]:
-    """A sentence for each validation level with zones that are left out of the scores."""
-    zones = results.query(
-        "select * from population_unscored order by level, outside_pct desc, zone_id"
-    )
-    for level, rows in zones.groupby("level"):
-        yield (
-            f"These zones of {level} reach past the source zones, and are left out of the scores: "
-            f"{listing(rows.zone_id)}. The table population_unscored lists them."
-        )
-
-
 def summary(results: Results) -> Iterator[RenderableType]:
     ledger = results.query(LEDGER)
     yield from tables("Ledger: people counted and placed", ledger, {"census": 0, "placed": 0})
-    yield from unscored(results)
+    projected = results.query(PROJECTED)
+    yield from tables(
+        "Ledger: people projected and placed", projected, {"projected": 0, "placed": 0}
+    )
+    yield from answers.reach(results)
+    yield from answers.unscored(results)
     scored = results.query("select level, max(year) from population_accuracy group by 1 order by 1")
     for level, year in scored.itertuples(index=False):
         ranking = results.query(RANKING, level, year)

@@ -1,0 +1,116 @@
+"""The opening of the report: the people in each level of zones, as the default method maps them."""
+
+import pandas as pd
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
+
+from ecumene.geo.grid import Window
+from ecumene.outputs.report import maps
+from ecumene.outputs.report.section import MOST_ROWS, Section
+from ecumene.outputs.results import Results
+from ecumene.workflows.population import answers
+
+MOST_YEARS = 3  # projected ones, in a table
+MOST_GROUPS = 6
+
+LARGEST = """
+select zone_id, label, whole, count(*) over () as zones, min(whole) over () as fewest
+from zone_summary where (level, year) = (%s, %s) and group_name is null
+order by whole desc, zone_id limit %s
+"""
+FIGURES = """
+select zone_id, year, coalesce(group_name, '') as group_name, whole, lower, upper
+from zone_summary_figures
+where level = %s and year = any(%s::integer[]) and zone_id = any(%s)
+    and (group_name is null or group_name = any(%s::text[]))
+"""
+EVERYBODY = """
+select zone_id, estimate from zone_summary_figures
+where (level, year) = (%s, %s) and group_name is null
+"""
+
+
+def write(results: Results, section: Section, census_year: int, frame: Window) -> None:
+    study = results.study
+    settings = study.population
+    assert settings is not None
+    for sentence in (*answers.people(results), *answers.reach(results)):
+        section.answer(sentence)
+    projected = settings.projected_years
+    years = sorted([census_year, *projected[-MOST_YEARS:]])
+    titles = {year: f"{year}, projected" if year in projected else str(year) for year in years}
+    reach = results.query(answers.REACH)
+    for level in results.levels():
+        largest = results.query(LARGEST, level, years[-1], MOST_ROWS)
+        if largest.empty or (level == settings.source and not projected):
+            continue  # its people are its census
+        is_asked, count = study.zones[level].census is None, largest.zones[0]
+        section.heading(f"People in {level}")
+        if is_asked and count > 1:
+            section.answer(
+                f"The {count:,} zones of {level} hold from {largest.fewest[0]:,} to "
+                f"{largest.whole[0]:,} people ({titles[years[-1]]}). The largest is "
+                f"{largest.label[0]}."
+            )
+        caption = f"Estimated people in each zone of {level}, the largest first"
+        if count > len(largest):
+            caption += f" ({len(largest):,} of {count:,}; `zone_summary` has all)"
+        table = _table(results, level, largest, titles, census_year, study.groups[:MOST_GROUPS])
+        section.table(table, caption, unfolded=is_asked)
+        _reach(section, reach[reach.level == level], titles[years[-1]])
+        if is_asked and count > 1:
+            _map(results, section, level, years[-1], titles[years[-1]], frame)
+    if settings.project:
+        section.limit(
+            f"People in {', '.join(map(str, projected))} are projected, "
+            f"{answers.assumption(settings.project)}. Nothing tests that, so they have no "
+            "scores and no intervals."
+        )
+
+
+def _table(
+    results: Results,
+    level: str,
+    zones: pd.DataFrame,
+    years: dict[int, str],
+    census_year: int,
+    groups: list[str],
+) -> pd.DataFrame:
+    """A column for each year, the interval of the census year, and the groups of the last."""
+    rows = results.query(FIGURES, level, list(years), list(zones.zone_id), groups)
+    figures = {
+        key: part.set_index("zone_id").loc[zones.zone_id].reset_index()
+        for key, part in rows.groupby(["year", "group_name"])
+    }
+    columns = [zones.label.rename("Zone")]
+    for year, title in years.items():
+        everybody = figures[year, ""]
+        columns.append(everybody.whole.rename(title))
+        if year == census_year and (everybody.lower < everybody.upper).any():
+            bounds = (f"{x.lower:,.0f} to {x.upper:,.0f}" for x in everybody.itertuples())
+            columns.append(pd.Series(bounds, name="90% interval").where(everybody.lower.notna()))
+    last = max(years)
+    columns += [figures[last, x].whole.rename(f"{x}, {years[last]}") for x in groups]
+    return pd.concat(columns, axis="columns")
+
+
+def _reach(section: Section, rows: pd.DataFrame, when: str) -> None:
+    if len(rows) > 1:  # a row for everybody alone would repeat the answer
+        titles = {"group_name": "Group", "within": "Within", "beyond": "Beyond"}
+        section.table(
+            rows.fillna({"group_name": "Everybody"}),
+            f"People within any of these zones, and beyond them all ({when})",
+            {"Within": 0, "Beyond": 0},
+            titles | {"within_pct": "Within, %"},
+        )
+
+
+def _map(
+    results: Results, section: Section, level: str, year: int, when: str, frame: Window
+) -> None:
+    people = results.query(EVERYBODY, level, year).set_index("zone_id").estimate
+    grid = results.grid.part(frame)
+    shapes = maps.zone_shapes(results, level, grid).loc[people.sort_values().index]
+    scale = ScalarMappable(Normalize(0, max(people.max(), 1)), maps.PEOPLE_COLOURS)
+    figure, _ = maps.zone_maps(grid, shapes, {f"{level}, {when}": people}, "people", scale)
+    section.figure(figure, f"The people in each zone of {level}.")
