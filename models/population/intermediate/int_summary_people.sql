@@ -44,7 +44,7 @@ select
     case when level = maps.source then ledger.census else zones.estimate end as people,
     coalesce(groups.groups, '{}') as groups,
     everybody.everybody,
-    false as is_overlapping
+    level in (select level from {{ ref('stg_overlapping_levels') }}) as is_overlapping
 from {{ ref('zone_estimates') }} as zones
 inner join maps using (method, year)
 inner join everybody using (year)

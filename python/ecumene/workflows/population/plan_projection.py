@@ -88,6 +88,10 @@ def _official(population: Population, loader: Loader) -> tuple[pd.Series, pd.Dat
         raise InputError(
             f"`{totals.level}` validates the maps, so it cannot also shape them through `totals`"
         )
+    if totals.level in loader.study.catchments:
+        raise InputError(
+            f"`{totals.level}` is drawn from points; `totals` needs a level of polygons"
+        )
     level = loader.study.zones[totals.level].model_copy(update={"census": totals})
     source = loader.source(totals) if totals.file else None
     figures = read_census(source, level, loader.zones[totals.level])
