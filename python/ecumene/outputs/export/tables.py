@@ -146,7 +146,10 @@ def _write_geopackage(source: _Source, path: Path) -> None:
     shape = {"geometry_name": "geom", "geometry_type": kind or "Unknown", "crs": "EPSG:4326"}
     options = shape if "geom" in source.shapes else {}
     try:
-        pyogrio.write_arrow(source.batches(), path, layer=source.name, driver="GPKG", **options)
+        # The GDAL of long-term QGIS releases warns of later versions of the format.
+        pyogrio.write_arrow(
+            source.batches(), path, layer=source.name, driver="GPKG", VERSION="1.2", **options
+        )
         with closing(sqlite3.connect(path)) as written:  # GDAL only logs a failure as it closes
             for table in [f"rtree_{source.name}_geom"] * bool(options) + [source.name]:
                 [(count,)] = written.execute(

@@ -46,7 +46,7 @@ def _inputs(results: Results) -> Section:
     query = 'select level as "Level", count(*) as "Zones" from zones group by level order by 2'
     section.table(results.query(query), "Levels of zones")
     layers = [
-        (name, spec.kind, spec.file)
+        (name, spec.kind, spec.origin)
         if isinstance(spec, FileLayer)
         else (name, "derived", " and ".join(spec.sources))
         for name, spec in results.study.layers.items()

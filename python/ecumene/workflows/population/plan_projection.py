@@ -93,7 +93,7 @@ def _official(population: Population, loader: Loader) -> tuple[pd.Series, pd.Dat
             f"`{totals.level}` is drawn from points; `totals` needs a level of polygons"
         )
     level = loader.study.zones[totals.level].model_copy(update={"census": totals})
-    source = loader.source(totals) if totals.file else None
+    source = loader.source(totals) if totals.origin else None
     figures = read_census(source, level, loader.zones[totals.level])
     given, mapped = set(totals.group_columns), set(loader.study.groups)
     if given != mapped and totals.groups:
