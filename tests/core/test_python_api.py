@@ -71,7 +71,7 @@ def test_queries_take_shapes(results):
 
 def test_a_map_has_an_affine_transform(results):
     cells, grid = results.map("homes")
-    assert grid.transform * (1, 2) == (WEST + CELL, NORTH - 2 * CELL)
+    assert grid.transform[:6] == (CELL, 0, WEST, 0, -CELL, NORTH)
     assert cells[rasterio.transform.rowcol(grid.transform, WEST + 750, NORTH - 50)] == 28.125
 
 
