@@ -8,7 +8,7 @@ from ecumene.common.problems import Code, Problem, suggestion
 from ecumene.study.base import Reference, Use
 from ecumene.study.derived import DerivedLayer
 from ecumene.study.layers import FileLayer
-from ecumene.study.registry import OUTPUT_LAYERS, RESERVED_MAPS, STAGES
+from ecumene.study.registry import RESERVED_MAPS, STAGES
 from ecumene.study.schema import Study
 
 NOUNS = {
@@ -24,11 +24,11 @@ def reference_problems(study: Study) -> Iterator[Problem]:
     """Each problem's place is the dotted key at fault."""
     problems = [*_undefined(study), *_cycles(study)]
     yield from problems or _out_of_order(study)
-    for output, workflow in OUTPUT_LAYERS.items():
-        if workflow in study.workflows and output in study.layers:
+    for output, workflow in study.output_layers.items():
+        if output in study.layers:
             text = f"the {workflow} workflow makes a layer so named;"
             yield Problem(text, "rename yours").at(f"layers.{output}")
-    for name in sorted(RESERVED_MAPS.intersection(study.methods)):
+    for name in sorted(RESERVED_MAPS.union(study.output_layers).intersection(study.methods)):
         text = f"`{name}` names another result;"
         yield Problem(text, "give the method another name").at(f"population.methods.{name}")
     need_a_grid = {name for name, level in study.catchments.items() if not level.are_circles}
@@ -67,7 +67,7 @@ def _unknown_name(key: str, name: str, noun: str, known: list[str]) -> Problem:
 
 
 def _undefined(study: Study) -> Iterator[Problem]:
-    outputs = [name for name, workflow in OUTPUT_LAYERS.items() if workflow in study.workflows]
+    outputs = list(study.output_layers)
     known = {
         "layer": [*study.layers, *outputs],
         "method": study.methods,

@@ -33,6 +33,5 @@ WORKFLOWS: dict[str, type[Workflow]] = {
 }
 BY_EXACT_COVER = ("zonal", "urbanisation")  # these take levels whose zones overlap
 STAGES = ("load", *WORKFLOWS)
-OUTPUT_LAYERS = {name: key for key, flow in WORKFLOWS.items() for name in flow.output_layers}
 # A map is asked for by name alone, and `all` exports every table.
 RESERVED_MAPS = {"all", *(name for flow in WORKFLOWS.values() for name in flow.output_maps)}

@@ -9,7 +9,7 @@ from pydantic import Field, field_validator, model_validator
 from ecumene.study.base import Crs, Name, Positive, Settings, Workflow
 from ecumene.study.catchments import AnyLevel, Catchments
 from ecumene.study.derived import AnyLayer, DerivedLayer
-from ecumene.study.registry import BY_EXACT_COVER, OUTPUT_LAYERS, STAGES, WORKFLOWS, Workflows
+from ecumene.study.registry import BY_EXACT_COVER, STAGES, WORKFLOWS, Workflows
 
 
 class GridSettings(Settings):
@@ -62,6 +62,12 @@ class Study(Workflows):
         return {key: key in self.workflows for key in WORKFLOWS} | parts
 
     @property
+    def output_layers(self) -> dict[str, str]:
+        """The workflow that makes each layer."""
+        flows = self.workflows.items()
+        return {name: key for key, x in flows for name in (*x.output_layers, *x.named_layers())}
+
+    @property
     def methods(self) -> list[str]:
         return list(self.population.methods) if self.population else []
 
@@ -101,5 +107,4 @@ class Study(Workflows):
         if layer in self.layers:
             stages = [self.stage_of(source) for source in self.layers[layer].sources]
             return max(stages, key=STAGES.index, default="load")
-        workflow = OUTPUT_LAYERS.get(layer, "")
-        return workflow if workflow in self.workflows else "population"
+        return self.output_layers.get(layer, "population")
