@@ -17,8 +17,7 @@ from ecumene.outputs.export.command import export
 from ecumene.outputs.export.target import replacing
 from ecumene.outputs.frames import spatial_frame
 from ecumene.outputs.results import Map
-from ecumene.study.read import _validated
-from ecumene.study.references import reference_problems
+from ecumene.study.read import study_from
 
 __all__ = ["Map", "Results", "open", "run"]
 
@@ -93,9 +92,7 @@ def run(
         InputError: Something is wrong in the study or its data. The last results stand.
     """
     if isinstance(study, Mapping):
-        settings = _validated(dict(study))
-        if problems := list(reference_problems(settings)):
-            raise InputError(*problems)
+        settings = study_from(dict(study))
         pipeline.run_study(settings, Path(folder).absolute(), full_refresh, replace=replace)
         return Results(settings.name)
     pipeline.run(_path(study, "a dict"), full_refresh, replace)

@@ -1,4 +1,4 @@
-"""Opens layers in QGIS, and prints what it finds. It runs in the system's Python, which has QGIS."""
+"""Opens layers in QGIS, and prints what it finds. It runs in the system's own Python."""
 
 import json
 import sys

@@ -178,7 +178,7 @@ def test_groups_sum_to_the_total_with_every_kind_of_method(demo):
 
 
 def test_groups_that_miss_their_total_are_refused(files):
-    (files.folder / "c.csv").write_text("id,all,men,women\nwest,10,4,6\neast,10,4,5\n")
+    (files.folder / "c.csv").write_text("id,all,men,women\nwest,10,4,6\neast,10,4,3\n")
     census = {"file": "c.csv", "population": "all", "groups": ["men", "women"], "year": 2020}
     zones = files.zones("z.gpkg", {name: TOWNS[name] for name in ("west", "east")})
     with pytest.raises(

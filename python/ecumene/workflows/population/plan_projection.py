@@ -10,6 +10,7 @@ from ecumene.geo.grid import STUDY_GRID
 from ecumene.ingest.loader import Loader
 from ecumene.ingest.zones.census import GROUP, read_census
 from ecumene.study.workflows.population import Population, TotalsTable
+from ecumene.study.zones import ZoneLevel
 from ecumene.workflows.population.projection import compounded, on_trend, shared
 
 WHOLE_STUDY = "the source zones"
@@ -88,11 +89,12 @@ def _official(population: Population, loader: Loader) -> tuple[pd.Series, pd.Dat
         raise InputError(
             f"`{totals.level}` validates the maps, so it cannot also shape them through `totals`"
         )
-    if totals.level in loader.study.catchments:
+    level = loader.study.zones[totals.level]
+    if not isinstance(level, ZoneLevel):
         raise InputError(
             f"`{totals.level}` is drawn from points; `totals` needs a level of polygons"
         )
-    level = loader.study.zones[totals.level].model_copy(update={"census": totals})
+    level = level.model_copy(update={"census": totals})
     source = loader.source(totals) if totals.origin else None
     figures = read_census(source, level, loader.zones[totals.level])
     given, mapped = set(totals.group_columns), set(loader.study.groups)

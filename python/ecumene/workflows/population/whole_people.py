@@ -3,6 +3,8 @@
 This is controlled rounding. Every figure is its own value rounded up or down.
 """
 
+import itertools
+
 import numpy as np
 from scipy.sparse.csgraph import shortest_path
 
@@ -46,7 +48,7 @@ def whole_groups(groups: Array, whole: Array) -> Array:
         while path[0] != first:
             path.insert(0, before[first, path[0]])
         count = int(min(surplus[first], -surplus[last], moves[path[:-1], path[1:]].min()))
-        for giver, taker in zip(path[:-1], path[1:], strict=True):
+        for giver, taker in itertools.pairwise(path):
             able = free[:, giver] & is_up[:, giver] & free[:, taker] & ~is_up[:, taker]
             cost = np.where(able, fractions[:, giver] - fractions[:, taker], np.inf)
             zones = cost.argsort(kind="stable")[:count]
