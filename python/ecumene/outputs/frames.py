@@ -59,7 +59,7 @@ def _located(value: object) -> object:
 def _crs(connection: Connection, shapes: pd.Series) -> Any:
     srids = {*shapely.get_srid(shapes.dropna().to_numpy(object)).tolist()} or {LONLAT}
     query = """
-        select case when auth_name in ('EPSG', 'ESRI') then auth_name || ':' || auth_srid else srtext end
+        select case when auth_name = 'EPSG' then 'EPSG:' || auth_srid else srtext end
         from spatial_ref_sys where srid = %s
     """
     return scalar(connection, query, *srids) if len(srids) == 1 else None

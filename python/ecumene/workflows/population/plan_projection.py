@@ -97,8 +97,9 @@ def _official(population: Population, loader: Loader) -> tuple[pd.Series, pd.Dat
     level = level.model_copy(update={"census": totals})
     source = loader.source(totals) if totals.origin else None
     figures = read_census(source, level, loader.zones[totals.level])
-    given, mapped = set(totals.group_columns), set(loader.study.groups)
-    if given != mapped and totals.groups:
+    given = {column.removeprefix(GROUP) for column in figures.filter(like=GROUP)}
+    mapped = set(loader.study.groups)
+    if given != mapped and totals.groups:  # other groups only add up to the total
         raise InputError(
             f"the groups of `totals` are {listing(sorted(given))}, and those of the census "
             f"{listing(sorted(mapped)) or 'none'}. Name the same groups, or only the total."
