@@ -54,6 +54,25 @@ class Spans(NamedTuple):
         return {x: cut.take(members) for x, members in groups(tile)}
 
 
+class Segments(NamedTuple):
+    """The segments of lines or of closed rings, in order of owner."""
+
+    owner: Array
+    x0: Array
+    y0: Array
+    x1: Array
+    y1: Array
+
+    def take(self, chosen: Array) -> "Segments":
+        return self if chosen.all() else Segments(*(part[chosen] for part in self))
+
+    def within(self, window: Window) -> "Segments":
+        """Those in a window's rows, measured from its corner."""
+        (row, col, height, _), (owner, x0, y0, x1, y1) = window, self
+        moved = Segments(owner, x0 - col, y0 - row, x1 - col, y1 - row)
+        return moved.take((np.maximum(y0, y1) >= row) & (np.minimum(y0, y1) < row + height))
+
+
 class Pieces(NamedTuple):
     """Segments cut at cell edges. Columns -1 and `width` take all that lies beside the window."""
 
@@ -158,7 +177,26 @@ def cut(x0: Array, y0: Array, x1: Array, y1: Array, height: int, width: int) -> 
 
 def covered(polygons: Array, window: Window) -> Spans:
     """The exact share of each cell that each polygon covers, in order of polygon and cell."""
-    owner, x0, y0, x1, y1 = _outlines(polygons, window)
+    return _covered(_outlines(polygons, window), window)
+
+
+def covered_within(rings: Segments, window: Window) -> Spans:
+    """Like `covered`, in no order, and quicker where most polygons lie within one cell."""
+    owner, x0, y0, x1, y1 = rings
+    starts = np.flatnonzero(np.diff(owner, prepend=-1))
+    col, row = (np.floor(np.minimum.reduceat(np.minimum(*z), starts)) for z in ((x0, x1), (y0, y1)))
+    east, south = (np.maximum.reduceat(np.maximum(*z), starts) for z in ((x0, x1), (y0, y1)))
+    small, sizes = (east <= col + 1) & (south <= row + 1), np.diff(starts, append=len(owner))
+    area = np.add.reduceat((y1 - y0) * ((x0 + x1) / 2 - np.repeat(col, sizes)), starts)
+    here = small & (area > DUST) & (col >= 0) & (col < window.width) & (row >= 0)
+    cell = (row * window.width + col)[here].astype(int)
+    inside = Spans(owner[starts[here]], cell, np.ones_like(cell), area[here])
+    others = _covered(rings.take(np.repeat(~small, sizes)), window)
+    return Spans(*map(np.concatenate, zip(inside, others, strict=True)))
+
+
+def _covered(rings: Segments, window: Window) -> Spans:
+    owner, x0, y0, x1, y1 = rings
     piece = cut(x0, y0, x1, y1, window.height, window.width)
     rise = (y0 - y1)[piece.segment] * piece.part
     stride = window.width + 2
@@ -208,7 +246,11 @@ def centred(polygons: Array, window: Window) -> Spans:
 def crossed(lines: Array, window: Window) -> Spans:
     """The length, in cells, of each line within each cell."""
     parts, owner = shapely.get_parts(lines, return_index=True)
-    owner, x0, y0, x1, y1 = _segments(parts, owner, window)
+    return lengths_within(_segments(parts, owner, window), window)
+
+
+def lengths_within(lines: Segments, window: Window) -> Spans:
+    owner, x0, y0, x1, y1 = lines
     piece = cut(x0, y0, x1, y1, window.height, window.width)
     length = np.hypot(x1 - x0, y1 - y0)[piece.segment] * piece.part
     start = piece.row * window.width + piece.col
@@ -216,14 +258,14 @@ def crossed(lines: Array, window: Window) -> Spans:
     return spans.take((piece.col >= 0) & (piece.col < window.width) & (length > 0))
 
 
-def _outlines(polygons: Array, window: Window) -> tuple[Array, ...]:
+def _outlines(polygons: Array, window: Window) -> Segments:
     parts, owner = shapely.get_parts(shapely.orient_polygons(polygons), return_index=True)
     rings, part = shapely.get_rings(parts, return_index=True)
     return _segments(rings, owner[part], window)
 
 
-def _segments(lines: Array, owner: Array, window: Window) -> tuple[Array, ...]:
-    """The owner, x0, y0, x1 and y1 of the segments in the window's rows, from its corner."""
+def _segments(lines: Array, owner: Array, window: Window) -> Segments:
+    """Like `Segments.within`, but with no copy of the many that lie in other rows."""
     points, line = shapely.get_coordinates(lines, return_index=True)
     x, y = points[:, 0] - window.col, points[:, 1] - window.row
     first = np.flatnonzero(
@@ -231,4 +273,4 @@ def _segments(lines: Array, owner: Array, window: Window) -> tuple[Array, ...]:
         & (np.maximum(y[1:], y[:-1]) >= 0)
         & (np.minimum(y[1:], y[:-1]) < window.height)
     )
-    return owner[line[first]], x[first], y[first], x[first + 1], y[first + 1]
+    return Segments(owner[line[first]], x[first], y[first], x[first + 1], y[first + 1])

@@ -1,8 +1,10 @@
 """Features moved into a grid's cell coordinates, from any CRS and from files of the whole world."""
 
+from functools import lru_cache
+
 import numpy as np
 import shapely
-from pyproj import CRS
+from pyproj import CRS, Geod
 
 from ecumene.common.problems import InputError
 from ecumene.geo import scan
@@ -34,7 +36,8 @@ def shapes_on(
     `by_area`, so do the far parts of the others, and polygons that have collapsed to no area.
     """
     shapes, placed = np.asarray(shapes), np.full(len(shapes), NOWHERE)
-    around = _surroundings(grid, crs, buffer or 0)
+    is_own = same_crs(crs, grid.crs) and not crs.is_geographic
+    around = None if is_own else surroundings(grid, crs, buffer or 0)
     near = ~shapely.is_missing(shapes)
     if around is not None:
         near &= shapely.intersects(around, shapely.envelope(shapes))
@@ -45,10 +48,7 @@ def shapes_on(
         clipped = shapely.intersection(repaired(shapes[far])[0], around)
         shapes[far] = shapely.segmentize(clipped, around.length / 400)
     if buffer:
-        lon, lat = transformer(grid.crs, CRS(4326)).transform(
-            *grid.to_world(grid.width / 2, grid.height / 2)
-        )
-        local = CRS(proj="aeqd", lon_0=lon, lat_0=lat, datum="WGS84")
+        local = _centred_on(grid, "aeqd")
         moved = scan.moved(shapes, transformer(crs, local).transform)
         shapes, crs = shapely.buffer(repaired(moved)[0], buffer), local
     shapes = scan.in_cells(shapes, crs, grid)
@@ -64,10 +64,32 @@ def shapes_on(
     return placed
 
 
-def _surroundings(grid: Grid, crs: CRS, buffer: float) -> shapely.Geometry | None:
-    """A generous box around the grid in `crs`; None if there is no need for one, or no such box."""
-    if same_crs(crs, grid.crs) and not crs.is_geographic:
-        return None
+def true_areas(shapes: Array, crs: CRS, grid: Grid) -> Array:
+    """Each shape's area on the ellipsoid in m², or NaN where it has no shape."""
+    moved = scan.moved(shapes, transformer(crs, _centred_on(grid, "laea")).transform)
+    moved[~np.isfinite(shapely.bounds(moved)).all(axis=1)] = None
+    return shapely.area(repaired(moved)[0])
+
+
+def true_lengths(shapes: Array, crs: CRS) -> Array:
+    """Each line's length on the ellipsoid in metres, or NaN where it has no shape."""
+    parts, owner = shapely.get_parts(scan.of_dimension(shapes, 1), return_index=True)
+    xy, part = shapely.get_coordinates(parts, return_index=True)
+    lon, lat = transformer(crs, CRS(4326)).transform(*xy.T)
+    steps = Geod(ellps="WGS84").inv(lon[:-1], lat[:-1], lon[1:], lat[1:])[2]
+    lengths = np.bincount(owner[part[1:]], np.where(np.diff(part), 0, steps), len(shapes))
+    return np.where(shapely.is_missing(shapes), np.nan, lengths)
+
+
+@lru_cache(8)
+def _centred_on(grid: Grid, projection: str) -> CRS:
+    middle = grid.to_world(grid.width / 2, grid.height / 2)
+    lon, lat = transformer(grid.crs, CRS(4326)).transform(*middle)
+    return CRS(proj=projection, lon_0=lon, lat_0=lat, datum="WGS84")
+
+
+def surroundings(grid: Grid, crs: CRS, buffer: float = 0) -> shapely.Geometry | None:
+    """A generous box around the grid in `crs`, on each turn of the world; None if there is none."""
     margin = 2 + max(grid.width, grid.height) / 10 + 2 * buffer / min(grid.cell_metres(grid.extent))
     lattice = np.meshgrid(
         *(np.linspace(-margin, n + margin, 33) for n in (grid.width, grid.height))

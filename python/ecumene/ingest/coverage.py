@@ -144,12 +144,11 @@ class Coverage:
             tiling.spec,
         )
         if not covered.any():
-            if raster or spec.value is None:
+            if not (anything := tiling.of_any_feature()):
                 raise self._missed(tiling)
             # A class may be absent in one year, so long as the file's other features are here.
-            anything = spec.model_copy(update={"kind": "extensive", "value": None, "classes": None})
-            deque(self._judged("", type(tiling)(tiling.source, anything)), maxlen=0)
-        if spec.classes and not raster:
+            deque(self._judged("", anything), maxlen=0)
+        if (spec.classes or spec.where) and not raster:
             return ""
         # Features cover no zone wholly, so for them a gap is a zone without any.
         lacking = np.maximum(areas - covered, 0) if raster else areas * (covered == 0)

@@ -1,5 +1,6 @@
 """Parquet, with shapes as GeoParquet or as Parquet's own geometry type."""
 
+import itertools
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -57,11 +58,11 @@ def _batches(file: Any, name: str, request: Request) -> Iterator[Batch]:
         return Batch(table, _plain(rows[shapes]) if shapes else None, crs, total, skipped)
 
     before = 0
-    for at, group in enumerate(groups):
-        if not near[at]:
-            before += group.num_rows
+    for is_near, run in itertools.groupby(range(len(groups)), near.__getitem__):
+        if not is_near:
+            before += sum(groups[at].num_rows for at in run)
             continue
-        for rows in file.iter_batches(BATCH, [at], read, use_threads=False):
+        for rows in file.iter_batches(BATCH, list(run), read, use_threads=False):
             yield batch(rows, before)
             before += len(rows)
     if not total or total < before:

@@ -2,12 +2,9 @@
 
 from collections.abc import Iterable
 
-from pyproj import CRS
 
 from ecumene.common.problems import InputError
-from ecumene.common.progress import say
 from ecumene.geo.grid import Array, Grid, Tile
-from ecumene.ingest.readers.crs import datum_note
 from ecumene.ingest.sources import Source
 from ecumene.ingest.tiling.values import kind_for
 from ecumene.study.base import Use
@@ -43,15 +40,14 @@ class Tiling:
             )
 
     def inspect(self) -> None:
-        """Check what can be checked while there is no grid."""
+        """Check the source's header and the keys, which needs no grid and reads few values."""
         raise NotImplementedError
 
     def doubtful_tiles(self, grid: Grid) -> Tiles:
         return ()
 
-    def note_datum(self, crs: CRS, grid: Grid) -> None:
-        if note := datum_note(self.name, crs, grid):
-            say(note)
+    def of_any_feature(self) -> "Tiling | None":
+        return None
 
     def _tiles(self, grid: Grid) -> Tiles:
         raise NotImplementedError

@@ -1,23 +1,51 @@
 """Points that stand for the cells of another grid: finding them, and drawing their squares."""
 
 import numpy as np
-import shapely
+from pyproj import CRS
+
 
 from ecumene.common.problems import InputError
 from ecumene.geo.grid import Array, Grid
+from ecumene.geo.outlines import Outlines
 
 NEARBY = 2000  # points that are enough to show a lattice
 FEWEST = 9
 COARSER = 1.05  # cells of the study's grid between neighbours
 
 
-def squares(x: Array, y: Array, side: float, anchor: str) -> Array:
+def squares(x: Array, y: Array, side: float, anchor: str) -> Outlines:
     west = x - side * (0 if "west" in anchor else 1 if "east" in anchor else 0.5)
     south = y - side * (0 if "south" in anchor else 1 if "north" in anchor else 0.5)
-    return shapely.box(west, south, west + side, south + side)
+    return Outlines(
+        np.add.outer(west, side * np.array([0, 1, 1, 0, 0])).ravel(),
+        np.add.outer(south, side * np.array([0, 0, 1, 1, 0])).ravel(),
+        np.tile(np.arange(5) < 4, len(x)),
+        np.full(len(x), 5, np.int32),
+        np.full(len(x), 2, np.int8),
+    )
 
 
-def refuse_lattice(
+class Lattice:
+    """Gathers the points around one of them, whatever the order in which they come."""
+
+    def __init__(self) -> None:
+        self._nearby, self._crs = np.zeros((2, 0)), CRS(4326)
+
+    def add(self, x: Array, y: Array, crs: CRS) -> None:
+        if len(x):
+            points, self._crs = np.append(self._nearby, [x, y], axis=1), crs
+            middle = points[:, [0 if self._nearby.size else len(x) // 2]]
+            reach = abs(points - middle).sum(axis=0)
+            nearest = np.argpartition(reach, min(NEARBY, len(reach)) - 1)[:NEARBY]
+            self._nearby = points[:, nearest[np.argsort(reach[nearest])]]
+
+    def refuse(self, name: str, grid: Grid) -> None:
+        if self._nearby.size:
+            x, y = self._nearby
+            _refuse(name, (x, y), grid.to_cells(x, y, self._crs), grid)
+
+
+def _refuse(
     name: str, stored: tuple[Array, Array], cells: tuple[Array, Array], grid: Grid
 ) -> None:
     """Refuse points, given as stored and in cell coordinates, that are likely a table of cells."""
@@ -46,10 +74,7 @@ def _neighbours(points: tuple[Array, Array]) -> tuple[Array, Array] | None:
     from scipy.spatial import KDTree
 
     x, y = points
-    reach = np.nan_to_num(abs(x - x[len(x) // 2]) + abs(y - y[len(y) // 2]), nan=1e30, posinf=1e30)
-    chosen = np.flatnonzero(
-        reach <= min(np.partition(reach, min(NEARBY, len(x)) - 1)[min(NEARBY, len(x)) - 1], 1e29)
-    )
+    chosen = np.flatnonzero(np.isfinite(x + y))
     xy, first = np.unique(np.column_stack([x[chosen], y[chosen]]), axis=0, return_index=True)
     if len(xy) < FEWEST:
         return None

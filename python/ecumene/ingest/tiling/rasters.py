@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from ecumene.common.problems import InputError
+from ecumene.common.progress import say
 from ecumene.geo.grid import Array, Grid, Window
 from ecumene.geo.kinds import COVER
 from ecumene.geo.regrid import CHUNK, Raster, regrid, regrid_with_shares, windows_under
+from ecumene.ingest.readers.crs import datum_note
 from ecumene.ingest.readers.rasters import RasterFile
 from ecumene.ingest.tiling.base import Tiles, Tiling
 from ecumene.ingest.tiling.values import checked
@@ -71,7 +73,8 @@ class RasterTiling(Tiling):
 
     def _tiles(self, grid: Grid) -> Tiles:
         with self.source.raster(self.spec) as raster:
-            self.note_datum(raster.crs, grid)
+            if note := datum_note(self.name, raster.crs, grid):
+                say(note)
             stored = self._stored(raster)
             windows = self._within_limit(windows_under(stored, grid))
             band = self.band(raster, self._nodata_is_empty(raster, stored, windows))

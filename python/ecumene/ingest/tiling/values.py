@@ -30,6 +30,7 @@ def checked(
     use: Use,
     source: Source,
     as_stored: Callable[[float], float] = float,
+    seek_marks: bool = True,
 ) -> Array:
     """Values times the layer's `scale`, if its kind and use allow them."""
     scale, kind = spec.scale or 1, kind_for(spec, use)
@@ -44,7 +45,7 @@ def checked(
         fault = low, "a weight, count, cover or year cannot be negative"
     else:
         fault = kind.fault(scaled, low, high)
-    for end in low, high:
+    for end in (low, high) if seek_marks else ():
         # A stated `nodata` says that the other usual marks are true values, unless they are huge.
         if not fault and (not spec.nodata or abs(end) >= HUGE) and _is_mark(end, scaled, scale):
             fault = end, "that is a usual mark for missing data, and no other value is near"

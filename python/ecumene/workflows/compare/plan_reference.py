@@ -5,16 +5,19 @@ from functools import lru_cache, partial
 
 import numpy as np
 import shapely
+from pyproj import CRS
 
 from ecumene.common.problems import InputError
 from ecumene.geo import scan
-from ecumene.geo.grid import Array, Tile, Window
+from ecumene.geo.grid import Array, Grid, Tile, Window
 from ecumene.geo.kinds import EXTENSIVE
 from ecumene.ingest.layers import load_layer
 from ecumene.ingest.loader import Loader
 from ecumene.ingest.readers.columns import Table
 from ecumene.ingest.sources import Source
 from ecumene.ingest.tiling.base import Tiles
+from ecumene.ingest.tiling.drawing import Stored
+from ecumene.ingest.tiling.feature_values import FeatureValues
 from ecumene.ingest.tiling.features import FeatureTiling
 from ecumene.ingest.tiling.rasters import RasterTiling
 from ecumene.study.base import Use
@@ -56,21 +59,28 @@ def _add_features(
     return name
 
 
-class _Homes(FeatureTiling):
-    def _values(self, table: Table) -> Array:
-        values = super()._values(table)
-        if (count := (values > 0).sum()) < FEWEST_POINTS:
+class _People(FeatureValues):
+    def finish(self, grid: Grid, some_skipped: bool) -> None:
+        super().finish(grid, some_skipped)
+        if self.positive < FEWEST_POINTS:
             raise InputError(
-                f"{self.name} has only {count} inhabited points, and figures of fewer than "
-                f"{FEWEST_POINTS} would give away where they are. If its rows are the cells of a "
-                "grid, give their side in `cell`."
+                f"{self.source.name} has only {self.positive} inhabited points, and figures of "
+                f"fewer than {FEWEST_POINTS} would give away where they are. If its rows are the "
+                "cells of a grid, give their side in `cell`."
             )
-        return values
+
+
+class _Inhabited(FeatureValues):
+    def of(self, table: Table, stored: Stored, crs: CRS, grid: Grid) -> Array:
+        return np.where(super().of(table, stored, crs, grid) > 0, 1.0, np.nan)
+
+
+class _Homes(FeatureTiling):
+    values_type = _People
 
 
 class _Points(FeatureTiling):
-    def _values(self, table: Table) -> Array:
-        return np.where(super()._values(table) > 0, 1.0, np.nan)
+    values_type = _Inhabited
 
 
 def _add_coarse(loader: Loader, name: str, given: Source, spec: FileLayer, grid_id: str) -> bool:
