@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
+from contextlib import contextmanager
 from typing import TypeVar
 
 from rich.console import Console
@@ -27,6 +28,16 @@ _bars_lock = threading.Lock()
 
 def say(message: str) -> None:
     console.print(message)
+
+
+@contextmanager
+def muted() -> Iterator[None]:
+    """Say nothing within this block."""
+    was_quiet, console.quiet = console.quiet, True
+    try:
+        yield
+    finally:
+        console.quiet = was_quiet
 
 
 class Step:
@@ -58,7 +69,8 @@ class Step:
 
 
 def tracked(items: Iterable[T], title: str, total: int | None = None) -> Iterator[T]:
-    with Step(title, total) as step:
+    """Pass items on, and show how many have gone by. A collection is its own total."""
+    with Step(title, len(items) if isinstance(items, Sized) else total) as step:
         for item in items:
             yield item
             step.advance()

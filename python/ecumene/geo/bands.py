@@ -93,4 +93,6 @@ class Bands:
         for (x, _, _, sizes, _), _ in self._parts(key):
             firsts = np.clip(x[np.cumsum(sizes) - 1], 0, width - 1).astype(int)
             np.add.at(counts, firsts, sizes)
-        return np.unique([0, *np.flatnonzero(np.diff(np.cumsum(counts) // MOST_VERTICES)) + 1, width])
+        return np.unique(
+            [0, *np.flatnonzero(np.diff(np.cumsum(counts) // MOST_VERTICES)) + 1, width]
+        )

@@ -66,7 +66,9 @@ def orient(x: Array, y: Array, sizes: Array, least_area: float) -> Array:
             for b in range(a + 2, last - (a == first)):
                 if _reaches(x, y, a, b) and _reaches(x, y, b, a):
                     plain[shape] = False
-        if last > first and not (abs(area) >= least_area and x[first] == x[last] and y[first] == y[last]):
+        if last > first and not (
+            abs(area) >= least_area and x[first] == x[last] and y[first] == y[last]
+        ):
             plain[shape] = False
         for step in range(sizes[shape] // 2 if area < 0 else 0):
             a, b = first + step, last - step

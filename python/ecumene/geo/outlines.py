@@ -21,7 +21,9 @@ class Outlines(NamedTuple):
 
     @classmethod
     def of_points(cls, x: Array, y: Array) -> "Outlines":
-        return cls(x, y, np.zeros(len(x), bool), np.ones(len(x), np.int32), np.zeros(len(x), np.int8))
+        return cls(
+            x, y, np.zeros(len(x), bool), np.ones(len(x), np.int32), np.zeros(len(x), np.int8)
+        )
 
     @classmethod
     def of_shapes(cls, shapes: Array) -> "Outlines":
@@ -58,7 +60,12 @@ class Outlines(NamedTuple):
     def bounds(self) -> tuple[Array, Array, Array, Array]:
         """The least x and y, and the greatest, of each feature."""
         starts, least, most = self.starts, np.minimum.reduceat, np.maximum.reduceat
-        return least(self.x, starts), least(self.y, starts), most(self.x, starts), most(self.y, starts)
+        return (
+            least(self.x, starts),
+            least(self.y, starts),
+            most(self.x, starts),
+            most(self.y, starts),
+        )
 
     def segments(self, dimension: int) -> Segments:
         """The segments of the lines or the polygons. Their owners are positions among features."""

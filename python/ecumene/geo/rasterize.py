@@ -61,7 +61,10 @@ def _window_parts(task: tuple[Window, Placed], kind: Kind, grid: Grid) -> list[P
     spans, parts = spans._replace(start=row * grid.width + col + window.col), []
     for x, own in spans.by_tile(grid).items():
         place = grid.window(tile := Tile(x, window.row // grid.tile_size))
-        cells, inside = kind.from_features(own.cells(), values, grid.tile_size**2), grid.inside(place)
+        cells, inside = (
+            kind.from_features(own.cells(), values, grid.tile_size**2),
+            grid.inside(place),
+        )
         cells = np.where(inside, cells.reshape(inside.shape), np.nan).astype(np.float32)
         parts.append((tile, place.overlap(window)[1], cells))
     return parts

@@ -127,9 +127,10 @@ def _ordered(active: Array, x: Array, top: Array, slope: Array, y: float, end: f
         for at in range(1, len(active)):
             b = active[at]
             here = x[b] + slope[b] * (middle - top[b])
-            while at and x[a := active[at - 1]] + slope[a] * (middle - top[a]) > here:
-                active[at], at = a, at - 1
-            active[at] = b
+            place, a = at, active[at - 1]
+            while place and x[a] + slope[a] * (middle - top[a]) > here:
+                active[place], place, a = a, place - 1, active[place - 2]
+            active[place] = b
         for at in range(1, len(active)):
             a, b = active[at - 1], active[at]
             before = x[b] + slope[b] * (y - top[b]) - x[a] - slope[a] * (y - top[a])

@@ -3,66 +3,116 @@
 import math
 from collections.abc import Iterator
 from functools import partial
+from typing import NamedTuple
 
-from ecumene.common.problems import InputError, Problems, listing, suggestion
-from ecumene.common.progress import say
+from ecumene.common.problems import Code, InputError, Problems, listing, suggestion
+from ecumene.common.progress import muted, say
 from ecumene.geo.grid import STUDY_GRID
 from ecumene.geo.kinds import KINDS
 from ecumene.ingest.coverage import Coverage
-from ecumene.ingest.loader import Loader
+from ecumene.ingest.loader import Loader, Preview
 from ecumene.ingest.sources import Source
 from ecumene.ingest.tiling.base import Tiling
-from ecumene.ingest.tiling.features import FeatureTiling
+from ecumene.ingest.tiling.features import FeatureTiling, Readings
 from ecumene.ingest.tiling.rasters import RasterTiling
 from ecumene.study.base import Use
 from ecumene.study.catalogue import Layer
-from ecumene.study.derived import DistanceTo
+from ecumene.study.derived import Proximity
 from ecumene.study.layers import FileLayer
 from ecumene.study.references import layer_uses
 
+QUICK = 4_000_000  # cells that are read in about a second
 
-def tiling_of(source: Source, spec: FileLayer, use: Use = Use.NONE) -> Tiling:
-    return (RasterTiling if source.is_raster else FeatureTiling)(source, spec, use)
+
+class _Part(NamedTuple):
+    """One band of one year of a layer."""
+
+    layer: Layer
+    tiling: Tiling | InputError
+
+
+def tiling_of(
+    source: Source, spec: FileLayer, use: Use = Use.NONE, readings: Readings | None = None
+) -> Tiling:
+    if source.is_raster:
+        return RasterTiling(source, spec, use)
+    return FeatureTiling(source, spec, use, readings)
 
 
 def load_layer(
-    loader: Loader,
-    name: str,
-    spec: FileLayer,
-    grid_id: str = STUDY_GRID,
-    use: Use = Use.NONE,
-    coverage: Coverage | None = None,
+    loader: Loader, name: str, spec: FileLayer, grid_id: str = STUDY_GRID, use: Use = Use.NONE
 ) -> None:
-    """Load every band and year of a layer. With `coverage`, judge each against the zones."""
-    problems, grid, tilings = Problems(), loader.grids[grid_id], []
-    for band, year, source, band_spec in _parts(loader, name, spec):
-        kind = KINDS[spec.kind]
-        layer = Layer(band, year, kind, math.nan, "file", grid_id, as_of=year)
+    """Load every band and year of a layer."""
+    _load(loader, [*_parts(loader, name, spec, grid_id, use, {})])
+
+
+def load_layers(loader: Loader) -> None:
+    """Load the study's own layers, and judge them against the zones."""
+    study, uses = loader.study, layer_uses(loader.study)
+    layers: dict[str, list[_Part]] = {}
+    readings: Readings = {}
+    for name, spec in study.layers.items():
+        if isinstance(spec, FileLayer):
+            with loader.problems.at(f"layers.{name}"):
+                layers[name] = [*_parts(loader, name, spec, STUDY_GRID, uses[name], readings)]
+    if loader.plan_ahead or loader.problems.found or STUDY_GRID not in loader.grids:
+        _look_ahead(loader, layers)
+    if STUDY_GRID not in loader.grids:
+        return
+    coverage = Coverage(loader) if loader.zones else None
+    # What distances are measured to, such as the sea, may well lie outside every zone.
+    targets = {x.sources[0] for x in study.layers.values() if isinstance(x, Proximity)}
+    for name, parts in layers.items():
+        is_judged = uses[name] & (Use.AMOUNT | Use.PLACING) or name not in targets
+        with loader.problems.at(f"layers.{name}"):
+            _load(loader, parts, coverage if is_judged else None)
+        if coverage:
+            coverage.report(name)
+    if coverage:
+        coverage.store()
+
+
+def _look_ahead(loader: Loader, layers: dict[str, list[_Part]]) -> None:
+    """Find the faults of headers, tables and settings. They do not wait for a long reading."""
+    preview, size = Preview(loader), 0
+    with muted():
+        for name, parts in layers.items():
+            for layer, tiling in parts:
+                preview.layers.append(layer)
+                with preview.problems.at(f"layers.{name}"):
+                    if isinstance(tiling, InputError):
+                        raise tiling
+                    size += tiling.inspect()
+        if size > QUICK and loader.plan_ahead and STUDY_GRID in loader.grids:
+            loader.plan_ahead(preview)
+    if size > QUICK or STUDY_GRID not in loader.grids:
+        loader.problems.add(*(x for x in preview.problems.found if x.code is not Code.FOLLOWS))
+    if size > QUICK and loader.problems.found:
+        say("The layers are large, so their values will be checked once these faults are mended.")
+        loader.problems.raise_any()
+
+
+def _load(loader: Loader, parts: list[_Part], coverage: Coverage | None = None) -> None:
+    problems, tilings = Problems(), []
+    for layer, tiling in parts:
         try:
-            tilings.append(tiling := tiling_of(source, band_spec, use))
-            layer = layer if tiling.is_raster else layer._replace(fill=kind.fill)
-            fingerprint = loader.fingerprint([source], band_spec, use)
+            if isinstance(tiling, InputError):
+                raise tiling
+            tilings.append(tiling)
+            fingerprint = loader.fingerprint([tiling.source], tiling.spec, tiling.use)
             if coverage:
                 coverage.add(layer, fingerprint, tiling)
             else:
-                loader.add_tiles(layer, fingerprint, partial(tiling.tiles, grid))
+                tiles = partial(tiling.tiles, loader.grids[layer.grid_id])
+                loader.add_tiles(layer, fingerprint, tiles)
         except InputError as error:
             problems.add(*error.problems)
             # It stays in the catalogue, so that what uses it has nothing to add.
             if not any(x.id == layer.id for x in loader.layers):
                 loader.layers.append(layer)
-    if coverage:
-        coverage.report(name)
     problems.raise_any()
-    if spec.classes and all(tiling.was_read for tiling in tilings):
-        _check_classes(spec.classes, tilings)
-
-
-def inspect_layer(loader: Loader, name: str, spec: FileLayer, use: Use) -> None:
-    """Check a layer's files as far as is possible without a grid."""
-    for _, _, source, band_spec in _parts(loader, name, spec):
-        with loader.problems.at(f"layers.{name}"):
-            tiling_of(source, band_spec, use).inspect()
+    if (classes := tilings[0].spec.classes) and all(tiling.was_read for tiling in tilings):
+        _check_classes(classes, tilings)
 
 
 def _check_classes(classes: list[float | str], tilings: list[Tiling]) -> None:
@@ -81,31 +131,18 @@ def _check_classes(classes: list[float | str], tilings: list[Tiling]) -> None:
 
 
 def _parts(
-    loader: Loader, name: str, spec: FileLayer
-) -> Iterator[tuple[str, int | None, Source, FileLayer]]:
+    loader: Loader, name: str, spec: FileLayer, grid_id: str, use: Use, readings: Readings
+) -> Iterator[_Part]:
+    kind = KINDS[spec.kind]
     bands = {
         f"{name}.{band}": spec.model_copy(update={"band": number, "bands": None})
         for band, number in (spec.bands or {}).items()
     }
     for year, source in loader.series(spec).items():
         for band, band_spec in (bands or {name: spec}).items():
-            yield band, year, source, band_spec
-
-
-def load_layers(loader: Loader) -> None:
-    study, uses = loader.study, layer_uses(loader.study)
-    has_grid = STUDY_GRID in loader.grids
-    coverage = Coverage(loader) if has_grid and loader.zones else None
-    # What distances are measured to, such as the sea, may well lie outside every zone.
-    targets = {x.distance_to for x in study.layers.values() if isinstance(x, DistanceTo)}
-    for name, spec in study.layers.items():
-        if isinstance(spec, FileLayer):
-            with loader.problems.at(f"layers.{name}"):
-                if has_grid:
-                    is_judged = uses[name] & (Use.AMOUNT | Use.PLACING) or name not in targets
-                    judge = coverage if is_judged else None
-                    load_layer(loader, name, spec, use=uses[name], coverage=judge)
-                else:
-                    inspect_layer(loader, name, spec, uses[name])
-    if coverage:
-        coverage.store()
+            layer = Layer(band, year, kind, math.nan, "file", grid_id, as_of=year)
+            try:
+                tiling = tiling_of(source, band_spec, use, readings)
+                yield _Part(layer if tiling.is_raster else layer._replace(fill=kind.fill), tiling)
+            except InputError as error:
+                yield _Part(layer, error)

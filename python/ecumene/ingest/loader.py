@@ -1,7 +1,8 @@
 """The loader, through which the core and each workflow put their data in the store."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from dataclasses import astuple, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,7 +11,7 @@ import pandas as pd
 from psycopg.types.json import Json
 
 from ecumene.common.problems import Code, InputError, Problem, Problems
-from ecumene.common.progress import tracked
+from ecumene.common.progress import Step
 from ecumene.common.version import code_version
 from ecumene.db import wkb
 from ecumene.db.plan_tables import plan_name
@@ -42,6 +43,8 @@ class Loader:
         self.fit_owners = {
             x for key, flow in study.workflows.items() for x in (key, *flow.output_layers)
         }
+        # If set, it plans the workflows on a `Preview` before any large layer is read.
+        self.plan_ahead: Callable[[Loader], None] | None = None
         self._inputs: dict[str, str] = {}
         self._sources: dict[tuple[object, ...], dict[int | None, Source]] = {}
         self._placed: dict[tuple[str, str], Array] = {}
@@ -93,7 +96,7 @@ class Loader:
         self.layers.append(layer)
         grid = self.grids[layer.grid_id]
         if self.store.renew(f"layer:{layer.id}", self.fingerprint([], fingerprint, grid)):
-            shown = tracked(tiles(), f"Tiles of {layer.id}")
+            shown = _shown(tiles(), grid, f"Tiles of {layer.id}")
             self.store.insert("tiles", ((layer.id, *x, wkb.raster(grid, x, a)) for x, a in shown))
 
     def add_cell_areas(self, grid_id: str, tiles: Iterable[Tile]) -> None:
@@ -128,3 +131,33 @@ class Loader:
         )
         self.store.insert("layers", ((*row, at) for at, row in enumerate(rows)))
         self.store.finish(self.fit_owners)
+
+
+class Preview(Loader):
+    """A loader's copy that reads no cells and keeps nothing. What needs cells ends in silence."""
+
+    def __init__(self, loader: Loader) -> None:
+        super().__init__(loader.study, loader.folder, Store())
+        self.grids, self.zones, self.census = {**loader.grids}, {**loader.zones}, loader.census
+        self.zone_fingerprints, self._loader = loader.zone_fingerprints, loader
+
+    def series(self, spec: Input) -> dict[int | None, Source]:
+        sources = {year: copy(source) for year, source in self._loader.series(spec).items()}
+        for source in sources.values():
+            source.is_previewed = True
+        return sources
+
+    def fingerprint(self, sources: Iterable[Source], *settings: object) -> str:
+        return ""
+
+    def add_tiles(self, layer: Layer, fingerprint: str, tiles: Callable[[], Tiles]) -> None:
+        self.layers.append(layer)
+
+
+def _shown(tiles: Tiles, grid: Grid, title: str) -> Iterator[tuple[Tile, Array]]:
+    """Tiles come row by row, so a tile's place tells how many are done, with the empty ones."""
+    blocks = grid.in_blocks(grid.tile_size)
+    with Step(title, blocks.width * blocks.height) as step:
+        for tile, cells in tiles:
+            yield tile, cells
+            step.advance(max(tile.y * blocks.width + tile.x + 1 - step.done, 0))

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-
-from ecumene.common.problems import InputError
+from ecumene.common.problems import Code, InputError, Problem
 from ecumene.geo.grid import Array, Grid, Tile
 from ecumene.ingest.sources import Source
 from ecumene.ingest.tiling.values import kind_for
@@ -29,6 +28,8 @@ class Tiling:
         self.values_seen: set[str] = set()  # some of them, while a class has not been found
 
     def tiles(self, grid: Grid) -> Tiles:
+        if self.source.is_previewed:
+            raise InputError(Problem(f"{self.name} is read later", code=Code.FOLLOWS))
         for tile in self._tiles(grid):
             self.was_read = True
             yield tile
@@ -39,8 +40,8 @@ class Tiling:
                 f"Check the file's CRS and extent{swapped}."
             )
 
-    def inspect(self) -> None:
-        """Check the source's header and the keys, which needs no grid and reads few values."""
+    def inspect(self) -> int:
+        """Check the source's header against the keys, and tell about how many cells it holds."""
         raise NotImplementedError
 
     def doubtful_tiles(self, grid: Grid) -> Tiles:

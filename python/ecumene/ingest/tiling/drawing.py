@@ -36,11 +36,15 @@ class Stored(NamedTuple):
         if batch.wkb is None:
             x, y = coordinates(batch.table, spec)
             rows = np.flatnonzero(~np.isnan(x))
-            return cls(rows, Outlines.of_points(x[rows], y[rows]), rows[:0], np.empty(0, object), None)
+            return cls(
+                rows, Outlines.of_points(x[rows], y[rows]), rows[:0], np.empty(0, object), None
+            )
         wkb = batch.wkb.cast(pa.large_binary()).fill_null(b"")
         _, offsets, data = wkb.buffers()
         offsets = np.frombuffer(offsets, np.int64)[wkb.offset :][: len(wkb) + 1].copy()
-        is_plain, plain = footprints.plain_outlines(np.frombuffer(bytes(data or b""), np.uint8), offsets)
+        is_plain, plain = footprints.plain_outlines(
+            np.frombuffer(bytes(data or b""), np.uint8), offsets
+        )
         finite = np.isfinite(np.add.reduceat(plain.x + plain.y, plain.starts))
         is_plain[is_plain] = finite
         rows = np.flatnonzero(~is_plain)
@@ -82,7 +86,7 @@ class Drawing(NamedTuple):
     is_count: bool  # if so, values are given for each unit of a feature's size
 
     def placed(self, stored: Stored, values: Array, crs: CRS, grid: Grid) -> Placed:
-        """The features near the grid that have any of `values`, which has a column for each layer."""
+        """The features near the grid that have any of `values`, with a column for each layer."""
         wanted = ~np.isnan(values).all(axis=1)
         rows, plain = stored.plain_rows, stored.plain
         slow = [stored.other_rows[wanted[stored.other_rows]]]

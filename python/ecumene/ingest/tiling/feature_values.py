@@ -58,9 +58,16 @@ class FeatureValues:
         else:
             values[chosen] = self._checked(self._numbers(table.take(chosen), spec.value))
         known = ~np.isnan(values)
-        self.total, self.positive = self.total + values[known].sum(), self.positive + (values > 0).sum()
+        self.total, self.positive = (
+            self.total + values[known].sum(),
+            self.positive + (values > 0).sum(),
+        )
         self.by_dimension += np.bincount(dimensions[known], minlength=3)
-        if Use.PLACING in self.use and spec.cell is None and not (spec.buffer or dimensions.max() > 0):
+        if (
+            Use.PLACING in self.use
+            and spec.cell is None
+            and not (spec.buffer or dimensions.max() > 0)
+        ):
             points = stored.plain.take(known[stored.plain_rows])
             self._lattice.add(points.x, points.y, crs)
         return values
@@ -78,7 +85,10 @@ class FeatureValues:
         if not self.by_dimension[1:].any():
             self._lattice.refuse(name, grid)
         if self._blank:
-            say(f"{self._blank:,} features of {name} have no usable `{spec.value}`, and are left out")
+            say(
+                f"{self._blank:,} features of {name} have no usable `{spec.value}`, "
+                "and are left out"
+            )
         wanted = {heading(x).rstrip(".") for x in spec.classes or [] if isinstance(x, str)}
         others = self.values_seen.difference(spec.classes or [])
         if near := sorted(x for x in others if heading(x).rstrip(".") in wanted):
@@ -109,7 +119,7 @@ class FeatureValues:
         fix = (
             "For named classes, use `kind: cover` and `classes`."
             if self.kind is CATEGORICAL
-            else "To leave such features out, add `skip_invalid: true`; name a mark in `nodata` or `zero`."
+            else "Add `skip_invalid: true` to leave those out, or name a mark in `nodata`."
         )
         table.refuse_unread(column, unread & (not spec.skip_invalid), fix)
         return np.where(unread, np.nan, values)

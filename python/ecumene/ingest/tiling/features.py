@@ -20,6 +20,8 @@ from ecumene.study.layers import FileLayer
 
 ASTRAY = 0.001  # a smaller share of a count may lie off the grid without a note
 
+ROW_IN_CELLS = 50  # the work of a feature, so that a full batch counts as a large layer
+
 Readings = dict[tuple[object, ...], Reading]
 
 
@@ -38,9 +40,10 @@ class FeatureTiling(Tiling):
         self.values = self.values_type(source, spec, use)
         self.reading.join(self.values)
 
-    def inspect(self) -> None:
+    def inspect(self) -> int:
         columns = [x for x in self.values.columns if x not in MEASURES]
-        next(feature_batches(self.source, Request(self.spec, columns, narrow=True)))
+        first = next(feature_batches(self.source, Request(self.spec, columns, narrow=True)))
+        return ROW_IN_CELLS * (first.total or len(first.table))
 
     def of_any_feature(self) -> "FeatureTiling | None":
         """A count of all the source's features, if this layer takes only some of them."""
@@ -72,11 +75,16 @@ class FeatureTiling(Tiling):
     def _kept(self, windows: Iterator[tuple[Window, Placed]]) -> Iterator[tuple[Window, Placed]]:
         """Among footprints, a line or point is one that has collapsed, or was never drawn."""
         *flat, polygons = self.values.by_dimension
-        by_area = self.use & (Use.AMOUNT | Use.HEIGHT) and not (self.kind.is_count or self.spec.buffer)
+        by_area = self.use & (Use.AMOUNT | Use.HEIGHT) and not (
+            self.kind.is_count or self.spec.buffer
+        )
         if least := 2 if by_area and 0 < sum(flat) <= polygons else 0:
             say(f"{sum(flat):,} lines or points among the polygons of {self.name} cover nothing")
         for window, placed in windows:
-            yield window, placed.take(~np.isnan(placed.values) & (placed.outlines.dimensions >= least))
+            yield (
+                window,
+                placed.take(~np.isnan(placed.values) & (placed.outlines.dimensions >= least)),
+            )
 
     def _check_keys(self) -> None:
         spec, kind = self.spec, self.kind

@@ -3,7 +3,6 @@
 import numpy as np
 from pyproj import CRS
 
-
 from ecumene.common.problems import InputError
 from ecumene.geo.grid import Array, Grid
 from ecumene.geo.outlines import Outlines
@@ -45,9 +44,7 @@ class Lattice:
             _refuse(name, (x, y), grid.to_cells(x, y, self._crs), grid)
 
 
-def _refuse(
-    name: str, stored: tuple[Array, Array], cells: tuple[Array, Array], grid: Grid
-) -> None:
+def _refuse(name: str, stored: tuple[Array, Array], cells: tuple[Array, Array], grid: Grid) -> None:
     """Refuse points, given as stored and in cell coordinates, that are likely a table of cells."""
     col, row = cells
     if len(col) > 1 and not (col % 1).any() and not (row % 1).any():

@@ -25,9 +25,10 @@ SAMPLE = 2048  # cells a side in which a class is sought beyond the grid
 class RasterTiling(Tiling):
     is_raster = True
 
-    def inspect(self) -> None:
+    def inspect(self) -> int:
         with self.source.raster(self.spec) as raster:
-            self.band(raster)
+            band = self.band(raster)
+        return band.height * band.width
 
     def band(self, raster: RasterFile, nodata_is_empty: bool = False) -> Raster:
         """The layer's checked values. With `classes`, they are 1 and 0."""

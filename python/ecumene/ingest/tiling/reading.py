@@ -99,12 +99,17 @@ class Reading:
                 if len(self._faults) == len(self._layers):
                     return
         if crs is None and not self.skipped:
-            raise InputError(f"{name} {'has no rows' if spec.x and not rows else 'holds no shapes'}")
+            raise InputError(
+                f"{name} {'has no rows' if spec.x and not rows else 'holds no shapes'}"
+            )
         if was_deep:
             say(f"Dropped the heights from the 3D coordinates of {name}")
         if shapeless:
             what = "usable coordinates" if spec.x else "shape"
-            say(f"{shapeless:,} rows of {name} have no {what}, and are left out. See {listing(examples)}")
+            say(
+                f"{shapeless:,} rows of {name} have no {what}, and are left out. "
+                f"See {listing(examples)}"
+            )
         if self.skipped:
             say(f"Skipped {self.skipped:,} rows of {name}, in row groups that lie beyond the grid")
         if crs and (note := datum_note(name, crs, grid)):
