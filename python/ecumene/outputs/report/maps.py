@@ -150,11 +150,12 @@ def zone_shapes(results: Results, level: str, grid: Grid) -> pd.Series:
     return pd.Series(in_cells(shapely.from_wkb(wkb), LONLAT, grid), ids)
 
 
-def outline_zones(axes: Sequence[Axes], shapes: pd.Series) -> None:
+def outline_zones(axes: Sequence[Axes], shapes: pd.Series, zorder: float = 2) -> None:
     lines = [shapely.get_coordinates(ring) for ring in _rings(shapes.to_numpy())]
     for panel in axes:
         width = 0.4 if len(shapes) < 300 else 0.1
-        panel.add_collection(LineCollection(lines, colors=GREY, linewidths=width), autolim=False)
+        outlines = LineCollection(lines, colors=GREY, linewidths=width, zorder=zorder)
+        panel.add_collection(outlines, autolim=False)
 
 
 def zone_maps(

@@ -3,6 +3,7 @@
 import pandas as pd
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
 
 from ecumene.geo.grid import Window
 from ecumene.outputs.report import maps
@@ -55,11 +56,16 @@ def write(results: Results, section: Section, census_year: int, frame: Window) -
         caption = f"Estimated people in each zone of {level}, the largest first"
         if count > len(largest):
             caption += f" ({len(largest):,} of {count:,}; `zone_summary` has all)"
+        if study.groups:
+            caption += f". The groups are those of {titles[years[-1]]}."
         table = _table(results, level, largest, titles, census_year, study.groups[:MOST_GROUPS])
         section.table(table, caption, unfolded=is_asked)
         _reach(section, reach[reach.level == level], titles[years[-1]])
         if is_asked and count > 1:
-            _map(results, section, level, years[-1], titles[years[-1]], frame)
+            figure = _map(results, level, years[-1], titles[years[-1]], settings.source, frame)
+            section.figure(
+                figure, f"The people in each zone of {level}, over the {settings.source}."
+            )
     if settings.project:
         section.limit(
             f"People in {', '.join(map(str, projected))} are projected, "
@@ -89,8 +95,7 @@ def _table(
         if year == census_year and (everybody.lower < everybody.upper).any():
             bounds = (f"{x.lower:,.0f} to {x.upper:,.0f}" for x in everybody.itertuples())
             columns.append(pd.Series(bounds, name="90% interval").where(everybody.lower.notna()))
-    last = max(years)
-    columns += [figures[last, x].whole.rename(f"{x}, {years[last]}") for x in groups]
+    columns += [figures[max(years), x].whole.rename(x) for x in groups]
     return pd.concat(columns, axis="columns")
 
 
@@ -105,12 +110,11 @@ def _reach(section: Section, rows: pd.DataFrame, when: str) -> None:
         )
 
 
-def _map(
-    results: Results, section: Section, level: str, year: int, when: str, frame: Window
-) -> None:
+def _map(results: Results, level: str, year: int, when: str, source: str, frame: Window) -> Figure:
     people = results.query(EVERYBODY, level, year).set_index("zone_id").estimate
     grid = results.grid.part(frame)
     shapes = maps.zone_shapes(results, level, grid).loc[people.sort_values().index]
     scale = ScalarMappable(Normalize(0, max(people.max(), 1)), maps.PEOPLE_COLOURS)
-    figure, _ = maps.zone_maps(grid, shapes, {f"{level}, {when}": people}, "people", scale)
-    section.figure(figure, f"The people in each zone of {level}.")
+    figure, axes = maps.zone_maps(grid, shapes, {f"{level}, {when}": people}, "people", scale)
+    maps.outline_zones(axes, maps.zone_shapes(results, source, grid), zorder=0)
+    return figure
