@@ -10,8 +10,7 @@ test-paths: [tests/dbt]
 flags:
   send_anonymous_usage_stats: false
 
-on-run-start: "{{ adapter.begin_run(ecumene_functions(), var('ecumene_run', none)) if ecumene_is_building() }}"
-on-run-end: "{{ adapter.end_run(results) if ecumene_is_building() }}"
+on-run-end: "{{ adapter.end_run(results) if execute }}"
 
 models:
   ecumene:

@@ -9,6 +9,6 @@ ecumene:
       user: "{{ env_var('PGUSER') }}"
       password: "{{ env_var('DBT_ENV_SECRET_PASSWORD', '') }}"
       dbname: "{{ env_var('PGDATABASE') }}"
-      study: "{{ env_var('ECUMENE_STUDY') }}"
-      schema: "{{ env_var('ECUMENE_STUDY') }}__work"
+      schema: unused  # the study's name gives its schemas
+      study_file: "{{ env_var('ECUMENE_STUDY_FILE', '') }}"
       threads: 2

@@ -47,8 +47,16 @@ macros:
     description: >
       Creates the functions that are published with the results. A workflow adds its own in
       `macros/<workflow>/result_functions.sql`.
-  - name: ecumene_is_building
-    description: Whether this command runs SQL on the study, and so needs its lock.
+  - name: ecumene_no_rows
+    description: A query with the given columns, by name and type, and no rows.
+  - name: ecumene_done
+    description: Ends a materialization, with the message for dbt's log.
+  - name: ref
+    description: >
+      Within Ecumene, a name means Ecumene's own model, and a result means its copy in the work schema, since
+      it is not published yet.
+  - name: generate_schema_name
+    description: A schema that no user's model has. The adapter puts the study's own in its place.
   - name: ecumene_zone_factors
     description: Step 1. Each zone's people per unit of weight, and the fallback that gave it any weight.
   - name: ecumene_zone_weights

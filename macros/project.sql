@@ -1,5 +1,5 @@
 {% macro ecumene_raw(table) -%}
-    "{{ target.study }}__raw".{{ table }}
+    "{{ adapter.study_schemas().raw }}".{{ table }}
 {%- endmacro %}
 
 
@@ -22,16 +22,21 @@
 
 {% macro ecumene_in_study(names) %}
     {% set wanted = [] %}
-    {% for name in names if not (execute and adapter.is_idle(graph.nodes['model.ecumene.' ~ name])) %}
+    {% for name in names if not (execute and adapter.is_idle(name)) %}
         {% do wanted.append(name) %}
     {% endfor %}
     {{ return(wanted) }}
 {% endmacro %}
 
 
-{% macro ecumene_union_of(names, columns) -%}
+{% macro ecumene_no_rows(columns) -%}
     select {% for name, type in columns.items() %}null::{{ type }} as {{ name }}{{ ', ' if not loop.last }}{% endfor %}
     where false
+{%- endmacro %}
+
+
+{% macro ecumene_union_of(names, columns) -%}
+    {{ ecumene_no_rows(columns) }}
     {%- for name in ecumene_in_study(names) %}
     union all select {{ columns | join(', ') }} from {{ ref(name) }}
     {%- endfor %}
@@ -62,6 +67,3 @@
 {% endmacro %}
 
 
-{% macro ecumene_is_building() %}
-    {{ return(execute and flags.WHICH in ['run', 'build', 'test', 'retry']) }}
-{% endmacro %}

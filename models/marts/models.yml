@@ -17,7 +17,7 @@ models:
   - name: scores
     description: One score of any workflow. This table holds the rows of `metrics`.
     data_tests:
-      - ecumene_one_row_per: {arguments: {key: [workflow, model, year, scope, zone_id, metric]}}
+      - ecumene_one_row_per: {arguments: {key: [workflow, model, year, scope, zone_id, group_name, metric]}}
     columns:
       - &workflow {name: workflow, data_type: text, description: The workflow that made the score.}
       - &model {name: model, data_type: text, description: "The method, map, network or baseline that was scored."}
@@ -33,11 +33,12 @@ models:
         name: higher_is_better
         data_type: boolean
         description: Null where neither direction is better, as for bias.
+      - &group_name {name: group_name, data_type: text, description: "The age or sex group, or null for everybody."}
 
   - name: metrics
     description: One score of any workflow, for BI tools.
     data_tests:
-      - ecumene_one_row_per: {arguments: {key: [workflow, model, year, scope, zone_id, metric]}}
+      - ecumene_one_row_per: {arguments: {key: [workflow, model, year, scope, zone_id, group_name, metric]}}
     columns:
       - *workflow
       - *model
@@ -47,6 +48,32 @@ models:
       - *metric
       - *value
       - *higher_is_better
+      - *group_name
+
+  - name: metric_history
+    description: A score of the whole, as a run published it. The rows of earlier runs stay.
+    data_tests:
+      - ecumene_one_row_per: {arguments: {key: [run_id, workflow, model, year, scope, group_name, metric]}}
+    columns:
+      - {name: run_id, data_type: integer, description: The row of `runs`.}
+      - {name: published_at, data_type: timestamp with time zone, description: When the run published.}
+      - *workflow
+      - *model
+      - *year
+      - *scope
+      - *group_name
+      - *metric
+      - *value
+      - *higher_is_better
+
+  - name: result_catalogue
+    description: A result that holds rows in this study.
+    data_tests:
+      - ecumene_one_row_per: {arguments: {key: [result]}}
+    columns:
+      - {name: result, data_type: text, description: The name of the table or view.}
+      - {name: description, data_type: text, description: What one of its rows is.}
+
 
   - name: publish
     description: >

@@ -1,4 +1,4 @@
-{{ config(materialized='publish') }}
+{{ config(materialized='ecumene_publish') }}
 
 {% for name in ecumene_results() %}
 -- depends_on: {{ ref(name) }}

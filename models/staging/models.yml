@@ -26,3 +26,8 @@ models:
     description: >
       The part of a tile that the source zones cover, in cell coordinates, if they cover any of its cells in
       part.
+
+  - name: load
+    description: >
+      The first step. It loads whatever has changed in the study's settings, files and tables, once the models
+      in `ecumene_inputs` are built.

@@ -9,6 +9,7 @@ from typing import Annotated
 import psycopg
 import typer
 
+from ecumene.common.home import project_folder
 from ecumene.common.problems import EcumeneError, InputError
 from ecumene.common.progress import say
 from ecumene.db.connect import database_url
@@ -103,6 +104,12 @@ def env(study: StudyFile) -> None:
 
     for variable, value in shell_environment(database_url(), study).items():
         print(f"export {variable}={shlex.quote(value)}")
+
+
+@app.command()
+def dbt_package() -> None:
+    """Print the folder to name under `local:` in your own dbt project's packages.yml."""
+    print(project_folder())
 
 
 @app.command(context_settings={"ignore_unknown_options": True})  # a query may start with `--`

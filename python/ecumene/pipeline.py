@@ -4,6 +4,7 @@ A workflow's modules are imported when they are needed, so that a study pays onl
 """
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -15,6 +16,7 @@ from ecumene.common.progress import say
 from ecumene.db.connect import database_url
 from ecumene.db.dbt import build
 from ecumene.db.plan_tables import plan_tables_in
+from ecumene.db.publish import is_published, renew
 from ecumene.db.runs import Run
 from ecumene.db.store import DatabaseStore, Store
 from ecumene.ingest.indexing import index_levels
@@ -73,9 +75,23 @@ def run_study(
     with Run.start(database_url(), study.name, "ecumene run", owner) as current:
         say(f"Loading {study.name}")
         _load(study, folder, path, current, full_refresh)
-        say("Building")
-        build(current, full_refresh)
+        if is_published(current.connection, current.schemas):
+            say("Nothing has changed")
+            renew(current.connection, current.schemas, current.id)
+        else:
+            say("Building")
+            build(current, full_refresh)
     return study
+
+
+def start_loaded(path: Path, command: str, everything: bool) -> Run:
+    """A run that has loaded its study, for stock dbt to build and finish."""
+    study = read_study(path)
+    with ExitStack() as on_failure:
+        current = on_failure.enter_context(Run.start(database_url(), study.name, command, path))
+        _load(study, path.parent, path, current, everything)
+        on_failure.pop_all()
+    return current
 
 
 def summary(results: Results) -> Iterator[RenderableType]:

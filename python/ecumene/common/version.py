@@ -4,6 +4,8 @@ import hashlib
 from functools import cache
 from pathlib import Path
 
+from ecumene.common.home import project_folder
+
 __version__ = "0.2.0"
 
 
@@ -11,6 +13,11 @@ __version__ = "0.2.0"
 def code_version() -> str:
     """A digest of Ecumene's source. Whatever an earlier one stored is loaded and fitted again."""
     digest = hashlib.sha256(__version__.encode())
-    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
-        digest.update(path.read_bytes())
+    for folder in (
+        Path(__file__).parents[1],
+        project_folder() / "models",
+        project_folder() / "macros",
+    ):
+        for path in sorted(x for x in folder.rglob("*") if x.suffix in (".py", ".sql", ".yml")):
+            digest.update(path.name.encode() + path.read_bytes())
     return digest.hexdigest()[:16]

@@ -1,121 +1,171 @@
-"""What dbt's adapter does in a study's database: the lock, SQL functions, and Python models."""
+"""Building models in a study's work schema.
 
-import hashlib
+The table `builds` lists the models that are built from the present load and code. Any change to
+those empties it, and so does a crash of the server. A model that it lists is not built again.
+"""
+
 import threading
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 
 from psycopg import sql
 
-from ecumene.common.problems import EcumeneError, InputError, listing
+from ecumene.common.problems import EcumeneError, listing
 from ecumene.db.connect import Connection, connect, scalar
-from ecumene.db.empty_relations import Node, declared_types, idle_folder, switched_off
-from ecumene.db.publish import Result, publish, require_balance
+from ecumene.db.models import Model, descendants, nulls
+from ecumene.db.publish import is_published, publish, renew, require_balance
 from ecumene.db.rows import Row, insert_rows
 from ecumene.db.runs import Run
 from ecumene.db.session import Session
 
+FUNCTIONS = "(functions)"  # the entry of `builds` for the work schema's functions
+CONTENTS = """
+select
+    case relkind when 'v' then 'view' else 'table' end,
+    string_agg(oid::regclass::text, ', ')
+from pg_class
+where relnamespace = %(schema)s::regnamespace and relkind in ('r', 'v')
+    and coalesce(relname = %(name)s, true)
+group by 1
+union all
+select 'function', string_agg(oid::regprocedure::text, ', ')
+from pg_proc where pronamespace = %(schema)s::regnamespace and %(name)s is null having count(*) > 0
+"""
+
 
 class Build:
-    """One invocation of dbt. It joins the run `run_id`, or else starts one of its own."""
+    """One invocation of dbt within a run. `models` has each after its parents."""
 
-    def __init__(
-        self, url: str, study: str, command: str | None, run_id: int | None, full_refresh: bool
-    ) -> None:
-        self.full_refresh, self._is_own = full_refresh, run_id is None
-        self.stopping = threading.Event()
-        self._connections: dict[int, Connection] = {}  # of Python models, by thread
-        self.run = (
-            Run.start(url, study, command, create=False)
-            if self._is_own
-            else Run(url, study, run_id)
-        )
-        if not scalar(self.run.connection, "select count(*) from study"):
-            self.finish([message := f"`{study}` has not been loaded. Run `ecumene load`."])
-            raise InputError(message)
-        if self._is_own:
-            self.run.note_inputs()
-        self._off = switched_off(self.run.connection)
+    def __init__(self, run: Run, models: Mapping[str, Model], full_refresh: bool) -> None:
+        self.run, self.models, self.full_refresh = run, models, full_refresh
+        self._stopping, self._dropping = threading.Event(), threading.Lock()
+        self._connections: dict[tuple[int, bool], Connection] = {}
 
-    def finish(self, failures: list[str]) -> None:
-        if self._is_own and not self.run.connection.closed:
-            self.run.finish("failed" if failures else "succeeded", "\n".join(failures))
-        self.close()
+    @cached_property
+    def off(self) -> set[str]:
+        return self.run.switched_off()
+
+    def prepare(self, functions: Callable[[], str]) -> None:
+        """After a change, begin again with the SQL functions and an empty view for idle models."""
+        if not self._is_built(FUNCTIONS):
+            self._reset(functions(), (x for x in self.models.values() if x.is_idle(self.off)))
+            self._connection().execute("insert into builds values (%s)", [FUNCTIONS])
+
+    def prepare_empty(self, functions: str) -> None:
+        """For `dbt run --empty`: publish results without rows, unless the study has results."""
+        if not scalar(self.run.connection, "select max(published_at) from runs"):
+            results = [x for x in self.models.values() if x.published_as]
+            self._reset("", results)
+            publish(self._connection(), self.run.schemas, results, functions, None)
+
+    def from_query(self, name: str, query: str) -> str:
+        model, connection = self.models[name], self._connection()
+        if not self._begin(model):
+            return "UNCHANGED"
+        with connection.transaction():
+            kind = f"view {self.relation(name)}" if model.is_view else self._table(model)
+            done = connection.execute(f"create {kind} as ({query}\n)")
+            self._end(model, connection)
+        return str(done.statusmessage)
+
+    def from_rows(self, name: str, rows_of: Callable[[Session], Iterable[Row]]) -> str:
+        """Run a Python model, in one transaction."""
+        model, connection = self.models[name], self._connection(python=True)
+        if not self._begin(model):
+            return "UNCHANGED"
+        assert model.types, "a Python model's YAML must give the type of every column"
+        columns = ", ".join(f'"{column}" {kind}' for column, kind in model.types.items())
+        with connection.transaction():
+            rows = rows_of(Session(connection, self.full_refresh, self.run.url, self._stopping))
+            connection.execute(f"create {self._table(model, f'({columns})')}")
+            table = sql.Identifier(self.run.schemas.work, name)
+            count = insert_rows(connection, table, model.types, rows)
+            self._end(model, connection)
+        return f"INSERT {count}"
+
+    def publish(self, name: str, imbalances: str, functions: str) -> str:
+        run, connection = self.run, self._connection()
+        self._require_parents(self.models[name])
+        run.require_current()
+        if not self.full_refresh and is_published(connection, run.schemas):
+            renew(connection, run.schemas, run.id)
+            return "UNCHANGED"
+        require_balance(connection, imbalances)
+        results = [x for x in self.models.values() if x.published_as]
+        publish(connection, run.schemas, results, functions, run.id)
+        return f"PUBLISHED {len(results)}"
+
+    def relation(self, name: str) -> str:
+        return sql.Identifier(self.run.schemas.work, name).as_string()
+
+    def cancel(self) -> None:
+        self._stopping.set()
+        for connection in list(self._connections.values()):
+            connection.cancel_safe()
 
     def close(self) -> None:
-        for connection in self.run.connection, *self._connections.values():
+        for connection in self._connections.values():
             connection.close()
 
-    def create_functions(self, functions: str) -> None:
-        """Replace the work schema's functions, if they differ from those that it has."""
-        version, run = f"functions.{hashlib.sha256(functions.encode()).hexdigest()}", self.run
-        if scalar(run.connection, "select model from builds where model = %s", version):
-            return
-        with connect(run.url, run.schemas.work, run.schemas.raw) as work, work.transaction():
-            query = "select oid::regprocedure from pg_proc where pronamespace = %s::regnamespace"
-            for (function,) in work.execute(query, [run.schemas.work]).fetchall():
-                work.execute(f"drop function if exists {function} cascade")
-            work.execute(functions)
-            work.execute("delete from builds where starts_with(model, 'functions.')")
-            work.execute("insert into builds values (%s)", [version])
+    def _connection(self, python: bool = False) -> Connection:
+        """This thread's. Python models name the raw tables plainly, so they search those first."""
+        key, (_, raw, work) = (threading.get_ident(), python), self.run.schemas
+        if key not in self._connections:
+            self._connections[key] = connect(
+                self.run.url, *([raw, work] if python else [work, raw])
+            )
+        return self._connections[key]
 
-    def is_idle(self, model: Node) -> bool:
-        return idle_folder(model["fqn"], self._off) is not None
+    def _is_built(self, name: str) -> bool:
+        return bool(scalar(self._connection(), "select true from builds where model = %s", name))
 
-    def require_built(self, model: Node, parents: Iterable[Node]) -> None:
-        """Refuse to build on a model that dates from an earlier load."""
-        # Only a union has an idle parent without declared types, and it leaves that out.
-        models = [
-            x["unique_id"]
-            for x in parents
-            if self.is_idle(model) or not self.is_idle(x) or declared_types(x["columns"])
+    def _reset(self, functions: str, empty: Iterable[Model]) -> None:
+        views = [
+            f"create view {self.relation(x.name)} as select {nulls(x.types)} where false"
+            for x in empty
+            if x.types
         ]
-        query = "select unnest(%s::text[]) except select model from builds"
-        if stale := [x.split(".")[-1] for (x,) in self.run.connection.execute(query, [models])]:
-            raise EcumeneError(
-                f"{listing(stale)} must be built first: the study was loaded again, or the server "
-                "crashed, since the last build. Run `dbt run` without --select."
-            )
+        with self._connection().transaction():
+            self._drop(None)
+            self._connection().execute("; ".join(["delete from builds", functions, *views]))
 
-    def fill(self, model: Node, rows_of: Callable[[Session], Iterable[Row]]) -> int:
-        """Run a Python model in one transaction, and put its rows in `<model>__new`."""
-        run, thread, columns = self.run, threading.get_ident(), declared_types(model["columns"])
-        assert columns, "a Python model's YAML must give the type of every column"
-        if thread not in self._connections:
-            self._connections[thread] = connect(run.url, run.schemas.raw, run.schemas.work)
-        connection, table = (
-            self._connections[thread],
-            sql.Identifier(model["schema"], model["alias"] + "__new"),
+    def _drop(self, name: str | None) -> None:
+        """Drop a model, or all that the work schema holds."""
+        connection = self._connection()
+        contents = connection.execute(CONTENTS, {"schema": self.run.schemas.work, "name": name})
+        for kind, names in contents.fetchall():
+            with self._dropping:  # two drops that cascade to the same views could deadlock
+                connection.execute(f"drop {kind} if exists {names} cascade")
+
+    def _begin(self, model: Model) -> bool:
+        """Make way for a model, if it has to be built."""
+        if model.is_idle(self.off) or (self._is_built(model.name) and not self.full_refresh):
+            return False
+        self._require_parents(model)
+        self._connection().execute(
+            "delete from builds where split_part(model, ' ', 1) = any(%s)",
+            [[model.name, *descendants(self.models, model.name)]],
         )
-        definition = ", ".join(f'"{name}" {kind}' for name, kind in columns.items())
-        with connection.transaction():
-            rows = rows_of(Session(connection, self.full_refresh, run.url, self.stopping))
-            name = table.as_string()
-            connection.execute(
-                f"drop table if exists {name}; create unlogged table {name} ({definition}) "
-                f"with (fillfactor = {fill_factor(model)})"
+        self._drop(model.name)
+        return True
+
+    def _require_parents(self, model: Model) -> None:
+        parents = [x for x in model.parents if not self.models[x].is_idle(self.off)]
+        query = "select unnest(%s::text[]) except select model from builds order by 1"
+        if stale := [name for (name,) in self._connection().execute(query, [parents])]:
+            raise EcumeneError(
+                f"{listing(stale)} must be built first: the study or its data has changed, or the "
+                "server has crashed, since the last build. Run `dbt run` without --select."
             )
-            return insert_rows(connection, table, columns, rows)
 
-    def publish(self, models: Iterable[Node], imbalances: str, functions: str) -> None:
-        run = self.run
-        with connect(run.url, run.schemas.work) as connection:
-            require_balance(connection, imbalances)
-            run.require_current()
-            publish(connection, run.schemas, list(map(_result, models)), functions, run.id)
+    def _table(self, model: Model, columns: str = "") -> str:
+        # Parallel workers share a table out page by page, so put few tiles on each.
+        fill = 10 if "rast" in model.columns else 100
+        return f"unlogged table {self.relation(model.name)} {columns} with (fillfactor = {fill})"
 
-
-def fill_factor(model: Node) -> int:
-    """Parallel workers share a table out page by page, so put few tiles on each."""
-    return 10 if "rast" in model["columns"] else 100
-
-
-def _result(model: Node) -> Result:
-    config: dict[str, Any] = model["config"]
-    return Result(
-        model["alias"],
-        config["meta"].get("published_as") == "view",
-        model["description"],
-        {name: column["description"] for name, column in model["columns"].items()},
-        [index["columns"] for index in config.get("indexes") or ()],
-    )
+    def _end(self, model: Model, connection: Connection) -> None:
+        if not model.is_view:
+            table = self.relation(model.name)
+            indexes = [f"create index on {table} ({', '.join(x)})" for x in model.indexes]
+            connection.execute("; ".join([*indexes, f"analyze {table}"]))
+        connection.execute("insert into builds values (%s)", [model.name])

@@ -15,6 +15,10 @@ Connection = psycopg.Connection[tuple[Any, ...]]
 # Those that a server lacks are passed over.
 SESSION_SETTINGS = {
     "jit": "off",
+    # Managed servers set these for short queries, and one model may take many minutes.
+    "statement_timeout": "0",
+    "transaction_timeout": "0",
+    "lock_timeout": "0",  # a run waits for another's lock
     "default_toast_compression": "lz4",
     "idle_in_transaction_session_timeout": "0",  # Python models compute inside a transaction
     "idle_session_timeout": "0",  # a run's lock is held by an idle connection

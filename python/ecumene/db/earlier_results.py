@@ -5,7 +5,7 @@ from psycopg import sql
 
 from ecumene.common.home import project_files, project_folder
 from ecumene.db.connect import Connection
-from ecumene.db.empty_relations import nulls
+from ecumene.db.models import nulls
 from ecumene.db.schemas import column_types
 
 

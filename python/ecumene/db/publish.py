@@ -4,24 +4,29 @@ Tables are emptied and filled, never replaced, so analysts' views and grants on 
 """
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from psycopg import sql
 
 from ecumene.common.problems import EcumeneError, InputError, listing
 from ecumene.db.connect import Connection, configure, scalar
 from ecumene.db.embedded import READER
-from ecumene.db.schemas import Schemas, column_types, comment_on
+from ecumene.db.models import Model
+from ecumene.db.schemas import PUBLISHED, Schemas, column_types, comment_on
 
-MARK = "Published by Ecumene."  # ends the comment of each relation that it may empty
-
-
-class Result(NamedTuple):
-    name: str
-    is_view: bool
-    description: str
-    columns: Mapping[str, str]  # their descriptions
-    indexes: Sequence[Sequence[str]]
+RESULTS = """
+select oid::regclass::text, relkind = 'r' from pg_class
+where relnamespace = %s::regnamespace and obj_description(oid, 'pg_class') like '%%' || %s
+order by oid
+"""
+# Any edit to a row, a column or a function gives it a new transaction id, `xmin`.
+ROWS = "select concat(count(*), ':', sum(xmin::text::bigint)) from {}"
+DEFINITIONS = """
+select concat(count(*), ':', sum(xmin::text::bigint)) from (
+    select xmin from pg_attribute where attrelid = any(%s::regclass[])
+    union all select xmin from pg_rewrite where ev_class = any(%s::regclass[])
+    union all select xmin from pg_proc where pronamespace = %s::regnamespace
+) as definitions
+"""
 
 
 def require_balance(connection: Connection, imbalances: str) -> None:
@@ -32,43 +37,77 @@ def require_balance(connection: Connection, imbalances: str) -> None:
 
 
 def publish(
-    connection: Connection, schemas: Schemas, results: list[Result], functions: str, run: int | None
+    connection: Connection, schemas: Schemas, results: list[Model], functions: str, run: int | None
 ) -> None:
+    """Publish results, which come each after its parents. The connection searches `work` first."""
     with connection.transaction():
         # Read under one search path and written under the other, a view's plain table names come
         # to mean the published tables.
-        configure(connection, [schemas.work])
         queries = {
             x.name: scalar(connection, "select pg_get_viewdef(%s::regclass)", _work(schemas, x))
             for x in results
-            if x.is_view
+            if x.published_as == "view"
         }
         configure(connection, [schemas.results])
-        for result in sorted(results, key=lambda result: result.is_view):
+        for result in results:
             _publish(connection, schemas, result, queries.get(result.name))
         connection.execute(functions)
-        connection.execute("update runs set published_at = now() where run_id = %s", [run])
+        renew(connection, schemas, run)
+        configure(connection, [schemas.work, schemas.raw])
+
+
+def is_published(connection: Connection, schemas: Schemas) -> bool:
+    """Whether the results are those of the present load and code, and nobody has edited them."""
+    query = f"select model from \"{schemas.raw}\".builds where model like 'publish %'"
+    entry = scalar(connection, query)
+    return entry is not None and entry == _entry(connection, schemas)
+
+
+def renew(connection: Connection, schemas: Schemas, run: int | None) -> None:
+    """Record the results as a run's, and let the read-only login see them."""
+    results, raw = f'"{schemas.results}"', f'"{schemas.raw}"'
+    with connection.transaction():
         if scalar(connection, "select to_regrole(%s)", READER):
-            names = ["runs", *(result.name for result in results)]
+            names = ", ".join([f"{results}.runs", *_relations(connection, schemas)])
             connection.execute(
-                sql.SQL("grant usage on schema {0} to {1}; grant select on {2} to {1}").format(
-                    sql.Identifier(schemas.results),
-                    sql.Identifier(READER),
-                    sql.SQL(", ").join(map(sql.Identifier, names)),
-                )
+                f"grant usage on schema {results} to {READER}; grant select on {names} to {READER}"
             )
+        if run is not None:
+            connection.execute(f"""
+                update {results}.runs set published_at = now() where run_id = {run};
+                insert into {results}.metric_history
+                select {run}, now(), workflow, model, year, scope, group_name, metric, value,
+                    higher_is_better
+                from {results}.scores where zone_id is null;
+                delete from {raw}.builds where model like 'publish %'
+            """)
+            entry = _entry(connection, schemas)
+            connection.execute(f"insert into {raw}.builds values (%s)", [entry])
 
 
-def _work(schemas: Schemas, result: Result) -> str:
+def _relations(connection: Connection, schemas: Schemas) -> dict[str, bool]:
+    """The published relations, and whether each is a table."""
+    return dict(connection.execute(RESULTS, [schemas.results, PUBLISHED]).fetchall())
+
+
+def _entry(connection: Connection, schemas: Schemas) -> str:
+    """The entry of `builds` for the results as they stand."""
+    relations = _relations(connection, schemas)
+    parts = [ROWS.format(name) for name, is_table in relations.items() if is_table]
+    query = f"select md5(concat_ws(' ', {', '.join(f'({x})' for x in [*parts, DEFINITIONS])}))"
+    return f"publish {scalar(connection, query, [*relations], [*relations], schemas.results)}"
+
+
+def _work(schemas: Schemas, result: Model) -> str:
     return sql.Identifier(schemas.work, result.name).as_string()
 
 
-def _publish(connection: Connection, schemas: Schemas, result: Result, query: str | None) -> None:
+def _publish(connection: Connection, schemas: Schemas, result: Model, query: str | None) -> None:
     name = sql.Identifier(schemas.results, result.name)
     target, source = name.as_string(), _work(schemas, result)
     wanted, present = column_types(connection, source), column_types(connection, target)
     comment = scalar(connection, "select obj_description(to_regclass(%s), 'pg_class')", target)
-    if present and not (comment or "").endswith(MARK):
+    if present and not (comment or "").endswith(PUBLISHED):
         raise InputError(
             f"{schemas.results}.{result.name} was not made by Ecumene, and a result needs its "
             "name. Rename it, and run again."
@@ -94,18 +133,21 @@ def _publish(connection: Connection, schemas: Schemas, result: Result, query: st
         for column in wanted if present else ():
             if column not in present:
                 connection.execute(f'alter table {target} add "{column}" {wanted[column]}')
-        names = ", ".join(f'"{column}"' for column in wanted)
-        connection.execute(
-            f"delete from {target}; insert into {target} ({names}) select {names} from {source}"
-        )
+        count = 0
+        if result.published_as != "log":
+            names = ", ".join(f'"{column}"' for column in wanted)
+            count += connection.execute(f"delete from {target}").rowcount if present else 0
+            copy = f"insert into {target} ({names}) select {names} from {source}"
+            count += connection.execute(copy).rowcount
         if not present:
             _index(connection, target, wanted, result.indexes)
-        connection.execute(f"analyze {target}")
-    description = f"{result.description.strip()} {MARK}"
+        if count:
+            connection.execute(f"analyze {target}")
+    description = f"{result.description.strip()} {PUBLISHED}"
     if description != comment or wanted.keys() - present.keys():
-        comment_on(connection, "view" if result.is_view else "table", name, description)
         with connection.pipeline():
-            for column, text in result.columns.items():
+            comment_on(connection, "table" if query is None else "view", name, description)
+            for column, (_, text) in result.columns.items():
                 place = sql.Identifier(schemas.results, result.name, column)
                 comment_on(connection, "column", place, text.strip())
 

@@ -14,7 +14,7 @@ from ecumene.common.progress import say
 from ecumene.common.version import __version__, code_version
 from ecumene.db.connect import connect, scalar
 from ecumene.db.ownership import require_own
-from ecumene.db.schemas import Schemas, create_schemas, migrate, require_schemas
+from ecumene.db.schemas import Schemas, allow_replication, create_schemas, migrate
 
 LIBRARIES = ("dbt-core", "numpy", "rasterio", "shapely", "pyproj", "scikit-learn", "torch")
 
@@ -28,14 +28,7 @@ class Run:
         self.connection = connect(url, self.schemas.raw, self.schemas.results)
 
     @classmethod
-    def start(
-        cls,
-        url: str,
-        study: str,
-        command: str | None,
-        owner: Path | None = None,
-        create: bool = True,
-    ) -> Self:
+    def start(cls, url: str, study: str, command: str | None, owner: Path | None = None) -> Self:
         """Take the study's lock and, given a command, record a run.
 
         With `owner`, refuse a study whose name belongs to any other file.
@@ -43,9 +36,10 @@ class Run:
         run = cls(url, study)
         try:
             run._lock()
-            (create_schemas if create else require_schemas)(run.connection, run.schemas)
+            create_schemas(run.connection, run.schemas)
             if owner:
                 require_own(run.connection, study, owner)
+            allow_replication(run.connection, run.schemas)
             migrate(run.connection, run.schemas)
             if command:
                 run._record(command)
@@ -53,6 +47,9 @@ class Run:
             run.connection.close()
             raise
         return run
+
+    def switched_off(self) -> set[str]:
+        return {x for (x,) in self.connection.execute("select name from switches where not is_on")}
 
     def require_current(self) -> None:
         """Stop if the lock was lost, and another run has begun since."""

@@ -12,6 +12,17 @@ from ecumene.db.connect import Connection, scalar
 FORMAT_VERSION = 2
 MARK = "Made by Ecumene"  # a schema is Ecumene's if its comment starts so
 
+PUBLISHED = "Published by Ecumene."  # ends the comment of each relation that it may empty
+
+WITHOUT_IDENTITY = """
+select pg_class.oid::regclass::text
+from pg_publication_tables
+join pg_namespace on nspname = schemaname
+join pg_class on (relnamespace, relname) = (pg_namespace.oid, tablename)
+where relreplident = 'd'
+    and not exists (select from pg_index where indrelid = pg_class.oid and indisprimary)
+    and (nspname = %s or nspname = %s and obj_description(pg_class.oid, 'pg_class') like '%%' || %s)
+"""
 RUNS = """
 create table {results}.runs (
     run_id integer generated always as identity primary key,
@@ -67,11 +78,6 @@ def require_raw(connection: Connection, schemas: Schemas, what: str) -> None:
         )
 
 
-def require_schemas(connection: Connection, schemas: Schemas) -> None:
-    if _own_schemas(connection, schemas) != set(schemas):
-        raise InputError(f"`{schemas.results}` is not in this database yet. Run `ecumene run`.")
-
-
 def create_schemas(connection: Connection, schemas: Schemas) -> None:
     """Create those that are missing, on a connection that searches the raw schema first."""
     _require_postgis(connection)
@@ -106,6 +112,13 @@ def migrate(connection: Connection, schemas: Schemas) -> None:
                 sql.SQL("drop schema {} cascade").format(sql.Identifier(schemas.work))
             )
             _create(connection, schemas.work, schemas)
+
+
+def allow_replication(connection: Connection, schemas: Schemas) -> None:
+    """A table in a publication refuses deletes until it has a key or another replica identity."""
+    tables = connection.execute(WITHOUT_IDENTITY, [schemas.raw, schemas.results, PUBLISHED])
+    for (table,) in set(tables):
+        connection.execute(f"alter table {table} replica identity full")
 
 
 def column_types(connection: Connection, relation: str) -> dict[str, str]:

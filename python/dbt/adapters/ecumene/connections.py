@@ -1,4 +1,4 @@
-"""dbt's own connections, with Ecumene's session settings."""
+"""dbt's own connections. Those of Ecumene's tests get its session settings, and no others do."""
 
 import zlib
 from collections.abc import Iterable
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from dbt.adapters.contracts.connection import Connection
+from dbt.adapters.factory import get_adapter_by_type
 from dbt.adapters.postgres import PostgresConnectionManager, PostgresCredentials
 from psycopg.conninfo import make_conninfo
 
@@ -13,9 +14,14 @@ from ecumene.common.home import project_files
 from ecumene.db.connect import configure
 
 
+def is_own(node: str | None) -> bool:
+    """Whether a node's id, which is also the name of its connection, is one of Ecumene's."""
+    return (node or "").split(".")[1:2] == ["ecumene"]
+
+
 @dataclass
 class EcumeneCredentials(PostgresCredentials):
-    study: str = ""
+    study_file: str = ""  # for `ecumene env`, in place of the var `ecumene_study`
 
     @property
     def type(self) -> str:
@@ -23,19 +29,15 @@ class EcumeneCredentials(PostgresCredentials):
 
     @property
     def url(self) -> str:
-        login = {"host": self.host, "port": self.port, "user": self.user, "dbname": self.database}
-        return make_conninfo(**login, password=self.password or None)  # type: ignore[arg-type]
-
-    @property
-    def models(self) -> int:
-        """dbt parses anew if this changes, so that no model misses a file that was added."""
-        return zlib.crc32(" ".join(project_files("models/**/*")).encode())
-
-    def _connection_keys(self) -> tuple[str, ...]:
-        return (*super()._connection_keys(), "study")
+        keys = "host", "port", "user", "password", "sslmode", "sslcert", "sslkey", "sslrootcert"
+        login: dict[str, Any] = {key: getattr(self, key) or None for key in keys}
+        options = self.role and "-c role=" + self.role.replace(" ", "\\ ")
+        return make_conninfo(**login, dbname=self.database, options=options)
 
     def connection_info(self, *, with_aliases: bool = False) -> Iterable[tuple[str, Any]]:
-        return [*super().connection_info(with_aliases=with_aliases), ("models", self.models)]
+        # dbt parses anew if this changes, so that no model misses a file that was added.
+        models = zlib.crc32(" ".join(project_files("models/**/*")).encode())
+        return [*super().connection_info(with_aliases=with_aliases), ("models", models)]
 
 
 class EcumeneConnectionManager(PostgresConnectionManager):
@@ -45,16 +47,9 @@ class EcumeneConnectionManager(PostgresConnectionManager):
     def open(cls, connection: Connection) -> Connection:
         if connection.state != "open":
             super().open(connection)
-            with connection.handle.cursor() as cursor:
-                configure(cursor, [connection.credentials.schema])
-            connection.handle.commit()
+            if is_own(connection.name):
+                adapter: Any = get_adapter_by_type(cls.TYPE)
+                with connection.handle.cursor() as cursor:
+                    configure(cursor, [adapter.study_schemas().work])
+                connection.handle.commit()
         return connection
-
-    def release(self) -> None:
-        """Keep a sound connection for the next model: a new one costs more than an empty model."""
-        connection = self.get_if_exists()
-        if connection and connection.state == "open" and not connection.handle.closed:
-            connection.handle.rollback()
-            connection.transaction_open = False
-        else:
-            super().release()

@@ -1,22 +1,29 @@
-"""What the materializations and hooks call. The work itself is `ecumene.db.builds`."""
+"""dbt-postgres, with what Ecumene's own models call. The work itself is `ecumene.db.builds`."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
+import psycopg
 from dbt.adapters.base import available
-from dbt.adapters.contracts.connection import AdapterResponse
-from dbt.adapters.ecumene.connections import EcumeneConnectionManager
+from dbt.adapters.ecumene.connections import EcumeneConnectionManager, is_own
+from dbt.adapters.ecumene.graph import LOAD, bind, leave_out
 from dbt.adapters.postgres import PostgresAdapter
 from dbt.flags import get_flags
 from dbt_common.exceptions import DbtRuntimeError
 
+from ecumene.common.environment import variables_set
 from ecumene.common.home import project_files
-from ecumene.common.problems import EcumeneError
-from ecumene.db.builds import Build, fill_factor
-from ecumene.db.empty_relations import declared_types, nulls
-
-BUILDING = ("run", "build", "retry")
+from ecumene.common.problems import EcumeneError, InputError
+from ecumene.db.builds import Build
+from ecumene.db.models import Model
+from ecumene.db.runs import Run
+from ecumene.db.schemas import Schemas
+from ecumene.study.read import read_study
+from ecumene.study.syntax import parse
 
 
 class EcumeneAdapter(PostgresAdapter):
@@ -25,86 +32,157 @@ class EcumeneAdapter(PostgresAdapter):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.errors: list[Exception] = []  # for `ecumene run`, as dbt keeps only their text
+        self._schemas = Schemas.of("ecumene")
+        self._models: dict[str, Model] = {}
         self._build: Build | None = None
+        self._starting = threading.Lock()
 
-    @property
-    def build(self) -> Build:
-        if self._build is None:
-            raise DbtRuntimeError("the run did not start")
-        return self._build
+    def set_macro_resolver(self, manifest: Any) -> None:
+        """dbt hands over its whole graph here, before it selects any of it."""
+        super().set_macro_resolver(manifest)
+        if LOAD not in getattr(manifest, "nodes", ()):
+            return
+        self._project_vars = self.config.vars.vars_for(manifest.nodes[LOAD], self.type())
+        name, off = self._study()
+        self._schemas = Schemas.of(name)
+        self._models = bind(manifest, self.config.credentials.database, self._schemas)
+        if get_flags().WHICH in ("run", "build", "test"):
+            idle = [x.name for x in self._models.values() if x.is_idle(off)]
+            if self._is_empty:
+                idle = [name for name in self._models if name != "publish"]
+            leave_out(manifest, idle, unit_tests=self.config.project_name != "ecumene")
+        if self.config.project_name != "ecumene":
+            manifest.build_flat_graph()
 
     def create_schema(self, relation: Any) -> None:
-        """Only `ecumene load` creates schemas, which it marks as its own."""
+        if relation.schema not in self._schemas:  # a run creates those, and marks them as its own
+            super().create_schema(relation)
 
     def cancel_open_connections(self) -> Any:
         if self._build:
-            self._build.stopping.set()
+            self._build.cancel()
         return super().cancel_open_connections()
+
+    def cleanup_connections(self) -> None:
+        if self._build:
+            self._build.close()
+            self._build.run.connection.close()
+        super().cleanup_connections()
 
     @available
     def project_files(self, pattern: str) -> list[str]:
         return project_files(pattern)
 
     @available
-    def begin_run(self, functions: str, run_id: int | None) -> str:
-        login, flags = self.config.credentials, get_flags()
-        command = f"dbt {flags.WHICH}" if flags.WHICH in BUILDING else None
+    def study_schemas(self) -> Schemas:
+        return self._schemas
+
+    @available
+    def is_building_ecumene(self) -> bool:
+        return is_own(self.nice_connection_name())
+
+    @available
+    def is_idle(self, name: str) -> bool:
+        if self._is_empty or get_flags().WHICH not in ("run", "build"):
+            return False
         with self._errors_for_dbt():
-            refresh = bool(getattr(flags, "FULL_REFRESH", False))
-            self._build = Build(login.url, login.study, command, run_id, refresh)
-            self._build.create_functions(functions)
-        return ""
+            return self._models[name].is_idle(self._started().off)
+
+    @available
+    def load_study(self) -> str:
+        with self._errors_for_dbt():
+            self._started(everything=self._is_full_refresh)
+        return "LOADED"
+
+    @available
+    def build_model(self, model: dict[str, Any], query: str) -> str:
+        with self._errors_for_dbt():
+            build = self._started()
+            if model["language"] == "sql":
+                return build.from_query(model["name"], query)
+
+            def rows(session: Any) -> Any:
+                code: dict[str, Any] = {}
+                exec(compile(model["raw_code"], model["original_file_path"], "exec"), code)
+                return code["model"](SimpleNamespace(ref=build.relation), session)
+
+            return build.from_rows(model["name"], rows)
+
+    @available
+    def publish(self, imbalances: str, functions: str) -> str:
+        with self._errors_for_dbt():
+            if not self._is_empty:
+                return self._started().publish("publish", imbalances, functions)
+            run = Run.start(self.config.credentials.url, read_study(self._file).name, None)
+            self._build = Build(run, self._models, False)
+            self._build.prepare_empty(functions)
+            return "EMPTY"
 
     @available
     def end_run(self, results: list[Any]) -> str:
-        if self._build:
+        if self._build and not self._var("ecumene_run") and not self._build.run.connection.closed:
             failed = [x for x in results if x.status in ("error", "fail")]
-            self._build.finish([f"{x.node.name}: {x.message}" for x in failed])
+            failures = [f"{x.node.name}: {x.message}" for x in failed if is_own(x.node.unique_id)]
+            self._build.run.finish("failed" if failures else "succeeded", "\n".join(failures))
         return ""
 
-    def close_build(self) -> None:
-        if self._build:
-            self._build.close()
+    @property
+    def _is_empty(self) -> bool:
+        return bool(getattr(get_flags(), "EMPTY", False))
 
-    @available
-    def is_idle(self, model: dict[str, Any]) -> bool:
-        return self._build is not None and self._build.is_idle(model)
+    @property
+    def _is_full_refresh(self) -> bool:
+        return bool(getattr(get_flags(), "FULL_REFRESH", False))
 
-    @available
-    def empty_query(self, model: dict[str, Any]) -> str | None:
-        """The query that stands in for an idle model, if its YAML gives its types."""
-        types = self.is_idle(model) and declared_types(model["columns"])
-        return f"select {nulls(types)} where false" if types else None
+    def _var(self, name: str) -> Any:
+        return self.config.cli_vars.get(name, self._project_vars.get(name))
 
-    @available
-    def require_built(self, model: dict[str, Any], parents: list[dict[str, Any]]) -> None:
-        with self._errors_for_dbt():
-            self.build.require_built(model, parents)
+    @property
+    def _file(self) -> Path:
+        if not (file := self._var("ecumene_study") or self.config.credentials.study_file):
+            raise InputError("name the study file in the dbt var `ecumene_study`")
+        return Path(self.config.project_root, file)
 
-    @available
-    def fill_factor(self, model: dict[str, Any]) -> int:
-        return fill_factor(model)
+    def _study(self) -> tuple[str, list[str]]:
+        """The study's name, and its switches that are off."""
+        if joined := self._var("ecumene_run"):
+            return joined["study"], joined["off"]
+        name = "ecumene"
+        try:
+            if isinstance(settings := parse(self._file), dict):
+                name = str(settings.get("name", name))
+            return name, [x for x, is_on in read_study(self._file).switches.items() if not is_on]
+        except InputError:  # loading says so, and until then the user's own models may run
+            return name, []
 
-    def submit_python_job(
-        self, parsed_model: dict[str, Any], compiled_code: str
-    ) -> AdapterResponse:
-        code: dict[str, Any] = {}
-        with self._errors_for_dbt():
-            exec(compile(compiled_code.lstrip(), parsed_model["original_file_path"], "exec"), code)
-            dbt = code["dbtObj"](lambda relation: relation)
-            count = self.build.fill(parsed_model, lambda session: code["model"](dbt, session))
-        return AdapterResponse(_message=f"INSERT {count}", rows_affected=count)
+    def _started(self, everything: bool = False) -> Build:
+        """The first of Ecumene's models loads the study, so none is ever built on older data."""
+        with self._starting:
+            if self._build is None:
+                if self.errors:
+                    raise EcumeneError("the study could not be loaded")
+                build = Build(self._run(everything), self._models, self._is_full_refresh)
+                self._build = build
+                build.prepare(
+                    lambda: str(self.execute_macro("ecumene_functions", project="ecumene"))
+                )
+            return self._build
 
-    @available
-    def publish(self, models: list[dict[str, Any]], imbalances: str, functions: str) -> str:
-        with self._errors_for_dbt():
-            self.build.publish(models, imbalances, functions)
-        return f"PUBLISHED {len(models)}"
+    def _run(self, everything: bool) -> Run:
+        url = self.config.credentials.url
+        if joined := self._var("ecumene_run"):
+            return Run(url, joined["study"], joined["id"])
+        from ecumene.pipeline import start_loaded
+
+        with variables_set({"ECUMENE_DATABASE_URL": url}):  # where `table` and `query` are read
+            return start_loaded(self._file, f"dbt {get_flags().WHICH}", everything)
 
     @contextmanager
     def _errors_for_dbt(self) -> Iterator[None]:
         try:
             yield
+        except psycopg.Error as error:
+            raise DbtRuntimeError(str(error)) from None
         except Exception as error:
             self.errors.append(error)
             if isinstance(error, EcumeneError):

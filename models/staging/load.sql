@@ -1,0 +1,7 @@
+{{ config(materialized='ecumene_load') }}
+
+{% for name in var('ecumene_inputs', []) %}
+-- depends_on: {{ builtins.ref(name) }}
+{% endfor %}
+
+select 1
