@@ -5,6 +5,7 @@
     select
         '{{ name }}'::text as result,
         -- Less the last sentence, which marks the relation as Ecumene's.
-        regexp_replace(obj_description('{{ name }}'::regclass, 'pg_class'), ' [^.]+\.$', '') as description
+        regexp_replace(obj_description('{{ name }}'::regclass, 'pg_class'), ' [^.]+\.$', '')
+        collate "default" as description
     where exists (select 1 from {{ ref(name) }})
 {% endfor %}

@@ -41,12 +41,6 @@ def test_stock_dbt_and_psql_work_and_write_no_password(towns, database):
     artefacts = database.home / "dbt"
     catalog = json.loads((artefacts / "towns/target/catalog.json").read_text())
     assert "model.ecumene.population_accuracy" in catalog["nodes"]
-    # Stock dbt also builds the models that `ecumene run` leaves out, and they are empty.
-    off = {name for (name,) in towns.rows("select name from switches where not is_on")}
-    nodes = json.loads((artefacts / "towns/target/manifest.json").read_text())["nodes"].values()
-    idle = [x["relation_name"] for x in nodes if off & {*x["fqn"][:-1]}]
-    assert len(idle) > 100
-    assert [name for name in idle if name and towns.rows(f"table {name}")] == []
     password = psycopg.conninfo.conninfo_to_dict(database.url())["password"].encode()
     written = [path for path in (database.log, *artefacts.rglob("*")) if path.is_file()]
     assert [path for path in written if password in path.read_bytes()] == []

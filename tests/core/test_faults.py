@@ -15,7 +15,7 @@ select (select sum(population) from population_cells where method = 'homes'),
     (select sum(census) from population_ledger where method = 'homes')
 """
 WHILE_LOADING = "lock faults__raw.zone_cover in exclusive mode"
-IN_A_PYTHON_STEP = "create table faults__work.derived_after_load__new ()"
+WHILE_BUILDING = "lock faults__work.int_population_tiles in access share mode"
 WHILE_PUBLISHING = "lock faults.zone_estimates in exclusive mode"
 
 
@@ -52,7 +52,7 @@ def assert_results_hold(study, people):
 
 def test_killed_while_loading_building_and_publishing(study, two_towns, database):
     two_towns(study, (1, 2))
-    for lock in WHILE_LOADING, IN_A_PYTHON_STEP, WHILE_PUBLISHING:
+    for lock in WHILE_LOADING, WHILE_BUILDING, WHILE_PUBLISHING:
         with stalled_run(study, database, lock) as process:
             process.kill()
             process.communicate()

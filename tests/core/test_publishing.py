@@ -48,12 +48,13 @@ def test_a_map_that_loses_people_is_never_published(study, two_towns):
         "'select sound(t, g, l, x, y, z, s, array(select unnest(f) * 0.999998))'"
     )
     before = study.value("select max(published_at) from runs")
+    rebuild = "dbt run --full-refresh -s int_population_tiles+"
     try:
-        assert "does not balance" in study.shell("dbt run -s int_population_tiles+", 1).stdout
+        assert "does not balance" in study.shell(rebuild, 1).stdout
         with pytest.raises(EcumeneError, match="balanced_population_ledger"):
             study.run()
     finally:
-        study.rows("drop function scale_zones; alter function sound rename to scale_zones")
+        study.rows("delete from builds")
     assert study.value(TOTAL) == pytest.approx(400, rel=1e-7)
     assert study.value("select max(published_at) from runs") == before
     assert study.rows("select status from runs order by run_id desc limit 2") == [("failed",)] * 2
@@ -61,7 +62,7 @@ def test_a_map_that_loses_people_is_never_published(study, two_towns):
 
 def test_part_of_the_graph_is_not_built_on_an_earlier_load(study, two_towns):
     before = study.value(TOTAL)
-    two_towns(study, (7, 9)).load()
+    two_towns(study, (7, 9))
     assert "must be built first" in study.shell("dbt run --select population_ledger+", 1).stdout
     assert study.value(TOTAL) == before
 

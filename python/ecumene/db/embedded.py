@@ -9,6 +9,7 @@ import shutil
 import socket
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psycopg
@@ -141,7 +142,10 @@ class Embedded:
         say(f"Installing PostGIS in {self.home} (once)")
         umask = os.umask(0o022)  # the server's account must be able to read its programs
         try:
-            asyncio.run(fetch())
+            with ThreadPoolExecutor(
+                1
+            ) as thread:  # a notebook's own thread already runs an event loop
+                thread.submit(asyncio.run, fetch()).result()
         except Exception as error:  # rattler's errors share no base class
             raise EcumeneError(
                 f"could not install PostGIS from conda-forge: {error}\n"

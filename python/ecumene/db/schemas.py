@@ -157,17 +157,17 @@ def _create(connection: Connection, schema: str, schemas: Schemas) -> None:
 def _own_schemas(connection: Connection, schemas: Schemas) -> set[str]:
     """The study's schemas that exist. Refuses another's schema, and a format not known here."""
     found = connection.execute(
-        "select nspname, obj_description(oid, 'pg_namespace') from pg_namespace "
-        "where nspname = any(%s)",
+        "select nspname, obj_description(oid, 'pg_namespace'), has_schema_privilege(oid, 'usage') "
+        "from pg_namespace where nspname = any(%s)",
         [list(schemas)],
     ).fetchall()
-    for schema, comment in found:
+    for schema, comment, is_readable in found:
         if not (comment or "").startswith(MARK):
             raise InputError(
                 f"the database has a schema `{schema}` that Ecumene did not create, and it will "
                 "not be touched. Give the study another `name`."
             )
-        if schema == schemas.raw:
+        if schema == schemas.raw and is_readable:
             table = sql.Identifier(schema, "format")
             version = scalar(connection, sql.SQL("select version from {}").format(table))
             if version > FORMAT_VERSION:
@@ -175,7 +175,7 @@ def _own_schemas(connection: Connection, schemas: Schemas) -> set[str]:
                     f"`{schemas.results}` is stored in format {version}, and this version of "
                     f"Ecumene reads format {FORMAT_VERSION}. Upgrade Ecumene."
                 )
-    return {schema for schema, _ in found}
+    return {schema for schema, *_ in found}
 
 
 def _require_postgis(connection: Connection) -> None:

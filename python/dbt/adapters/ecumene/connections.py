@@ -1,7 +1,7 @@
 """dbt's own connections. Those of Ecumene's tests get its session settings, and no others do."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,12 +27,13 @@ class EcumeneCredentials(PostgresCredentials):
     def type(self) -> str:
         return "ecumene"
 
-    @property
-    def url(self) -> str:
+    def url(self, first_schemas: Sequence[str] = ()) -> str:
         keys = "host", "port", "user", "password", "sslmode", "sslcert", "sslkey", "sslrootcert"
         login: dict[str, Any] = {key: getattr(self, key) or None for key in keys}
-        options = self.role and "-c role=" + self.role.replace(" ", "\\ ")
-        return make_conninfo(**login, dbname=self.database, options=options)
+        path = ",".join([*(f'"{x}"' for x in first_schemas), self.search_path or "public"])
+        settings = {"role": self.role, "search_path": path if first_schemas else self.search_path}
+        options = [f"-c{key}=" + x.replace(" ", "\\ ") for key, x in settings.items() if x]
+        return make_conninfo(**login, dbname=self.database, options=" ".join(options) or None)
 
     def connection_info(self, *, with_aliases: bool = False) -> Iterable[tuple[str, Any]]:
         # dbt parses anew if this changes, so that no model misses a file that was added.

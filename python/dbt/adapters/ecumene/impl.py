@@ -43,6 +43,8 @@ class EcumeneAdapter(PostgresAdapter):
         if LOAD not in getattr(manifest, "nodes", ()):
             return
         self._project_vars = self.config.vars.vars_for(manifest.nodes[LOAD], self.type())
+        inputs = manifest.nodes[LOAD].depends_on.nodes  # which `table` may name without a schema
+        self._input_schemas = [*dict.fromkeys(manifest.nodes[key].schema for key in inputs)]
         name, off = self._study()
         self._schemas = Schemas.of(name)
         self._models = bind(manifest, self.config.credentials.database, self._schemas)
@@ -113,7 +115,7 @@ class EcumeneAdapter(PostgresAdapter):
         with self._errors_for_dbt():
             if not self._is_empty:
                 return self._started().publish("publish", imbalances, functions)
-            run = Run.start(self.config.credentials.url, read_study(self._file).name, None)
+            run = Run.start(self.config.credentials.url(), read_study(self._file).name, None)
             self._build = Build(run, self._models, False)
             self._build.prepare_empty(functions)
             return "EMPTY"
@@ -169,7 +171,7 @@ class EcumeneAdapter(PostgresAdapter):
             return self._build
 
     def _run(self, everything: bool) -> Run:
-        url = self.config.credentials.url
+        url = self.config.credentials.url(self._input_schemas)
         if joined := self._var("ecumene_run"):
             return Run(url, joined["study"], joined["id"])
         from ecumene.pipeline import start_loaded
@@ -182,6 +184,8 @@ class EcumeneAdapter(PostgresAdapter):
         try:
             yield
         except psycopg.Error as error:
+            if isinstance(error, psycopg.OperationalError):
+                self.errors.append(error)
             raise DbtRuntimeError(str(error)) from None
         except Exception as error:
             self.errors.append(error)

@@ -1,0 +1,4 @@
+select
+    district as code,
+    people
+from {{ ref('census') }}

@@ -1,0 +1,3 @@
+packages:
+  # export ECUMENE_PACKAGE=$(ecumene dbt-package)
+  - local: "{{ env_var('ECUMENE_PACKAGE') }}"

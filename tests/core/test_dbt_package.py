@@ -1,0 +1,94 @@
+"""The example project, in which Ecumene is a package among a user's own models."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from ecumene.db.dbt import environment
+from support import Project
+
+EXAMPLE = Path(__file__).parents[2] / "examples/dbt_project"
+NEEDED = "select people from analytics.nurses_needed order by ward"
+
+
+@pytest.fixture(scope="module")
+def valley(database, tmp_path_factory):
+    folder = shutil.copytree(EXAMPLE, tmp_path_factory.mktemp("dbt") / "clinics")
+    project = Project(folder / "study.yml").dropped()
+    project.rows("drop schema if exists analytics cascade")
+    login = {k: v for k, v in environment(database.url(), "valley").items() if k.startswith("PG")}
+    package = {"ECUMENE_PACKAGE": project.command("dbt-package").stdout.strip()}
+
+    def dbt(*arguments, code=0):
+        command = [Path(sys.executable).with_name("dbt"), *arguments]
+        variables = os.environ | login | package
+        done = subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True)
+        assert done.returncode == code, done.stdout + done.stderr
+        return done.stdout
+
+    project.dbt = dbt
+    dbt("deps")
+    dbt("seed")
+    project.after_own_models = project.value("select to_regnamespace('valley')")
+    dbt("run", "--empty")
+    project.after_empty = project.rows(NEEDED), project.rows("table runs")
+    dbt("build")
+    return project
+
+
+def census(project, west):
+    (project.folder / "seeds/census.csv").write_text(f"district,people\nwest,{west}\neast,3000\n")
+
+
+def test_users_models_feed_the_study_and_read_its_published_results(valley):
+    census(valley, 2000)
+    valley.dbt("build")
+    assert valley.rows(NEEDED) == [(500,), (1500,), (750,), (2250,)]
+    assert "valley.zone_population" in valley.value(
+        "select view_schema || table_schema || '.' || table_name "
+        "from information_schema.view_table_usage where view_name = 'nurses_needed'"
+    )
+
+
+def test_their_views_outlive_a_run_that_leaves_them_out(valley):
+    census(valley, 4000)
+    valley.dbt("build", "--select", "+publish")
+    assert valley.rows(NEEDED)[:2] == [(1000,), (3000,)]
+
+
+def test_their_own_models_alone_do_not_touch_ecumene(valley):
+    runs = valley.rows("table runs")
+    valley.dbt("run", "--select", "package:clinics")
+    assert valley.rows("table runs") == runs
+    assert valley.after_own_models is None
+
+
+def test_an_empty_run_gives_columns_and_never_empties_results(valley):
+    assert valley.after_empty == ([], [])
+    before = valley.rows("table zone_population"), valley.rows("table runs")
+    valley.dbt("run", "--empty", "--exclude", "homes")
+    assert before[0] and (valley.rows("table zone_population"), valley.rows("table runs")) == before
+
+
+def test_a_retry_loads_the_mended_census(valley):
+    valley.rows("update analytics.census set people = -people")
+    assert "negative" in valley.dbt("run", code=1)
+    assert valley.value("select status from runs order by run_id desc limit 1") == "failed"
+    valley.rows("update analytics.census set people = 8")
+    valley.dbt("retry")
+    assert valley.rows(NEEDED) == [(2,), (6,), (2,), (6,)]
+
+
+def test_the_docs_show_one_lineage(valley):
+    valley.dbt("docs", "generate", "--no-compile")
+    manifest = json.loads((valley.folder / "target/manifest.json").read_text())
+    assert "model.clinics.stg_census" in manifest["parent_map"]["model.ecumene.load"]
+    assert "model.ecumene.publish" in manifest["parent_map"]["model.clinics.nurses_needed"]
+    assert "doc.ecumene.__overview__" in manifest["docs"]
+    catalog = json.loads((valley.folder / "target/catalog.json").read_text())
+    assert catalog["nodes"]["model.ecumene.zone_population"]["metadata"]["schema"] == "valley"
