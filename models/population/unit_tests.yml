@@ -39,8 +39,8 @@ unit_tests:
       # Four people on four hectares.
       rows: [{zone_id: a, weight: 40000, x: 3, response: 0, means: '{5,7}'}]
 
-  - name: scatter_widens_the_spread_of_trees
-    model: int_learned_bounds
+  - name: each_tree_shares_out_the_same_people
+    model: int_learned_tree_bounds
     given:
       - input: ref('int_learned_spread')
         format: sql
@@ -48,26 +48,13 @@ unit_tests:
           select 'm' as method, 2020 as year, 'wards' as level, 's' as source_id, * from (values
               (null, 100::float8, '{10,20,50}'::float8[]),
               ('a', 40, '{2,8,30}'),
-              ('whole', 100, '{10,20,50}'),
-              ('most', 90, '{9,18,45}')
+              ('whole', 100, '{10,20,50}')
           ) as pieces (zone_id, people, weights)
-      - input: ref('zone_estimates')
-        rows:
-          - {method: m, year: 2020, level: wards, zone_id: a, estimate: 40}
-          - {method: m, year: 2020, level: wards, zone_id: whole, estimate: 100}
-          - {method: m, year: 2020, level: wards, zone_id: most, estimate: 90}
-          - {method: m, year: 2020, level: wards, zone_id: empty, estimate: 0}
-          - {method: plain, year: 2020, level: wards, zone_id: a, estimate: 50}
-      - input: ref('int_learned_fits')
-        rows: [{method: m, year: 2020, scatter: 0.1}]
     expect:
-      # The trees give `a` 20, 40 and 60 people. Its margin is 1.645² × 0.1 × ln 2.5 = 0.248, so its
-      # bounds are 40 / exp √(ln²(40 / 22) + 0.248) and 40 × exp √(ln²(58 / 40) + 0.248).
+      # The trees give `a` 20, 40 and 60 people.
       rows:
-        - {zone_id: a, trees_lower: 22, trees_upper: 58, lower: 18, upper: 74}
-        - {zone_id: whole, trees_lower: 100, trees_upper: 100, lower: 100, upper: 100}
-        - {zone_id: most, trees_lower: 90, trees_upper: 90, lower: 76, upper: 100}
-        - {zone_id: empty, trees_lower: 0, trees_upper: 0, lower: 0, upper: 0}
+        - {zone_id: a, lower: 22, upper: 58}
+        - {zone_id: whole, lower: 100, upper: 100}
 
   - name: only_counted_validation_zones_test_the_intervals
     model: population_interval_coverage
@@ -83,26 +70,31 @@ unit_tests:
       - input: ref('int_validation_zones')
         rows: [{method: m, year: 2020, level: wards, zone_id: a}]
     expect:
-      rows: [{level: wards, zones: 4, coverage_pct: 75, width_pct: 50, trees_coverage_pct: 25}]
+      # The widths add up to 20, and the one miss, of one person, costs 20 more.
+      rows: [{level: wards, zones: 4, coverage_pct: 75, width_pct: 50, trees_coverage_pct: 25, interval_score_pct: 100}]
 
-  - name: accuracy_of_two_methods_on_two_zones
+  - name: accuracy_of_three_methods_on_two_zones
     model: population_accuracy
     given:
       - input: ref('int_validation_zones')
         format: csv
         rows: |
-          method,year,level,census,estimate
-          off,2020,wards,10,11
-          off,2020,wards,30,23
-          exact,2020,wards,10,10
-          exact,2020,wards,30,30
+          method,year,level,zone_id,census,estimate
+          off,2020,wards,a,10,11
+          off,2020,wards,b,30,23
+          even,2020,wards,a,10,15
+          even,2020,wards,b,30,25
+          exact,2020,wards,a,10,10
+          exact,2020,wards,b,30,30
     expect:
-      # Errors of 1 and −7, against a mean of 20 and a variance of 100.
+      # Errors of 1 and −7, against a mean of 20 and a variance of 100. They differ too much to
+      # tell `off` from the best.
       format: csv
       rows: |
-        method,zones,mae,mae_pct,rmse,bias,r2,rank
-        off,2,4,20,5,-3,0.75,2
-        exact,2,0,0,0,0,1,1
+        method,zones,mae,mae_pct,rmse,bias,r2,rank,ties_with_best
+        off,2,4,20,5,-3,0.75,2,true
+        even,2,5,25,5,0,0.75,3,false
+        exact,2,0,0,0,0,1,1,true
 
   - name: bands_include_their_lower_bound_and_leave_out_empty_zones
     model: population_error_bands

@@ -108,6 +108,9 @@ models:
       - {name: bias, data_type: float8, description: "The mean of estimate − census, in people."}
       - {name: r2, data_type: float8, description: The coefficient of determination.}
       - {name: rank, data_type: integer, description: 1 for the lowest mean absolute error in this year and level.}
+      - name: ties_with_best
+        data_type: boolean
+        description: True for the first, and for any that trails it by at most two standard errors, zone by zone.
 
   - name: population_error_bands
     description: A 25-point band of relative error, with the validation zones that fall in it.
@@ -131,9 +134,13 @@ models:
       - *method
       - {name: position, data_type: integer, description: "Its place in the study file, from 1."}
       - {name: years, data_type: "integer[]", description: The years that it has a map for.}
-      - {name: latest_year, data_type: integer, description: The last of those.}
+      - {name: latest_year, data_type: integer, description: The last census year among those.}
       - name: is_default
         data_type: boolean
         description: >
-          True for the method ranked first on the first validation level, in its latest year. Among equals, or
-          with no validation, the last one listed.
+          True for the method that `default` names, or else for the one ranked first on the first validation
+          level, in its latest year. Among equals, or with no validation, an `auto`, and then the last listed.
+      - {name: projected_years, data_type: "integer[]", description: The years among `years` that are projected.}
+      - name: chosen_by
+        data_type: text
+        description: "What made it the default: `study`, `validation`, `auto` or `position`. Null for the others."

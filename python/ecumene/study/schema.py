@@ -46,6 +46,14 @@ class Study(Workflows):
             raise ValueError(f"{name!r} belongs to PostgreSQL; choose another name")
         return name
 
+    @model_validator(mode="after")
+    def _usual_methods(self) -> Self:
+        if self.population:
+            images = [x.name for x in self.imagery.references()] if self.imagery else []
+            layers = {name: x.sources for name, x in self.layers.items() if name not in images}
+            self.population.add_usual_methods(layers)
+        return self
+
     @property
     def workflows(self) -> dict[str, Workflow]:
         """The workflows that this study uses, in the order that they run."""

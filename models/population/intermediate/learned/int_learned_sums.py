@@ -1,7 +1,9 @@
+from ecumene.workflows.population.steps.inputs import Relations
 from ecumene.workflows.population.steps.training import covariate_sums
 
 
 def model(dbt, session):
     tiles = dbt.ref("int_tiles_after_industrial")
-    priors = dbt.ref("int_plain_weights")
-    return covariate_sums(session, tiles, priors)
+    ground = dbt.ref("int_learned_ground")
+    softness = dbt.ref("int_learned_softness")
+    return covariate_sums(session, Relations(tiles, ground, softness))

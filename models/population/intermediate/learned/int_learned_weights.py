@@ -1,8 +1,11 @@
+from ecumene.workflows.population.steps.inputs import Relations
 from ecumene.workflows.population.steps.scoring import weights
 
 
 def model(dbt, session):
     tiles = dbt.ref("int_tiles_after_industrial")
+    ground = dbt.ref("int_learned_ground")
+    softness = dbt.ref("int_learned_softness")
     fits = dbt.ref("int_learned_fits")
-    priors = dbt.ref("int_plain_weights")
-    return weights(session, tiles, fits, priors)
+    zones = dbt.ref("int_learned_zones")
+    return weights(session, Relations(tiles, ground, softness), fits, zones)

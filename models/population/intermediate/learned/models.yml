@@ -1,4 +1,28 @@
 models:
+  - name: int_learned_land
+    description: A tile of the m² that `mask` and `exclude` keep, for a learned method with a `weight`.
+    columns:
+      - {name: method, data_type: text}
+      - {name: year, data_type: integer}
+      - {name: tile_x, data_type: integer}
+      - {name: tile_y, data_type: integer}
+      - {name: rast, data_type: raster}
+
+  - name: int_learned_ground
+    description: >
+      A tile of a learned method's m² and plain weights. `land` and `kept` are those after `mask` and `exclude`.
+
+  - name: int_learned_zones
+    description: A source zone in which a learned method keeps some land, with that land's m² and weight.
+
+  - name: int_learned_softness
+    description: A learned method in a census year, with the area that is added to a forest's `weight`.
+    columns:
+      - {name: method, data_type: text}
+      - {name: year, data_type: integer}
+      - {name: softness, data_type: float8}
+      - {name: mean_weight, data_type: float8, description: The study's weight per m² of kept land.}
+
   - name: int_learned_sums
     description: The part of a source zone in a tile, with the sums of its covariates.
     columns:
@@ -18,7 +42,7 @@ models:
     description: A source zone that a forest learns from, with its response and mean covariates.
 
   - name: int_learned_fits
-    description: A learned method in a year. Its forest is stored in the raw table `fits`.
+    description: A learned method in a census year. Its model is stored in the raw table `fits`.
     columns:
       - {name: method, data_type: text}
       - {name: year, data_type: integer}
@@ -28,6 +52,8 @@ models:
       - {name: scales, data_type: "float8[]"}
       - {name: strength, data_type: float8}
       - {name: scatter, data_type: float8}
+      - {name: softness, data_type: float8}
+      - {name: has_spread, data_type: boolean, description: Whether its trees each make a map of their own.}
       - {name: findings, data_type: jsonb, description: "Trials, importances and predictions."}
       - {name: payload, data_type: bytea, description: The model file.}
 
@@ -54,6 +80,20 @@ models:
       - {name: source_id, data_type: text}
       - {name: people, data_type: float8, description: Its people on the map.}
       - {name: weights, data_type: "float8[]", description: Its weight by each tree alone.}
+
+  - name: int_learned_tree_bounds
+    description: A zone, with the 5th and 95th percentiles of what single trees give it.
+
+  - name: int_learned_departures
+    description: A zone, with the 5th and 95th percentiles of its draws less the map's people. A null group is everyone.
+    columns:
+      - {name: method, data_type: text}
+      - {name: year, data_type: integer}
+      - {name: level, data_type: text}
+      - {name: zone_id, data_type: text}
+      - {name: group_name, data_type: text}
+      - {name: low, data_type: float8}
+      - {name: high, data_type: float8}
 
   - name: int_learned_bounds
     description: A zone of any level, with its interval.

@@ -1,6 +1,6 @@
 models:
   - name: population_models
-    description: The forest of a learned method in a census year.
+    description: The model of a learned method in a census year. The settings of a forest are null for an `auto`.
     data_tests:
       - ecumene_one_row_per: {arguments: {key: [method, year]}}
     columns:
@@ -27,7 +27,7 @@ models:
         data_type: float8
         description: >
           The variance of ln(estimate / census) in the rehearsal, for each factor of e by which a count was
-          divided. It widens the intervals.
+          divided, as read from the error that nine zones in ten stay within. It sets the width of the intervals.
       - &out_of_bag_rmse
         name: out_of_bag_rmse
         data_type: float8
@@ -40,6 +40,37 @@ models:
           The mean absolute error over the mean census, when each source zone is merged with its neighbours
           and given its share back by trees that did not see it.
       - {name: fingerprint, data_type: text, description: A SHA-256 of the fit's settings and inputs.}
+      - {name: base, data_type: text, description: "Its `weight`, or the layer that an `auto` took for one. Else null."}
+      - name: softness
+        data_type: float8
+        description: The area that was added to that weight, as a multiple of the weight's total.
+      - {name: note, data_type: text, description: What an `auto` with too few zones did instead. Else null.}
+
+  - name: population_members
+    description: One of the models that an `auto` method combines.
+    data_tests:
+      - ecumene_one_row_per: {arguments: {key: [method, year, member]}}
+    columns:
+      - *method
+      - *year
+      - {name: member, data_type: text, description: The kind of model.}
+      - {name: share, data_type: float8, description: Its share in the mean of the members' logarithms.}
+      - {name: rehearsal_mae_pct, data_type: float8, description: Its own error in the rehearsal.}
+
+  - name: population_effects
+    description: How a value of a covariate acts in an `auto` method.
+    data_tests:
+      - ecumene_one_row_per: {arguments: {key: [method, year, covariate, value]}}
+    columns:
+      - *method
+      - *year
+      - {name: covariate, data_type: text, description: The layer or band.}
+      - {name: value, data_type: float8, description: "A value or class. An extensive layer's is per hectare."}
+      - name: factor
+        data_type: float8
+        description: >
+          The typical factor on a cell's weight if it and its surroundings held that value, and all else stayed.
+          For the base, it comes on top of the base itself.
 
   - name: population_training
     description: A source zone that a forest learned from.
@@ -97,9 +128,8 @@ models:
 
   - name: population_intervals
     description: >
-      A zone of any level, with a nominal 90% interval around a learned method's estimate. It joins the spread
-      of the trees to the scatter among source zones. Neither sees what happens only in smaller zones, so read
-      `coverage_pct` beside it.
+      A zone of any level, with a nominal 90% interval around a learned method's estimate. Its width comes from
+      the source zones alone, so read `coverage_pct` beside it. Projected years have none.
     data_tests:
       - ecumene_one_row_per: {arguments: {key: [method, year, level, zone_id]}}
     columns:
@@ -110,8 +140,8 @@ models:
       - *census
       - {name: estimate, data_type: float8, description: The map's people in the zone.}
       - {name: lower, data_type: float8, description: "The interval's lower bound, in whole people or else `estimate`."}
-      - {name: upper, data_type: float8, description: "Its upper bound, at most the people of its source zones."}
-      - {name: trees_lower, data_type: float8, description: The 5th percentile of the trees' own estimates.}
+      - {name: upper, data_type: float8, description: Its upper bound.}
+      - {name: trees_lower, data_type: float8, description: The 5th percentile of the trees' own estimates. Null for an `auto`.}
       - {name: trees_upper, data_type: float8, description: Their 95th percentile.}
       - &coverage_pct
         name: coverage_pct
@@ -133,4 +163,68 @@ models:
       - {name: width_pct, data_type: float8, description: The mean width of the intervals over the mean census.}
       - name: trees_coverage_pct
         data_type: float8
-        description: The coverage of the trees' own percentiles, without the scatter.
+        description: The coverage of the trees' own percentiles. Null for an `auto`.
+      - name: interval_score_pct
+        data_type: float8
+        description: >
+          The mean of each interval's width plus 20 times the people by which it misses, over the mean census.
+          Lower is better, and mere width earns nothing.
+
+  - name: group_intervals
+    description: >
+      An age or sex group in a zone, with a nominal 90% interval. A group keeps its source zone's share in every
+      draw, so a group that lives apart gets too narrow an interval.
+    data_tests:
+      - ecumene_one_row_per: {arguments: {key: [method, year, level, zone_id, group_name]}}
+    columns:
+      - *method
+      - *year
+      - *level
+      - *zone_id
+      - {name: group_name, data_type: text, description: The group.}
+      - *census
+      - {name: estimate, data_type: float8, description: The group's people in the zone.}
+      - {name: lower, data_type: float8, description: "The interval's lower bound, in whole people or else `estimate`."}
+      - {name: upper, data_type: float8, description: Its upper bound.}
+      - *coverage_pct
+
+  - name: population_draw_zones
+    description: A source zone, as `population_draws` shares it out.
+    data_tests:
+      - ecumene_one_row_per: {arguments: {key: [method, year, zone_id]}}
+    columns:
+      - *method
+      - *year
+      - *zone_id
+      - {name: people, data_type: float8, description: "The map's people in its cells, which every draw keeps."}
+      - {name: floor, data_type: float8, description: "What each cell gains, so that a draw may put people in any."}
+      - {name: mass, data_type: float8, description: Its people and its cells' floors together.}
+      - &size {name: size, data_type: integer, description: "The people that its curves are drawn for, a power of 4."}
+      - {name: turn, data_type: integer, description: "The places by which its draws are rotated, to differ from its neighbours'."}
+
+  - name: population_draw_curves
+    description: A knot of the random curves that share out source zones of one size. For `population_draws`.
+    data_tests:
+      - ecumene_one_row_per: {arguments: {key: [method, year, size, knot]}}
+    columns:
+      - *method
+      - *year
+      - *size
+      - {name: knot, data_type: integer, description: "Its place along a zone, in equal steps of mass from 0."}
+      - {name: shares, data_type: "float8[]", description: "In each draw, the share of the zone's people before it."}
+
+  - name: population_draw_patches
+    description: A tile, in patches of cells that are drawn as one. For `population_draws`.
+    data_tests:
+      - ecumene_one_row_per: {arguments: {key: [method, year, tile_x, tile_y]}}
+    columns:
+      - *method
+      - *year
+      - {name: tile_x, data_type: integer, description: "The tile's column, from 0 in the west."}
+      - {name: tile_y, data_type: integer, description: "The tile's row, from 0 in the north."}
+      - {name: zone_ids, data_type: "text[]", description: The source zones in the tile.}
+      - {name: sources, data_type: "integer[]", description: "Each patch's place in `zone_ids`, or 0 outside them."}
+      - {name: people, data_type: "float8[]", description: Each patch's people on the map.}
+      - {name: starts, data_type: "float8[]", description: The share of its zone's mass before each patch.}
+      - {name: lengths, data_type: "float8[]", description: Each patch's share of that mass.}
+      - {name: cells, data_type: bytea, description: "Each cell's patch from 0, row by row, in two bytes with the low one first."}

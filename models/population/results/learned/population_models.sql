@@ -34,8 +34,14 @@ select
     fits.scatter,
     out_of_bag.out_of_bag_rmse,
     out_of_bag.out_of_bag_r2,
-    case when fits.applied_from is null then rehearsed.rehearsal_mae_pct end as rehearsal_mae_pct,
-    fits.fingerprint
+    case
+        when fits.applied_from is null
+            then coalesce(rehearsed.rehearsal_mae_pct, (fits.findings ->> 'mae_pct')::float8)
+    end as rehearsal_mae_pct,
+    fits.fingerprint,
+    fits.findings ->> 'base' as base,
+    fits.softness,
+    fits.findings ->> 'note' as note
 from {{ ref('int_learned_fits') }} as fits
 left join out_of_bag using (method, year)
 left join rehearsed using (method, year)

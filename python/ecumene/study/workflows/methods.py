@@ -1,6 +1,6 @@
 """The methods of the `population` section."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -52,22 +52,41 @@ class Method(Settings):
 
     @property
     def layers(self) -> list[str]:
-        """The layers that it learns from."""
+        """The layers that it learns from. An `auto` also learns from its weight."""
+        if self.auto and self.weight and self.weight not in self.auto:
+            return [*self.auto, self.weight]
         return self.auto or self.covariates or []
 
     def references(self) -> Iterator[Reference]:
         for key, use in ("weight", Use.WEIGHT), ("mask", Use.MASK), ("exclude", Use.SPARSE):
             if name := getattr(self, key):
                 yield Reference(key, name, use=use)
-        key = "auto" if self.auto else "covariates"
-        yield from (Reference(key, name) for name in self.layers)
+        for key in "auto", "covariates":
+            yield from (Reference(key, name) for name in getattr(self, key) or ())
         yield from (Reference("blend", name, "method") for name in self.blend or ())
 
 
 class Methods(Workflow):
-    methods: dict[Name, Method] = Field(min_length=1)
+    methods: dict[Name, Method] = Field(default_factory=dict)
+    default: Name | None = None
+
+    def add_usual_methods(self, sources: Mapping[str, list[str]]) -> None:
+        """If none is listed, add `area`, and `auto` on every layer that rests on files alone.
+
+        `sources` gives the layers that each layer is derived from.
+        """
+        if self.methods:
+            return
+        usable: set[str] = set()
+        for _ in sources:
+            usable |= {name for name, needs in sources.items() if usable.issuperset(needs)}
+        self.methods["area"] = Method()
+        if usable:
+            self.methods["auto"] = Method(auto=[name for name in sources if name in usable])
 
     def references(self) -> Iterator[Reference]:
+        if self.default:
+            yield Reference("default", self.default, "method")
         for name, method in self.methods.items():
             for reference in method.references():
                 yield reference._replace(key=f"methods.{name}.{reference.key}")

@@ -16,7 +16,8 @@ from ecumene.workflows.population.methods.model_card import (
     ModelCard,
     too_few_zones,
 )
-from ecumene.workflows.population.tables_learned import LearnedJob
+from ecumene.workflows.population.plan_projection import projected_years
+from ecumene.workflows.population.tables_learned import LearnedJob, MethodClaims
 
 
 def plan_learned(population: Population, loader: Loader, years: list[int]) -> None:
@@ -31,18 +32,24 @@ def plan_learned(population: Population, loader: Loader, years: list[int]) -> No
                 layers, learned = _matched(recipe, method, bands, loader), recipe.as_of
             else:
                 layers, learned = dict(zip(bands, bands, strict=True)), None
-                _check_fit(method, loader, population.source, years)
+                if not method.auto:
+                    _check_fit(method, loader, population.source, years)
+            measures: list[str] = [_measure(loader, x) for x in layers.values()]
             for year in years:
                 own = loader.layers.at(name, year, method=True)
                 used = [loader.layers.at(x, year) for x in layers.values()]
                 as_of = latest([own.as_of, learned, *(layer.as_of for layer in used)])
                 loader.layers.update(own, as_of=as_of)
-                measures: list[str] = [_measure(loader, x) for x in layers.values()]
-                jobs.append(
-                    LearnedJob(name, year, as_of, [*layers], [x.id for x in used], measures)
-                )
+                ids = [layer.id for layer in used]
+                jobs.append(LearnedJob(name, year, year, as_of, [*layers], ids, measures))
+            for year, counted in projected_years(population, loader).items():
+                ids = [loader.layers.at(x, year).id for x in layers.values()]
+                jobs.append(LearnedJob(name, year, counted, None, [*layers], ids, measures))
     loader.add_plan(LearnedJob, jobs)
-    loader.fit_owners |= {job.step for job in jobs}
+    methods = population.methods.items()
+    claims = (MethodClaims(name, name == population.default, bool(x.auto)) for name, x in methods)
+    loader.add_plan(MethodClaims, claims)
+    loader.fit_owners |= {job.step for job in jobs if not job.is_projected}
 
 
 def _check_fit(method: Method, loader: Loader, level: str, years: list[int]) -> None:
@@ -63,17 +70,17 @@ def _measure(loader: Loader, name: str) -> Measure:
 
 
 def _card(data: bytes, file: str) -> ModelCard:
-    from ecumene.ml.forest import Forest
+    from ecumene.workflows.population.methods.ensemble import read_model
 
     try:
-        forest = Forest.from_bytes(data)
-        recipe = ModelCard.model_validate(forest.metadata)
+        model = read_model(data)
+        recipe = ModelCard.model_validate(model.metadata)
     except InputError as error:
         raise InputError(f"{file} is {error}") from None
     except ValidationError:
         raise InputError(f"{file} is not the model of a population method") from None
     offered = all(x.covariate in recipe.measures and x.radius >= 0 for x in recipe.features)
-    if forest.classes or forest.width != len(recipe.features) or not offered:
+    if getattr(model, "classes", None) or model.width != len(recipe.features) or not offered:
         raise InputError(f"{file} does not match its own list of covariates; export it again")
     return recipe
 
@@ -85,6 +92,12 @@ def _matched(recipe: ModelCard, method: Method, bands: list[str], loader: Loader
         raise InputError(f"{file} gives people per unit of `{recipe.weight}`, so add a `weight`")
     if method.weight and not recipe.weight:
         raise InputError(f"{file} gives people per hectare, so it takes no `weight`")
+    if recipe.weight in wanted and method.weight and "auto" in recipe.settings.get("method", {}):
+        # An `auto` also learns from its weight, which need not be listed again.
+        if not bands:
+            bands = [method.weight if x == recipe.weight else x for x in wanted]
+        elif method.weight not in bands:
+            bands.insert(wanted.index(recipe.weight), method.weight)
     if not bands or set(bands) == set(wanted):
         bands = wanted
     at_hand = {layer.name for layer in loader.layers if layer.origin != "method"}

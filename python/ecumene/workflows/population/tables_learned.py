@@ -11,11 +11,25 @@ class LearnedJob(NamedTuple):
 
     method: str
     year: int
+    census_year: int  # whose fit it uses: an earlier year, if the map is projected
     as_of: int | None  # the latest year of its census and layers
     names: list[str]  # in the model
     layer_ids: list[str]
     measures: list[str]  # each a `Measure`
 
     @property
+    def is_projected(self) -> bool:
+        return self.year != self.census_year
+
+    @property
     def step(self) -> str:
         return f"{self.method}@{self.year}"
+
+
+@plan_table("method_claims")
+class MethodClaims(NamedTuple):
+    """A method's claims to be the default."""
+
+    method: str
+    is_named: bool  # by `default`
+    is_auto: bool

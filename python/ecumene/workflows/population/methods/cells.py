@@ -1,4 +1,4 @@
-"""The work on one tile: summing covariates by zone, scoring, and the spread of trees."""
+"""The work on one tile: summing or sampling covariates, scoring, and the spread of trees."""
 
 from functools import cache
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from scipy import sparse
 from ecumene.geo.focal import disc_mean
 from ecumene.geo.grid import Array
 from ecumene.ml.forest import Forest
+from ecumene.workflows.population.methods.ensemble import Ensemble
 from ecumene.workflows.population.methods.model_card import Feature
 
 
@@ -71,6 +72,48 @@ def zone_sums(
         sample = rows[part][np.searchsorted(so_far, steps * weight)]
         parts.append(ZoneSums(number, weight, place, totals, counts, sample))
     return parts
+
+
+def sampled_cells(
+    task: tuple[Surroundings, Array, Array, Array],
+    features: list[Feature],
+    candidates: list[Feature],
+    sampled: int,
+) -> tuple[Array, Array, Array]:
+    """Some cells of each zone in a tile: their numbers, the land that each stands for, and rows.
+
+    Cells are drawn by land, by `weight`, and by each candidate for a weight, so that a village
+    is seen however little of its zone it covers.
+    """
+    around, land, weight, zone = task
+    cells = _numbers((zone >= 0) & (land > 0))
+    cells = cells[np.argsort(zone.take(cells), kind="stable")]
+    owner = np.cumsum(np.diff(zone.take(cells), prepend=-1) > 0) - 1
+    areas = land.take(cells).astype(float)
+
+    def shares(amounts: Array) -> Array:
+        totals = np.bincount(owner, amounts)
+        return amounts / np.where(totals, totals, 1)[owner]
+
+    densities = around.rows(candidates, cells).T if candidates else [weight.take(cells)]
+    by_weight = np.mean([shares(np.fmax(x, 0) * areas) for x in densities], axis=0)
+    chances = shares(shares(areas) + 2 * by_weight)
+    steps = (np.arange(sampled * (owner.max(initial=-1) + 1)) + 0.5) / sampled
+    drawn, times = np.unique(np.searchsorted(np.cumsum(chances), steps), return_counts=True)
+    stands_for = areas[drawn] * times / (sampled * chances[drawn])
+    return cells[drawn], stands_for, around.rows(features, cells[drawn])
+
+
+def densities(
+    task: tuple[Surroundings, Array, Array], model: Ensemble, features: list[Feature]
+) -> Array:
+    """An `auto` model's people per m² in the wanted cells, and 0 in the others."""
+    around, wanted, weight = task
+    result, cells = np.zeros(wanted.shape, np.float32), _numbers(wanted)
+    if len(cells):
+        logs = model.log_density(around.rows(features, cells), weight.take(cells))
+        result.put(cells, np.exp(logs))
+    return result
 
 
 def multipliers(

@@ -25,7 +25,7 @@ class Feature(NamedTuple):
 
 
 class ModelCard(BaseModel):
-    """A saved forest's metadata: all that is needed to apply it, and how it was fitted."""
+    """A saved model's metadata: all that is needed to apply it, and how it was fitted."""
 
     workflow: Literal["population"]
     weight: str | None  # the layer that an occupancy model multiplies
@@ -33,7 +33,8 @@ class ModelCard(BaseModel):
     features: list[Feature]
     scales: list[Positive]
     strength: float = Field(ge=0, le=1)
-    scatter: float = Field(ge=0, allow_inf_nan=False)  # see `fitting.Rehearsal`
+    scatter: float = Field(ge=0, allow_inf_nan=False)  # see `rehearsal.Mergers.scatter`
+    softness: float = Field(0, ge=0, allow_inf_nan=False)  # area, as a multiple of the weight
     settings: dict[str, Any]
     training_sha256: str
     as_of: int | None = None  # the latest year of what it learned from
@@ -43,6 +44,6 @@ class ModelCard(BaseModel):
 def too_few_zones(usable: int, year: int, which: str) -> str:
     return (
         f"a forest needs at least {MIN_ZONES} source zones to learn from, and in {year} only "
-        f"{usable} {which}. Use a finer level as `from`, a `weight` without `covariates`, or a "
+        f"{usable} {which}. Use a finer level as `from`, `auto` in place of `covariates`, or a "
         "`model` fitted in another study."
     )

@@ -2,27 +2,38 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Self, cast
+from typing import NamedTuple, Self, cast
 
 import numpy as np
 
 from ecumene.common.problems import InputError
-from ecumene.db import wkb
-from ecumene.db.rows import stream_rows
+from ecumene.db.connect import scalar
 from ecumene.db.session import Session
 from ecumene.geo.grid import Array, Tile
 from ecumene.geo.metres import cell_sides, halo_for, row_hectares, usual_cell
 from ecumene.ml.forest import Forest
+from ecumene.study.derived import DistanceTo
+from ecumene.workflows.population.methods.auto import Candidate
 from ecumene.workflows.population.methods.cells import Surroundings
+from ecumene.workflows.population.methods.ensemble import Ensemble, read_model
 from ecumene.workflows.population.methods.model_card import Feature, Measure, ModelCard
+from ecumene.workflows.population.steps.ground import Ground, read_ground, read_softness
 from ecumene.workflows.population.tables_learned import LearnedJob
 
 SCALES_IN_CELLS = (2, 8)
 MOST_CLASSES = 50
 
 
+class Relations(NamedTuple):
+    """The models that every step reads."""
+
+    tiles: str
+    ground: str
+    softness: str
+
+
 class Inputs:
-    def __init__(self, session: Session, tiles: str, job: LearnedJob) -> None:
+    def __init__(self, session: Session, relations: Relations, job: LearnedJob) -> None:
         population = session.study.population
         assert population is not None
         self.session, self.job = session, job
@@ -30,12 +41,35 @@ class Inputs:
         layers = {layer.id: layer for layer in session.layers}
         used = {name: layers[x] for name, x in zip(job.names, job.layer_ids, strict=True)}
         self.measures = cast(dict[str, Measure], dict(zip(job.names, job.measures, strict=True)))
-        self._readers = {name: session.reader(tiles, layer) for name, layer in used.items()}
+        self._readers = {name: session.reader(relations.tiles, x) for name, x in used.items()}
+        self._ground = relations.ground
+        self.softness, self.mean_weight = read_softness(session, relations.softness, job)
         self._kinds = {name: layer.kind for name, layer in used.items()}
 
     @classmethod
-    def of_each_job(cls, session: Session, tiles: str) -> Iterator[Self]:
-        return (cls(session, tiles, job) for job in session.plan(LearnedJob))
+    def of_each_job(
+        cls, session: Session, relations: Relations, projected: bool = False
+    ) -> Iterator[Self]:
+        """The jobs of census years and, on request, of projected ones."""
+        jobs = (job for job in session.plan(LearnedJob) if projected or not job.is_projected)
+        return (cls(session, relations, job) for job in jobs)
+
+    @cached_property
+    def parts(self) -> int:
+        """How many parts the tiles cut the source zones into, and at least 1."""
+        query = "select count(zone_id) from zone_runs where (grid_id, level) = ('study', %s)"
+        return max(int(scalar(self.session.connection, query, self.level)), 1)
+
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        """The features that an `auto` without a `weight` may take for one."""
+        layers = self.session.study.layers
+        return [
+            Candidate(column, self.measures[name] == "amount" or self._kinds[name].is_share)
+            for column, (name, category, radius) in enumerate(self.features)
+            if not (self.method.weight or radius or category is not None)
+            and not isinstance(layers.get(name), DistanceTo)
+        ]
 
     @cached_property
     def scales(self) -> list[float]:
@@ -54,9 +88,10 @@ class Inputs:
             for radius in (0, *self.scales)
         ]
 
-    def fitted(self, fits: str) -> tuple[Forest, ModelCard]:
-        forest = self.session.forest(fits, method=self.job.method, year=self.job.year)
-        return forest, ModelCard.model_validate(forest.metadata)
+    def fitted(self, fits: str) -> tuple[Forest | Ensemble, ModelCard]:
+        payload = self.session.payload(fits, method=self.job.method, year=self.job.census_year)
+        model = read_model(payload or b"")
+        return model, ModelCard.model_validate(model.metadata)
 
     def around(self, tile: Tile, features: list[Feature]) -> Surroundings:
         grid = self.session.grid
@@ -72,15 +107,12 @@ class Inputs:
         }
         return Surroundings(covariates, cell_sides(grid, tile), halo)
 
-    def weights(self, priors: str) -> Iterator[tuple[Tile, Array | None, Array | None]]:
-        """Each tile's plain weights after `mask` and `exclude`, and before them."""
-        query = (
-            "select tile_x, tile_y, st_asbinary(rast), st_asbinary(unmasked) from (select * from "
-            f"{priors} where (method, year) = (%s, %s) order by tile_y, tile_x offset 0) as chosen"
-        )
-        key = self.job.method, self.job.year
-        for x, y, kept, unmasked in stream_rows(self.session.connection, query, key):
-            yield Tile(x, y), kept and wkb.cells(kept), unmasked and wkb.cells(unmasked)
+    def ground(self) -> Iterator[tuple[Tile, Ground]]:
+        return read_ground(self.session, self._ground, self.job)
+
+    def soft_weights(self, ground: Ground) -> tuple[Array, Array]:
+        """A forest's plain weights after `mask` and `exclude`, and before them."""
+        return ground.softened(self.softness * self.mean_weight)
 
     def _classes(self, name: str) -> list[float | None]:
         reader, found = self._readers[name], set()

@@ -4,58 +4,62 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from ecumene.common.executor import map_tiles
 from ecumene.common.progress import tracked
 from ecumene.db.session import Rows, Session
-from ecumene.geo.grid import Array, Tile
+from ecumene.ml.forest import Forest
 from ecumene.workflows.population.methods import cells
-from ecumene.workflows.population.steps.inputs import Inputs
-
-Piece = tuple[str, str | None, str]  # a level and its zone, and the source zone that it overlaps
+from ecumene.workflows.population.steps.inputs import Inputs, Relations
+from ecumene.workflows.population.steps.pieces import pieces_in
 
 SPREAD_TREES = 50
 
 
-def weights(session: Session, tiles: str, fits: str, priors: str) -> Rows:
-    for inputs in Inputs.of_each_job(session, tiles):
-        yield from _weight_rows(inputs, fits, priors)
+def weights(session: Session, relations: Relations, fits: str, zones: str) -> Rows:
+    with threadpool_limits(1, "blas"):  # tiles already have a thread each
+        for inputs in Inputs.of_each_job(session, relations, projected=True):
+            yield from _weight_rows(inputs, fits, zones)
 
 
-def spread(session: Session, tiles: str, fits: str, maps: str) -> Rows:
-    for inputs in Inputs.of_each_job(session, tiles):
+def spread(session: Session, relations: Relations, fits: str, maps: str) -> Rows:
+    for inputs in Inputs.of_each_job(session, relations):
         yield from _spread_rows(inputs, fits, maps)
 
 
-def _weight_rows(inputs: Inputs, fits: str, priors: str) -> Rows:
-    """Multiply the plain weight by exp(strength × prediction), in the cells that can get people."""
-    session, job = inputs.session, inputs.job
-    forest, recipe = inputs.fitted(fits)
-    weighed = _zones_with_weight(inputs, priors)
+def _weight_rows(inputs: Inputs, fits: str, zones: str) -> Rows:
+    """Multiply a forest's plain weights, or an `auto`'s land, by what the model gives each cell."""
+    session, job, method = inputs.session, inputs.job, inputs.method
+    model, card = inputs.fitted(fits)
+    is_forest, is_masked = isinstance(model, Forest), bool(method.mask or method.exclude)
+    # Zones with nothing kept fall back to their unmasked weights, which no others need.
+    needed = "weight" if is_forest and not inputs.softness else "area"
+    query = f"select zone_id from {zones} where (method, year) = (%s, %s) and {needed} > 0"
+    weighed = {zone for (zone,) in session.rows(query, job.method, job.year)}
 
     def tasks() -> Iterator[Any]:
-        for tile, kept, unmasked in inputs.weights(priors):
+        for tile, ground in inputs.ground():
+            kept, unmasked = (
+                inputs.soft_weights(ground) if is_forest else (ground.land, ground.area)
+            )
             ids, zone = session.zone_cells(inputs.level, tile)
-            wanted = np.zeros(zone.shape, bool) if kept is None else (kept > 0) & (zone >= 0)
-            if unmasked is not None:
+            wanted = (kept > 0) & (zone >= 0)
+            if is_masked:
                 falls_back = np.array([zone_id not in weighed for zone_id in ids] + [False])
                 wanted |= (unmasked > 0) & falls_back[zone]
-            yield (tile, kept, unmasked), (inputs.around(tile, recipe.features), wanted)
+            if wanted.any():
+                weight = () if is_forest else (ground.relative(inputs.mean_weight),)
+                task = inputs.around(tile, card.features), wanted, *weight
+                yield (tile, kept, unmasked if is_masked else None), task
 
-    scored = map_tiles(cells.multipliers, tasks(), forest, recipe.features, recipe.strength)
+    if is_forest:
+        scored = map_tiles(cells.multipliers, tasks(), model, card.features, card.strength)
+    else:
+        scored = map_tiles(cells.densities, tasks(), model, card.features)
     for (tile, *plain), multipliers in tracked(scored, f"Scoring {job.step}"):
         learned = (None if x is None else session.raster(tile, x * multipliers) for x in plain)
         yield job.method, job.year, inputs.level, *tile, *learned
-
-
-def _zones_with_weight(inputs: Inputs, priors: str) -> set[str]:
-    """Among the tiles of a method with `mask` or `exclude`; no others have a fallback to score."""
-    query = (
-        f"select distinct zone_id from {priors}, zone_sums(rast, 'study', level, tile_x, tile_y) "
-        "where (method, year) = (%s, %s) and unmasked is not null and total > 0"
-    )
-    return {zone for (zone,) in inputs.session.rows(query, inputs.job.method, inputs.job.year)}
 
 
 def _spread_rows(inputs: Inputs, fits: str, maps: str) -> Rows:
@@ -63,10 +67,12 @@ def _spread_rows(inputs: Inputs, fits: str, maps: str) -> Rows:
     if len(session.study.zones) == 1:
         return  # the source zones' counts are given
     forest, recipe = inputs.fitted(fits)
+    if not isinstance(forest, Forest):
+        return
 
     def tasks() -> Iterator[Any]:
         for tile, people in session.tiles(maps, method=job.method, year=job.year):
-            pieces, shares = _pieces(session, inputs.level, tile)
+            pieces, shares = pieces_in(session, inputs.level, tile)
             yield pieces, (inputs.around(tile, recipe.features), people, shares)
 
     trees = forest.subset(slice(SPREAD_TREES))
@@ -75,31 +81,3 @@ def _spread_rows(inputs: Inputs, fits: str, maps: str) -> Rows:
         for piece, people in zip(pieces, sums, strict=True):
             if people[0] > 0:
                 yield job.method, job.year, *piece, people[0], people[1:]
-
-
-def _pieces(session: Session, source: str, tile: Tile) -> tuple[list[Piece], sparse.csr_array]:
-    """Each source zone in a tile, and its overlap with each other zone, as shares of cells."""
-    ids, owner = session.zone_cells(source, tile)
-    ids.append("")  # for cells outside the source zones, which hold a point's people at most
-    owner = owner.ravel() % len(ids)
-    targets: list[tuple[str, str | None]] = [(source, None)]
-    numbers: list[Array] = [np.arange(len(owner))]
-    shares = [np.ones(len(owner))]
-    for level, zone_id, starts, lengths, edge_cells, edge_shares in session.rows(
-        "select level, zone_id, starts, lengths, edge_cells, coalesce(people_shares, area_shares) "
-        "from zone_cover where (grid_id, tile_x, tile_y) = ('study', %s, %s) and level <> %s "
-        "order by level, zone_id",
-        *tile,
-        source,
-    ):
-        whole = [np.arange(start, start + n) for start, n in zip(starts, lengths, strict=True)]
-        targets.append((level, zone_id))
-        numbers.append(np.concatenate([*whole, np.array(edge_cells, int)]))
-        shares.append(np.append(np.ones(sum(lengths)), edge_shares))
-    cell = np.concatenate(numbers)
-    target = np.repeat(np.arange(len(targets)), list(map(len, numbers)))
-    pairs, piece = np.unique(target * len(ids) + owner[cell], return_inverse=True)
-    pieces = [(*targets[pair // len(ids)], ids[pair % len(ids)]) for pair in pairs]
-    return pieces, sparse.csr_array(
-        (np.concatenate(shares), (piece, cell)), (len(pairs), len(owner))
-    )

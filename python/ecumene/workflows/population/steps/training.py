@@ -11,12 +11,12 @@ import numpy as np
 from ecumene.common.executor import map_tiles
 from ecumene.common.problems import InputError
 from ecumene.common.progress import Step, tracked
-from ecumene.db.connect import scalar
 from ecumene.db.fits import fit_fingerprint
-from ecumene.db.session import Rows, Session, TileReader
+from ecumene.db.session import Rows, Session
 from ecumene.ml.forest import Forest
 from ecumene.study.workflows.methods import Method
 from ecumene.workflows.population.methods import cells
+from ecumene.workflows.population.methods.ensemble import read_model
 from ecumene.workflows.population.methods.fitting import Design, FittedMethod, Zones, fit
 from ecumene.workflows.population.methods.model_card import (
     MIN_ZONES,
@@ -24,38 +24,35 @@ from ecumene.workflows.population.methods.model_card import (
     ModelCard,
     too_few_zones,
 )
-from ecumene.workflows.population.steps.inputs import Inputs
+from ecumene.workflows.population.steps import auto
+from ecumene.workflows.population.steps.inputs import Inputs, Relations
 
 TREES = 500
 SAMPLED_CELLS = 200_000  # for the rehearsal, shared among the parts of zones in tiles
 
 
-def covariate_sums(session: Session, tiles: str, priors: str) -> Rows:
-    for inputs in Inputs.of_each_job(session, tiles):
-        yield from _sum_rows(inputs, priors)
+def covariate_sums(session: Session, relations: Relations) -> Rows:
+    for inputs in Inputs.of_each_job(session, relations):
+        yield from _sum_rows(inputs)
 
 
-def fits(session: Session, tiles: str, sums: str, means: str) -> Rows:
-    return (_fit_row(inputs, sums, means) for inputs in Inputs.of_each_job(session, tiles))
+def fits(session: Session, relations: Relations, sums: str, means: str) -> Rows:
+    return (_fit_row(inputs, sums, means) for inputs in Inputs.of_each_job(session, relations))
 
 
-def _sum_rows(inputs: Inputs, priors: str) -> Rows:
-    if inputs.method.model:
+def _sum_rows(inputs: Inputs) -> Rows:
+    if inputs.method.model or inputs.method.auto:
         return
     session, job, features = inputs.session, inputs.job, inputs.features
-    query = "select count(zone_id) from zone_runs where (grid_id, level) = ('study', %s)"
-    parts = scalar(session.connection, query, inputs.level)
-    sampled = int(np.clip(SAMPLED_CELLS // max(parts, 1), 4, 400))
+    sampled = int(np.clip(SAMPLED_CELLS // inputs.parts, 4, 400))
     tiles = session.zone_tiles(inputs.level)
-    kept = f"(select * from {priors} where rast is not null) as kept"
-    weights = TileReader(
-        session.connection, kept, session.grid, 0, method=job.method, year=job.year
-    )
 
     def tasks() -> Iterator[Any]:
-        for tile in tiles:
+        for tile, ground in inputs.ground():
             ids, zone = session.zone_cells(inputs.level, tile)
-            yield (tile, ids), (inputs.around(tile, features), weights.tile(tile), zone)
+            if ids:
+                weights = inputs.soft_weights(ground)[0]
+                yield (tile, ids), (inputs.around(tile, features), weights, zone)
 
     summed = map_tiles(cells.zone_sums, tasks(), features, sampled)
     for (tile, ids), sums in tracked(summed, f"Reading {job.step}", len(tiles)):
@@ -75,15 +72,21 @@ def _fit_row(inputs: Inputs, sums: str, means: str) -> tuple[Any, ...]:
     if method.model:
         data = session.applied_model(f"population.{job.method}")
         arrays, make = [np.frombuffer(data, np.uint8)], partial(bytes, data)
+    elif method.auto:
+        ids, sample = auto.sample(inputs)
+        settings |= {"features": list(map(str, inputs.features)), "candidates": inputs.candidates}
+        arrays, make = [np.array(ids), *sample], partial(auto.model, inputs, ids, sample, settings)
     else:
         ids, zones = _zones(inputs, sums, means)
+        settings["softness"] = inputs.softness
         settings["features"] = list(map(str, inputs.features))
         settings["designs"] = _designs(method, inputs.features, len(ids))
         arrays, make = [np.array(ids), *zones], partial(_model, inputs, ids, zones, settings)
     payload = session.fits.fitted(job.step, settings, arrays, make)
-    forest = Forest.from_bytes(payload)
-    card = ModelCard.model_validate(forest.metadata)
-    about = method.model, len(forest), card.scales, card.strength, card.scatter, card.findings
+    model = read_model(payload)
+    card = ModelCard.model_validate(model.metadata)
+    chosen = card.scales, card.strength, card.scatter, card.softness, isinstance(model, Forest)
+    about = method.model, len(model), *chosen, card.findings
     return job.method, job.year, fit_fingerprint(settings, arrays), *about, payload
 
 
@@ -143,7 +146,8 @@ def _model(inputs: Inputs, ids: list[str], zones: Zones, settings: dict[str, Any
         features=[features[found.chosen.design.columns[x]] for x in found.tuned.kept],
         scales=inputs.scales if found.chosen.design.has_scales else [],
         strength=found.chosen.strength,
-        scatter=found.chosen.scatter,
+        scatter=found.scatter,
+        softness=inputs.softness,
         settings=settings,
         training_sha256=hashlib.sha256(b"".join(x.tobytes() for x in zones)).hexdigest(),
         findings=_findings(found, inputs, ids, zones),
@@ -157,6 +161,8 @@ def _findings(found: FittedMethod, inputs: Inputs, ids: list[str], zones: Zones)
     last_round = tuned.trials[-1].round
     return {
         "zones": len(ids),
+        "base": inputs.method.weight,
+        "unseen": dict(zip(ids, found.chosen.weights.tolist(), strict=True)),
         "leaf": found.chosen.design.leaf,
         "candidates": tuned.candidates,
         "out_of_bag": dict(zip(ids, tuned.out_of_bag.tolist(), strict=True)),

@@ -1,0 +1,10 @@
+from ecumene.workflows.population.steps.intervals import departures
+
+
+def model(dbt, session):
+    maps = dbt.ref("int_population_tiles")
+    sources = dbt.ref("population_draw_zones")
+    patches = dbt.ref("population_draw_patches")
+    curves = dbt.ref("population_draw_curves")
+    groups = dbt.ref("int_group_factors")
+    return departures(session, maps, sources, patches, curves, groups)

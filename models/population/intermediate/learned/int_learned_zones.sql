@@ -1,0 +1,22 @@
+with ground as not materialized (
+    select * from {{ ref('int_learned_ground') }}
+),
+
+weights as (
+    {{ ecumene_zone_weights('ground', 'kept', 'method, year') }}
+),
+
+areas as (
+    {{ ecumene_zone_weights('ground', 'case when is_masked then land else area end', 'method, year') }}
+)
+
+select
+    method,
+    year,
+    zone_id,
+    totals.census,
+    coalesce(weights.weight, 0) as weight,
+    areas.weight as area
+from areas
+inner join {{ ref('int_population_totals') }} as totals using (method, year, zone_id)
+left join weights using (method, year, zone_id)

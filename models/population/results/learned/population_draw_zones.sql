@@ -1,0 +1,36 @@
+{{ config(indexes=[{'columns': ['method', 'year', 'zone_id']}]) }}
+
+{# A draw may put this share of a zone's people anywhere in it, whatever the map says. #}
+{% set anywhere = 0.02 %}
+
+with held as (
+    {{ ecumene_zone_weights(
+        '(select * from ' ~ ref('int_population_tiles') ~ ' where (method, year) in (select method, year from '
+        ~ ref('int_learned_fits') ~ '))',
+        'rast',
+        'method, year, level'
+    ) }}
+),
+
+sizes as (
+    select
+        runs.level,
+        runs.zone_id,
+        sum(run.length) as cells
+    from {{ ref('stg_zone_runs') }} as runs
+    cross join unnest(runs.lengths) as run (length)
+    where runs.grid_id = 'study' and runs.level in (select level from held)
+    group by runs.level, runs.zone_id
+)
+
+select
+    held.method,
+    held.year,
+    zone_id,
+    held.weight as people,
+    {{ anywhere }} * held.weight / sizes.cells as floor,
+    (1 + {{ anywhere }}) * held.weight as mass,
+    (4 ^ least(greatest(round(ln(held.weight) / ln(4)), 1), 8))::integer as size,
+    (row_number() over (partition by held.method, held.year order by zone_id collate "C"))::integer as turn
+from held
+inner join sizes using (level, zone_id)

@@ -1,0 +1,9 @@
+sources:
+  - name: raw
+    schema: "{{ target.study }}__raw"
+    tables:
+      - {name: plan_method_claims, description: A method's claims to be the default.}
+
+models:
+  - name: stg_method_claims
+    description: A method's claims to be the default.

@@ -1,0 +1,96 @@
+"""Draws of where a source zone's people may really be. Each draw keeps the zone's count.
+
+A zone's cells are laid along a Hilbert curve, which keeps neighbours together, so that each cell
+spans a stretch of 0 to 1 as long as its share of the map's people. A draw is a random increasing
+function from 0 to 1, and gives each stretch its rise. Its slope is log-normal, and as rough at
+each scale as at the next, so errors pile up as a count is divided again and again.
+"""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from ecumene.geo.grid import Array
+
+DRAWS, KNOTS = 200, 1024
+HOUSEHOLD = 5  # people live in clumps of about this many, so a thinly settled place may hold none
+# Weights err more within source zones than among them. docs/learned-weights.md has the evidence.
+LEAST_ROUGHNESS, ROUGHNESS_PER_SCATTER, MOST_ROUGHNESS = 0.04, 3, 0.6
+
+
+def curves(scatter: float, people: float, seed: int) -> Array:
+    """The draws for a zone of about so many people, as [knot, draw]."""
+    random = np.random.default_rng([seed, int(people)])
+    roughness = min(LEAST_ROUGHNESS + ROUGHNESS_PER_SCATTER * scatter, MOST_ROUGHNESS)
+    waves = np.arange(1, KNOTS // 2 + 1)
+    spectrum = random.normal(size=(DRAWS // 2, len(waves), 2)) @ [1, 1j] / np.sqrt(waves)
+    field = np.fft.irfft(np.pad(spectrum, [(0, 0), (1, 0)]), KNOTS) * KNOTS / 2
+    slopes = np.exp(np.sqrt(roughness) * np.vstack([field, -field]))
+    clumps = random.gamma(slopes / slopes.sum(axis=1, keepdims=True) * people / HOUSEHOLD)
+    rises = np.cumsum(clumps + 1e-6, axis=1)  # so that no land is ruled out
+    return np.pad(rises / rises[:, -1:], [(0, 0), (1, 0)]).T
+
+
+class Patches(NamedTuple):
+    """A tile's cells in runs along the curve, each short enough to be drawn as one."""
+
+    cells: Array  # each cell's patch
+    sources: Array  # each patch's source zone, or -1
+    people: Array
+    lengths: Array  # its share of that zone's stretch
+
+
+def patches(task: tuple[Array, Array, Array, Array]) -> Patches:
+    """From a tile's people and zones, and each zone's `floor` and `mass`, ending with no zone's."""
+    people, zone, floors, masses = task
+    order = _hilbert_order(len(zone))
+    order = order[np.argsort(zone.take(order).astype(np.uint16), kind="stable")]
+    owner, held = zone.take(order), people.take(order).astype(float)
+    lengths = (held + floors[owner]) / masses[owner]
+    steps = np.floor(np.cumsum(lengths) * KNOTS / 2)
+    # A cell that crosses a step stands alone, so that it lends its weight to no empty neighbour.
+    crosses = np.diff(steps, prepend=0) > 0
+    opens = np.append(True, crosses[1:] | crosses[:-1] | (np.diff(owner) != 0))
+    cells, firsts = np.empty(zone.size, "<u2"), np.flatnonzero(opens)
+    cells[order] = np.cumsum(opens) - 1
+    return Patches(cells, owner[firsts], *(np.add.reduceat(x, firsts) for x in (held, lengths)))
+
+
+def departures(task: tuple[Any, ...], tables: Array) -> Array:
+    """Each draw's people less the map's, as [piece, draw], in pieces of a tile.
+
+    The task holds the [piece, cell] shares, each cell's people and patch, and then for each patch
+    its start and length, and its source zone's floor, people, mass and table of curves.
+    """
+    shares, people, patch, starts, lengths, floors, totals, masses, numbers = task
+    expected = (people + floors[patch]) * (totals / masses)[patch]
+    held = sparse.csr_array((expected, patch, np.arange(len(patch) + 1)), (len(patch), len(starts)))
+    slopes = _slopes(starts, lengths, numbers.astype(int), len(tables) // (KNOTS + 1))
+    return shares @ held @ slopes @ tables - (shares @ people)[:, None]
+
+
+def _slopes(starts: Array, lengths: Array, tables: Array, count: int) -> sparse.csr_array:
+    """The [patch, knot] matrix that turns `count` tables of curves, end to end, into each patch's
+    mean slope. `tables` numbers the table of each patch."""
+    ends = np.clip([starts, starts + lengths], 0, 1) * KNOTS
+    below = np.minimum(ends.astype(int), KNOTS - 1)
+    signed = np.array([[-1], [1]]) / np.where(lengths > 0, lengths, np.inf)
+    values = np.stack([signed * (below + 1 - ends), signed * (ends - below)])
+    knots = np.stack([below, below + 1]) + tables * (KNOTS + 1)
+    rows = np.broadcast_to(np.arange(len(starts)), knots.shape)
+    shape = len(starts), count * (KNOTS + 1)
+    return sparse.csr_array((values.ravel(), (rows.ravel(), knots.ravel())), shape)
+
+
+@cache
+def _hilbert_order(size: int) -> Array:
+    y, x = np.divmod(np.arange(size * size), size)
+    along = np.zeros_like(x)
+    for bit in reversed(range((size - 1).bit_length())):
+        east, south = x >> bit & 1, y >> bit & 1
+        along = 4 * along + (3 * east ^ south)
+        x, y = np.where(east > south, [~x, ~y], [x, y])
+        x, y = np.where(south, [x, y], [y, x])
+    return np.argsort(along)

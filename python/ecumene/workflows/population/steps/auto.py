@@ -1,0 +1,106 @@
+"""The fit of an `auto` method: sampling the source zones' cells, and what the fit found."""
+
+import hashlib
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from ecumene.common.executor import map_tiles
+from ecumene.common.problems import InputError
+from ecumene.common.progress import Step, tracked
+from ecumene.workflows.population.methods import cells
+from ecumene.workflows.population.methods.auto import Fitter, Sample, effects
+from ecumene.workflows.population.methods.model_card import MIN_ZONES, ModelCard
+from ecumene.workflows.population.methods.rehearsal import FEWEST_REHEARSED
+from ecumene.workflows.population.steps.inputs import Inputs
+
+SAMPLED_CELLS = 50_000  # shared among the parts of zones in tiles
+
+
+def sample(inputs: Inputs) -> tuple[list[str], Sample]:
+    """The source zones that hold people and kept land, with some of their cells."""
+    session, job, size = inputs.session, inputs.job, inputs.session.grid.tile_size
+    query = "select zone_id, population from census where (level, year) = (%s, %s)"
+    census = {
+        zone: people for zone, people in session.rows(query, inputs.level, job.year) if people
+    }
+    ids = sorted(census)
+    numbers = {zone: number for number, zone in enumerate(ids)}
+
+    def tasks() -> Iterator[Any]:
+        for tile, ground in inputs.ground():
+            names, zone = session.zone_cells(inputs.level, tile)
+            zone = np.array([*(numbers.get(name, -1) for name in names), -1])[zone]
+            weight = ground.relative(inputs.mean_weight) * bool(inputs.method.weight)
+            around = inputs.around(tile, inputs.features)
+            yield (tile, zone, weight), (around, ground.land, weight, zone)
+
+    offered = [inputs.features[column] for column, _ in inputs.candidates]
+    each = int(np.clip(SAMPLED_CELLS // inputs.parts, 12, 400))
+    drawn, parts = map_tiles(cells.sampled_cells, tasks(), inputs.features, offered, each), []
+    for (tile, zone, weight), (at, areas, rows) in tracked(drawn, f"Reading {job.step}"):
+        places = np.column_stack(np.divmod(at, size)[::-1]) + np.multiply(tile, size)
+        parts.append((zone.take(at), areas, places, weight.take(at), rows))
+    zones, *columns = map(np.concatenate, zip(*parts, strict=True))
+    if not len(zones):
+        raise InputError(
+            f"population.methods.{job.method}: in {job.year}, no zone of `{inputs.level}` holds "
+            "both people and a cell to learn from. Check the `mask` and `exclude`, or use smaller "
+            "cells."
+        )
+    order = np.argsort(zones, kind="stable")
+    seen, zones = np.unique(zones[order], return_inverse=True)
+    ids = [ids[number] for number in seen]
+    people = np.array([census[zone] for zone in ids])
+    return ids, Sample(people, zones, *(column[order] for column in columns))
+
+
+def model(inputs: Inputs, ids: list[str], drawn: Sample, settings: dict[str, Any]) -> bytes:
+    method, features, seed = inputs.method, inputs.features, settings["seed"]
+    with Step(f"Fitting {inputs.job.step}"), threadpool_limits(1, "blas"):
+        found = Fitter(drawn, features, seed).fit(bool(method.weight), inputs.candidates)
+        acts = effects(found.model, drawn, features, seed) if found.model.forest else []
+    column, has_base = found.model.base_column, bool(found.model.base_scale)
+    base = method.weight if column is None else features[column].covariate
+    card = ModelCard(
+        workflow="population",
+        as_of=inputs.job.as_of,
+        weight=method.weight,
+        measures=inputs.measures,
+        features=features,
+        scales=inputs.scales,
+        strength=1,
+        scatter=found.scatter,
+        softness=found.model.softness if has_base else 0,
+        settings=settings,
+        training_sha256=hashlib.sha256(b"".join(x.tobytes() for x in drawn)).hexdigest(),
+        findings={
+            "zones": len(ids),
+            "base": base if has_base else None,
+            "note": _note(len(ids), base if has_base else None),
+            "mae_pct": found.mae_pct,
+            "unseen": dict(zip(ids, found.unseen.tolist(), strict=True)),
+            "members": [
+                {"member": name, "share": float(share), "rehearsal_mae_pct": error}
+                for name, share, error in found.members
+            ],
+            "effects": [dict(zip(("covariate", "value", "factor"), x, strict=True)) for x in acts],
+        },
+    )
+    return found.model.to_bytes(card.model_dump(mode="json"))
+
+
+def _note(zones: int, base: str | None) -> str | None:
+    """What a study with few zones gets instead."""
+    if zones >= MIN_ZONES:
+        return None
+    how = f"by `{base}` and some area" if base else "by area"
+    note = (
+        f"Its models need {MIN_ZONES} source zones with people, and it had {zones}, so it shares "
+        f"people {how}."
+    )
+    if zones < FEWEST_REHEARSED:
+        note += " That is also too few to rehearse, so its intervals are only of a usual width."
+    return note

@@ -1,0 +1,37 @@
+"""Where the zones of other levels overlap the source zones."""
+
+import numpy as np
+from scipy import sparse
+
+from ecumene.db.session import Session
+from ecumene.geo.grid import Array, Tile
+
+Piece = tuple[str, str | None, str]  # a level and its zone, and the source zone that it overlaps
+
+
+def pieces_in(session: Session, source: str, tile: Tile) -> tuple[list[Piece], sparse.csr_array]:
+    """Each source zone in a tile, and its overlap with each other zone, as shares of cells."""
+    ids, owner = session.zone_cells(source, tile)
+    ids.append("")  # for cells outside the source zones, which hold a point's people at most
+    owner = owner.ravel() % len(ids)
+    targets: list[tuple[str, str | None]] = [(source, None)]
+    numbers: list[Array] = [np.arange(len(owner))]
+    shares = [np.ones(len(owner))]
+    for level, zone_id, starts, lengths, edge_cells, edge_shares in session.rows(
+        "select level, zone_id, starts, lengths, edge_cells, coalesce(people_shares, area_shares) "
+        "from zone_cover where (grid_id, tile_x, tile_y) = ('study', %s, %s) and level <> %s "
+        "order by level, zone_id",
+        *tile,
+        source,
+    ):
+        whole = [np.arange(start, start + n) for start, n in zip(starts, lengths, strict=True)]
+        targets.append((level, zone_id))
+        numbers.append(np.concatenate([*whole, np.array(edge_cells, int)]))
+        shares.append(np.append(np.ones(sum(lengths)), edge_shares))
+    cell = np.concatenate(numbers)
+    target = np.repeat(np.arange(len(targets)), list(map(len, numbers)))
+    pairs, piece = np.unique(target * len(ids) + owner[cell], return_inverse=True)
+    pieces = [(*targets[pair // len(ids)], ids[pair % len(ids)]) for pair in pairs]
+    return pieces, sparse.csr_array(
+        (np.concatenate(shares), (piece, cell)), (len(pairs), len(owner))
+    )
