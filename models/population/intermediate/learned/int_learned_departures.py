@@ -6,5 +6,5 @@ def model(dbt, session):
     sources = dbt.ref("population_draw_zones")
     patches = dbt.ref("population_draw_patches")
     curves = dbt.ref("population_draw_curves")
-    groups = dbt.ref("int_group_factors")
+    groups = dbt.ref("group_ledger")
     return departures(session, maps, sources, patches, curves, groups)

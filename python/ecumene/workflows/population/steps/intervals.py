@@ -61,10 +61,15 @@ def departures(
         pieces = pd.DataFrame(list(found), columns=["level", "zone_id", "source"])
         zone, names = pd.factorize(pd.MultiIndex.from_frame(pieces[["level", "zone_id"]]))
         moved, at = np.array(list(found.values())), (zone, np.arange(len(zone)))
-        query = f"select group_name, zone_id, factor from {groups} where (method, year) = (%s, %s)"
+        query = (
+            f"select group_name, zone_id, census / population as factor from {groups} "
+            "join census using (year, zone_id) "
+            "where (method, year, level) = (%s, %s, %s) and population > 0"
+        )
         ratios: dict[str | None, Array] = {None: np.ones(len(zone))}
-        for group, rows in session.frame(query, *drawn.key).groupby("group_name"):
-            ratios[str(group)] = pieces.source.map(rows.set_index("zone_id").factor).to_numpy()
+        for group, rows in session.frame(query, *drawn.key, drawn.level).groupby("group_name"):
+            factors = pieces.source.map(rows.set_index("zone_id").factor)
+            ratios[str(group)] = factors.fillna(0).to_numpy()
         for name, ratio in ratios.items():
             tails = np.quantile(sparse.csr_array((ratio, at)) @ moved, TAILS, axis=1)
             yield from ((*drawn.key, *x, name, *y) for x, y in zip(names, tails.T, strict=True))
