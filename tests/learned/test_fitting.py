@@ -6,11 +6,11 @@ from ecumene.workflows.population.methods.fitting import (
     Design,
     Rehearsal,
     Zones,
-    _share_out,
     choose,
     fit,
 )
 from ecumene.workflows.population.methods.model_card import Feature
+from ecumene.workflows.population.methods.rehearsal import Mergers
 
 ZONES, CELLS = 60, 20
 USELESS = Design(False, False, [1, 2], False, 3)
@@ -60,10 +60,19 @@ def test_strength_and_random_splits_must_win_by_more_than_chance(errors, wins):
 
 
 def test_a_rehearsal_shares_merged_counts_by_weight():
-    zones = Zones(np.array([10.0, 30]), *[None] * 4, np.array([0, 0, 1]), np.array([1.0, 1, 2]))
-    errors, scatter = _share_out(zones, np.array([[0, 1], [1, 0]]), np.array([1, 3, 2]))
-    assert errors.tolist() == [10, 10]  # each weighs 4, and gets 20 people
-    assert scatter == pytest.approx((np.log(2) ** 2 + np.log(2 / 3) ** 2) / (2 * np.log(2)))
+    mergers, weights = Mergers(np.array([10.0, 30]), np.array([[0, 1], [1, 0]])), np.array([4, 4])
+    assert mergers.errors(weights) == pytest.approx([10, 10])  # each gets 20 people
+    ninth_decile = (0.9 * np.log(2) ** 2 + 0.1 * np.log(2 / 3) ** 2) / np.log(2)
+    assert mergers.scatter(weights) == pytest.approx(ninth_decile / 1.645**2, rel=1e-3)
+
+
+@pytest.mark.parametrize("softness", [0, 0.1, 3])
+def test_the_rehearsal_finds_how_many_people_a_weight_misses(softness):
+    random = np.random.default_rng(0)
+    weights, areas = random.exponential(size=(2, 300)) ** [[3], [1]]
+    weights *= areas.sum() / weights.sum()
+    mergers = Mergers.of(weights + softness * areas, random.random((300, 2)))
+    assert mergers.softness(weights, areas, 1) == softness
 
 
 def test_zone_sums_leave_out_missing_cells_and_turn_classes_into_shares():

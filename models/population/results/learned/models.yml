@@ -65,6 +65,7 @@ models:
       - *method
       - *year
       - {name: covariate, data_type: text, description: The layer or band.}
+      - {name: is_class, data_type: boolean, description: Whether its values are classes.}
       - {name: value, data_type: float8, description: "A value or class. An extensive layer's is per hectare."}
       - name: factor
         data_type: float8

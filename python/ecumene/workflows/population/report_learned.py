@@ -7,6 +7,7 @@ from matplotlib.lines import Line2D
 from ecumene.outputs.report.figures import COLOURS, GREY, importance_bars, log_scale, panels
 from ecumene.outputs.report.section import Section
 from ecumene.outputs.results import Results
+from ecumene.workflows.population import report_auto
 
 MOST_PANELS, MOST_BARS, MOST_INTERVALS = 6, 12, 60
 TOO_NARROW_PCT, TOO_WIDE_PCT = 85, 95
@@ -15,8 +16,10 @@ DESIGN = ["splits", "has_scales", "by_weight"]
 MODELS = """
 select method as "Method", applied_from as "Applied from", zones as "Zones", trees as "Trees",
     splits as "Splits", candidates as "Candidates", strength as "Strength",
+    nullif(softness, 0) as "Softness",
     out_of_bag_r2 as "R² out of bag", rehearsal_mae_pct as "Rehearsal MAE, %%"
-from population_models join population_methods using (method) where year = %s order by position
+from population_models join population_methods using (method)
+where year = %s and leaf is not null order by position
 """
 TRIALS = """
 select method as "Method", round as "Round", covariates as "Covariates",
@@ -26,7 +29,7 @@ from population_tuning join population_methods using (method)
 where year = %s and stage = 'forest' order by position, round, candidates
 """
 COVERAGE = """
-select method, level, year, zones, coverage_pct, trees_coverage_pct, width_pct
+select method, level, year, zones, coverage_pct, width_pct, interval_score_pct
 from population_interval_coverage as tested join population_methods using (method)
 where year = (select max(year) from population_interval_coverage where level = tested.level)
 order by level, position
@@ -35,25 +38,37 @@ order by level, position
 
 def write(results: Results, section: Section, ranked: list[str], year: int) -> None:
     """`ranked` lists the study's methods, the best first."""
-    models = results.query(MODELS, year).dropna(axis="columns", how="all")
-    if models.empty:
+    learned = results.query("select * from population_models where year = %s", year)
+    methods = [method for method in ranked if method in set(learned.method)]
+    if not methods:
         return
-    methods = [method for method in ranked if method in set(models.Method)][:MOST_PANELS]
+    models = results.query(MODELS, year).dropna(axis="columns", how="all")
+    forests = [method for method in methods if method in set(models.get("Method", ()))]
+    for method in [method for method in methods if method not in forests][:MOST_PANELS]:
+        report_auto.write(results, section, method, year)
+    if forests:
+        _forests(results, section, models, forests[:MOST_PANELS], year)
+    _intervals(results, section, methods)
+    if learned.applied_from.notna().any():
+        section.limit(
+            "A model fitted in another study brings that study's effects, tuning and scatter. "
+            "Only finer zones here can say how well it travels."
+        )
+
+
+def _forests(
+    results: Results, section: Section, models: pd.DataFrame, methods: list[str], year: int
+) -> None:
     section.heading(f"What the forests learned, {year}")
     section.text(
         "Each forest learns from its source zones alone. Strength says how far it is heeded: at 0 "
-        "it did not clearly improve on the plain weight, which is then used as it is."
+        "it did not clearly improve on the plain weight, which is then used as it is. Softness is "
+        "the area added to that weight, as a multiple of its total."
     )
-    section.table(models, "The forests", {"R² out of bag": 2})
+    section.table(models, "The forests", {"R² out of bag": 2, "Softness": 2})
     _importances(results, section, methods, year)
     _out_of_bag(results, section, methods, year)
     _tuning(results, section, methods, year)
-    _intervals(results, section, methods)
-    if "Applied from" in models:
-        section.limit(
-            "A model fitted in another study brings that study's importances, tuning and scatter. "
-            "Only finer zones here can say how well it travels."
-        )
 
 
 def _importances(results: Results, section: Section, methods: list[str], year: int) -> None:
@@ -134,16 +149,17 @@ def _intervals(results: Results, section: Section, methods: list[str]) -> None:
     if coverage.empty:
         section.limit(
             "The 90% intervals in `population_intervals` were not tested, as no finer zones are "
-            "counted. They are often too narrow for zones much smaller than the source zones."
+            "counted. Their width comes from a rehearsal among the source zones."
         )
         return
     section.heading("How far the intervals can be trusted")
     section.text(
-        "An interval joins the spread of the trees to the scatter seen in the rehearsal. It is "
-        "meant to hold the count in 90% of zones. The validation zones only test it."
+        "An interval spans the middle 90% of many draws, each of which keeps the source zones' "
+        "counts. The validation zones only test it. Its score adds 20 times any miss to its "
+        "width, so lower is better and mere width earns nothing."
     )
-    names = ["Method", "Level", "Year", "Zones", "Within, %", "By the trees alone, %", "Width, %"]
-    caption = "Zones whose count lies within their interval, and its width over the mean count"
+    names = ["Method", "Level", "Year", "Zones", "Within, %", "Width, %", "Interval score, %"]
+    caption = "Zones whose count lies within their interval; width and score over the mean count"
     section.table(coverage.set_axis(names, axis="columns"), caption)
 
     leading = coverage[coverage.method == methods[0]]
@@ -157,10 +173,7 @@ def _intervals(results: Results, section: Section, methods: list[str]) -> None:
         f"The 90% intervals of {tested.method} hold the count in {tested.coverage_pct:.0f}% of "
         f"{tested.level}, so they are {verdict}."
     )
-    section.limit(
-        "The intervals' coverage holds for zones like those tested. Expect less in smaller ones, "
-        "and wherever the weights leave out inhabited land."
-    )
+    section.limit("The intervals' coverage is known only for zones like those tested.")
     query = (
         "select * from population_intervals where (method, level, year) = (%s, %s, %s) "
         "and census is not null order by estimate, zone_id"
@@ -175,11 +188,9 @@ def _some_intervals(section: Section, zones: pd.DataFrame) -> None:
     people, places = shown.select_dtypes("number").clip(lower=1), np.arange(count)
     figure, [panel] = panels(1, height=3.6)
     figure.set_figwidth(10)
-    for lower, upper, alpha, label in (
-        (people.lower, people.upper, 0.35, "interval"),
-        (people.trees_lower, people.trees_upper, 1, "the trees alone"),
-    ):
-        panel.vlines(places, lower, upper, COLOURS[4], linewidth=5, alpha=alpha, label=label)
+    panel.vlines(
+        places, people.lower, people.upper, COLOURS[4], linewidth=5, alpha=0.5, label="interval"
+    )
     for chosen, mark, colour, label in (
         (~missed, "o", "black", "count within"),
         (missed, "x", COLOURS[5], "count outside"),

@@ -5,7 +5,7 @@ docs/learned-weights.md says how the constants here were chosen.
 
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -192,7 +192,7 @@ class Fitter:
 
 def effects(
     model: Ensemble, sample: Sample, features: list[Feature], seed: int
-) -> list[tuple[str, float, float]]:
+) -> list[dict[str, Any]]:
     """How each covariate acts: a value, and the factor on a cell's people if it and its
     surroundings held that value. The base is left as it is."""
     random = np.random.default_rng(seed)
@@ -211,5 +211,6 @@ def effects(
             changed = rows.copy()
             changed[:, columns] = [value if x is None else x == value for x in classes]
             change = (model.log_density(changed, weight) - usual).mean()
-            found.append((name, value, float(np.exp(change))))
+            effect = {"value": value, "factor": float(np.exp(change))}
+            found.append({"covariate": name, "is_class": classes[0] is not None} | effect)
     return found

@@ -86,7 +86,7 @@ def model(inputs: Inputs, ids: list[str], drawn: Sample, settings: dict[str, Any
                 {"member": name, "share": float(share), "rehearsal_mae_pct": error}
                 for name, share, error in found.members
             ],
-            "effects": [dict(zip(("covariate", "value", "factor"), x, strict=True)) for x in acts],
+            "effects": acts,
         },
     )
     return found.model.to_bytes(card.model_dump(mode="json"))
