@@ -1,19 +1,73 @@
 """Population methods, on census zones finer than those that they share out."""
 
+import shutil
 from collections.abc import Iterator
+from pathlib import Path
+from statistics import geometric_mean, mean
+from tempfile import TemporaryDirectory
+
+import yaml
 
 from accuracy.kit import Score, pairs, ran
+from benchmarks.kit import STUDIES
 
+# Each study, with the %MAE of the better of the forest and the occupancy in the first release.
 PLACES = {
-    "Buenos Aires": "buenos_aires/forest.yml",
-    "Belgium": "belgium/study.yml",
+    "Belgium": ("belgium/study.yml", 15.5),
+    "Buenos Aires": ("buenos_aires/forest.yml", 38.4),
+    "Cahors": ("cahors/study.yml", 78.2),
+    "Chiayi": ("chiayi/study.yml", 23.1),
+    "Kenya's highlands": ("kenya_highlands/study.yml", 32.5),
+    "Koshi": ("koshi/study.yml", 33.7),
+    "Lapland": ("lapland/study.yml", 47.5),
+    "Sri Lanka's hills": ("sri_lanka_hills/study.yml", 50.6),
 }
+UNWEIGHTED = "auto without weight"
 
 
 def scores() -> Iterator[Score]:
-    for place, study in PLACES.items():
-        with ran(study) as results:
+    ratios, to_present, costs, coverages = [], [], [], []
+    for place, (study, released) in PLACES.items():
+        with TemporaryDirectory() as folder, ran(_with_auto(study, Path(folder))) as results:
             errors = pairs(results, "select method, mae_pct from population_accuracy order by rank")
-        learned = {method: errors.pop(method) for method in ("forest", "occupancy")}
-        for method, error in learned.items():
-            yield Score(place, "%MAE", method, error, errors)
+            query = "select method, {} from population_interval_coverage order by method"
+            held, charged = (
+                pairs(results, query.format(x)) for x in ("coverage_pct", "interval_score_pct")
+            )
+        auto, unweighted = errors.pop("auto"), errors.pop(UNWEIGHTED)
+        ratios.append(auto / released)
+        to_present.append(auto / min(errors["forest"], errors["occupancy"]))
+        costs.append(100 * (unweighted / auto - 1))
+        coverages.append(held.pop("auto"))
+        area = errors["area"]
+        yield Score(place, "%MAE", "auto", auto, errors, at_most=1.08 * released)
+        yield Score(place, "%MAE", UNWEIGHTED, unweighted, {})
+        yield Score(place, "%MAE", "occupancy", errors["occupancy"], {"area": area}, at_most=area)
+        yield Score(place, "90% intervals hold, %", "auto", coverages[-1], held, at_least=80)
+        yield Score(place, "interval score, %", "auto", charged.pop("auto"), charged)
+
+    everywhere, over = "All eight", "%MAE over the better of forest and occupancy, geometric mean"
+    yield Score(everywhere, f"{over}: as released", "auto", geometric_mean(ratios), {}, None, 0.93)
+    yield Score(everywhere, f"{over}: as they are", "auto", geometric_mean(to_present), {})
+    yield Score(everywhere, "mean rise in %MAE, %", UNWEIGHTED, mean(costs), {}, at_most=5)
+    right = sum(85 <= coverage <= 95 for coverage in coverages)
+    yield Score(everywhere, "places whose intervals hold 85–95%", "auto", right, {}, at_least=6)
+
+
+def _with_auto(study: str, folder: Path) -> Path:
+    """A copy of a study in which each method has the layers of its occupancy."""
+    shutil.copytree((STUDIES / study).parent, folder, dirs_exist_ok=True)
+    settings = yaml.safe_load((STUDIES / study).read_text())
+    occupancy = settings["population"]["methods"]["occupancy"]
+    layers, weight = occupancy["covariates"], occupancy["weight"]
+    settings["name"] += "_auto"
+    settings["population"]["methods"] = {
+        "area": {},
+        "plain": {"weight": weight},
+        "forest": {"covariates": layers},
+        "occupancy": occupancy,
+        "auto": {"auto": layers, "weight": weight},
+        UNWEIGHTED: {"auto": layers},
+    }
+    (folder / "with_auto.yml").write_text(yaml.safe_dump(settings, sort_keys=False))
+    return folder / "with_auto.yml"

@@ -8,10 +8,10 @@ import shapely
 from scipy import ndimage
 
 from ecumene.common.problems import InputError
+from ecumene.outputs.report.section import Section
 from ecumene.outputs.results import Results
-from ecumene.pipeline import report
 from ecumene.study.read import read_study
-from ecumene.workflows.population import ranking
+from ecumene.workflows.population import ranking, report_learned
 from support import in_metres
 
 RANDOM = np.random.default_rng(0)
@@ -169,7 +169,8 @@ def test_without_validation_a_rehearsal_ranks_and_an_auto_is_the_default(county)
     assert county.rows(query) == [("auto", "auto")]
     with Results(county.path) as results:
         assert "In a rehearsal among the source zones" in ranking.verdict(results)
-        assert "How each covariate acts" in report(results)
+        report_learned.write(results, section := Section("Population"), list(METHODS), 2020)
+    assert "How each covariate acts" in str(section.blocks)
 
 
 def test_a_saved_auto_makes_the_same_map_elsewhere_and_can_be_named_the_default(county, small):

@@ -44,4 +44,4 @@ select
     null as zone_id,
     scores.*
 from {{ ref('population_interval_coverage') }} as coverage
-{{ ecumene_as_metrics(signed=['coverage_pct', 'width_pct']) }}
+{{ ecumene_as_metrics(lower=['interval_score_pct'], signed=['coverage_pct', 'width_pct']) }}

@@ -25,10 +25,11 @@ with estimates as (
         group_name,
         row_number() over (partition by method, year, level, zone_id order by group_name) as position,
         zones.estimate,
-        null as lower,
-        null as upper,
+        intervals.lower,
+        intervals.upper,
         zones.basis
     from {{ ref('zone_groups') }} as zones
+    left join {{ ref('group_intervals') }} as intervals using (method, year, level, zone_id, group_name)
 )
 
 select

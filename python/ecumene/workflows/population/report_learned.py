@@ -67,8 +67,8 @@ def _forests(
     )
     section.table(models, "The forests", {"R² out of bag": 2, "Softness": 2})
     _importances(results, section, methods, year)
-    _out_of_bag(results, section, methods, year)
-    _tuning(results, section, methods, year)
+    _tuning(results, section.appendix, methods, year)
+    _out_of_bag(results, section.appendix, methods, year)
 
 
 def _importances(results: Results, section: Section, methods: list[str], year: int) -> None:
@@ -110,7 +110,7 @@ def _out_of_bag(results: Results, section: Section, methods: list[str], year: in
 
 
 def _tuning(results: Results, section: Section, methods: list[str], year: int) -> None:
-    section.heading("Tuning")
+    section.heading("Tuning the forests")
     section.text(
         "Settings are chosen by a rehearsal: each source zone is merged with its neighbours, and "
         "gets its share of their people back from trees that did not see it."
