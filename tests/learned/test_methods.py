@@ -224,7 +224,7 @@ def test_a_saved_model_makes_the_same_map_in_a_study_too_small_to_fit(town, save
         ({"weight": "floors", "covariates": ["noise"]}, "takes the covariates .*wealth"),
         ({"weight": "floors", "covariates": ["floors", "use"]}, "so `floors` must be too"),
         ({"model": "floors.tif"}, "floors.tif is not a forest saved by Ecumene"),
-        ({"model": "."}, "cannot read . as a model"),
+        ({"model": "."}, "is a folder; name the .safetensors file"),
         ({"trees": 50}, "a `model` is fitted already"),
     ],
 )
