@@ -30,10 +30,13 @@ def project(new_project):
     project = new_project("groups")
     (project.folder / "towns.csv").write_text(CENSUS)
     (project.folder / "halves.csv").write_text(
-        "id,all,men,rest\nnorth,120,50,70\nsouth,119,92,27\n"
+        "id,year,all,men,rest\nnorth,2020,120,50,70\nsouth,2020,119,92,27\n"
+        "north,2022,9,4,5\nsouth,2022,9,4,5\n"
     )
     towns = {"file": "towns.csv", "population": ["men_{year}", ODD + "_{year}"]}
-    halves = {"file": "halves.csv", "population": "all", "groups": ["men", "rest"], "year": 2020}
+    halves = {"file": "halves.csv", "population": "all", "groups": ["men", "rest"], "year": "year"}
+    for year, cells in (2010, WEIGHTS), (2021, WEIGHTS[::-1]):
+        project.raster(f"moving_{year}.tif", cells)
     shapes = {"north": box(0, 0, 8, 2) | ROCK, "south": box(0, 2, 8, 4)}
     return project.write(
         grid={"like": "weights", "tile": 4},
@@ -41,13 +44,17 @@ def project(new_project):
             "towns": project.zones("towns.gpkg", TOWNS) | {"census": towns},
             "halves": project.zones("halves.gpkg", shapes) | {"census": halves},
         },
-        layers={"weights": project.raster("weights.tif", WEIGHTS)},
+        layers={
+            "weights": project.raster("weights.tif", WEIGHTS),
+            "moving": {"file": "moving_{year}.tif", "kind": "extensive"},
+        },
         population={
             "from": "towns",
             "validate_on": "halves",
             "project": {"years": 2022, "growth_pct": 10},
             "methods": {
                 "area": {},
+                "moving": {"weight": "moving"},
                 "weighted": {"weight": "weights"},
                 "both": {"blend": ["area", "weighted"]},
             },
@@ -142,8 +149,21 @@ def test_a_projected_year_is_mapped_and_never_called_counted(project):
         bases = project.rows(f"select distinct year, basis from {table} order by 1")
         assert bases == [(2010, "census"), (2020, "census"), (2022, "projected")]
     for table in "zone_population", "zone_groups":
-        assert project.value(f"select count(census) from {table} where year = 2022") == 0
-    assert project.value("select max(year) from layers") == 2020
+        query = f"select count(census) from {table} where (level, year) = ('towns', 2022)"
+        assert project.value(query) == 0
+    assert project.value("select max(year) from layers where origin = 'method'") == 2020
+    assert project.map("area").sum() == pytest.approx(239)  # by default, the last census
+
+
+def test_a_projected_year_has_its_own_layers(project):
+    before, after = (project.map("moving", year)[:, 1] for year in (2020, 2022))
+    np.testing.assert_allclose(after, 1.21 * before[::-1], rtol=1e-6)
+
+
+def test_a_projected_year_is_not_scored_even_where_it_was_counted(project):
+    assert project.rows("select distinct year from metrics") == [(2020,)]
+    query = "select count(census), count(relative_error_pct) from zone_estimates where year = 2022"
+    assert project.rows(query) == [(8, 0)]
 
 
 def test_a_plain_sum_of_maps_counts_nobody_twice(project):

@@ -46,4 +46,5 @@ select
     method
 from estimates
 inner join {{ ref('int_summary_whole') }} as rounded using (level, year, zone_id)
-where method = (select method from {{ ref('population_methods') }} where is_default)
+inner join {{ ref('population_methods') }} as methods using (method)
+where methods.is_default
