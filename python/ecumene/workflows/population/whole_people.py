@@ -32,31 +32,40 @@ def whole_groups(groups: Array, whole: Array) -> Array:
     Otherwise a group of 0.3 people in each of 1,000 zones would vanish.
     """
     parts = _rounded(groups, whole)
-    floors = np.floor(groups)
-    fractions, is_up = groups - floors, parts > floors
-    free = (fractions > FLOAT_ERROR) & (fractions < 1 - FLOAT_ERROR)
     surplus = parts.sum(axis=0) - _rounded(groups.sum(axis=0)[None], whole.sum()[None])[0]
+    # From here on there is a row for each group.
+    fractions, is_up = (groups % 1).T.copy(), (parts > groups).T.copy()
+    free = (fractions > FLOAT_ERROR) & (fractions < 1 - FLOAT_ERROR)
+    can_give, can_take = free & is_up, free & ~is_up
     while surplus.any():
         # A person moves from one group to another in a zone that rounded only the first up.
-        moves = (free & is_up).T.astype(float) @ (free & ~is_up)
-        steps, before = shortest_path(moves > 0, unweighted=True, return_predecessors=True)
-        steps[~np.outer(surplus > 0, surplus < 0)] = np.inf
-        if np.isinf(steps.min()):
+        givers, takers = np.packbits(can_give, axis=1), np.packbits(can_take, axis=1)
+        linked = np.array([(giver & takers).any(axis=1) for giver in givers])
+        if not (path := _shortest_chain(linked, surplus > 0, surplus < 0)):
             break
-        first, last = np.unravel_index(steps.argmin(), steps.shape)
-        path = [last]
-        while path[0] != first:
-            path.insert(0, before[first, path[0]])
-        count = int(min(surplus[first], -surplus[last], moves[path[:-1], path[1:]].min()))
-        for giver, taker in itertools.pairwise(path):
-            able = free[:, giver] & is_up[:, giver] & free[:, taker] & ~is_up[:, taker]
-            cost = np.where(able, fractions[:, giver] - fractions[:, taker], np.inf)
-            zones = cost.argsort(kind="stable")[:count]
-            is_up[zones, giver], is_up[zones, taker] = False, True
-            parts[zones, giver] -= 1
-            parts[zones, taker] += 1
-        surplus[[first, last]] += -count, count
+        moves = list(itertools.pairwise(path))
+        room = (np.count_nonzero(can_give[giver] & can_take[taker]) for giver, taker in moves)
+        count = int(min(surplus[path[0]], -surplus[path[-1]], *room))
+        for giver, taker in moves:
+            able = np.flatnonzero(can_give[giver] & can_take[taker])
+            cost = fractions[giver, able] - fractions[taker, able]
+            zones = able[cost.argsort(kind="stable")[:count]]
+            for group, step in (giver, -1), (taker, 1):
+                parts[zones, group] += step
+                can_give[group, zones], can_take[group, zones] = step > 0, step < 0
+        surplus[[path[0], path[-1]]] += -count, count
     return parts
+
+
+def _shortest_chain(linked: Array, starts: Array, ends: Array) -> list[int]:
+    """The fewest linked groups that lead from any of `starts` to any of `ends`; none if none do."""
+    steps, before = shortest_path(linked, unweighted=True, return_predecessors=True)
+    steps[~np.outer(starts, ends)] = np.inf
+    first, last = divmod(int(steps.argmin()), len(steps))
+    path = [last] if np.isfinite(steps[first, last]) else []
+    while path and path[0] != first:
+        path.insert(0, before[first, path[0]])
+    return path
 
 
 def _rounded(values: Array, totals: Array) -> Array:
