@@ -18,10 +18,22 @@ from ecumene.demo import (
     learned,
     population,
     urbanisation,
+    zonal,
 )
 from ecumene.demo.country import generate
 
-PARTS = (population, groups, learned, industrial, imagery, urbanisation, growth, land_use, compare)
+PARTS = (
+    population,
+    groups,
+    learned,
+    industrial,
+    imagery,
+    urbanisation,
+    growth,
+    land_use,
+    compare,
+    zonal,
+)
 HEADING = "# A generated country, written by `ecumene demo`. Its places and people do not exist.\n"
 
 

@@ -33,7 +33,7 @@ def write(country: Country, folder: Path) -> dict[str, Any]:
             "minutes_to_clinic": {"travel_time_to": "clinics", "speed": "speed"},
         },
         "zonal": {
-            "layers": ["minutes_to_clinic", "fraction"],
+            "layers": ["minutes_to_clinic", "fraction", "land_cover"],
             "levels": ["districts", "nearest_clinic"],
         },
     }
