@@ -1,6 +1,8 @@
 """`ecumene init`: drafts that pass `check`, with their guesses marked."""
 
+import itertools
 from dataclasses import replace
+from datetime import date
 
 import numpy as np
 import pytest
@@ -63,9 +65,72 @@ def test_a_folder_of_mixed_files_becomes_a_study_that_passes_check(sample):
     }
     assert loader.layers.years("share") == [2010, 2020]
     assert (study.layers["use"].file, study.layers["elevation"].nodata) == ("use_*.tif", -9999)
-    assert study.methods == ["area", "by_share", "by_homes", "by_homes_volume"]
+    assert study.methods == ["area", "by_share", "by_homes", "by_homes_volume", "auto"]
+    auto = study.population.methods["auto"]
+    assert (auto.weight, set(auto.auto)) == ("homes_volume", set(study.layers))
     assert marked >= {"like", "population", "groups", "year", "kind", "nodata", "from"}
     assert "#   broken.tif: cannot read" in text
+
+
+def test_published_products_are_known_by_their_names(sample):
+    towns(sample, "id,people\n01,1\nSão,3\n", "counts_2020.csv")
+    amounts = np.arange(200).reshape(10, 20)
+    for year, n in itertools.product((2015, 2020), range(2)):
+        half = replace(grid_of(10, 10), west=WEST + 1000 * n)
+        name = f"GHS_BUILT_S_E{year}_GLOBE_R2023A_54009_100_V1_0_R4_C{19 + n}.tif"
+        sample.raster(name, amounts[:, :10].astype("uint16"), grid=half)
+    sample.raster("xxx_ppp_2020_UNadj.tif", amounts / 7)
+    sample.raster("WSF2019_v1_-4_40.tif", (amounts % 2 * 255).astype("uint8"))
+    sample.raster("WSF3D_V02_BuildingFraction.tif", (amounts % 90).astype("uint8"))
+    sample.raster("water_mask.tif", (amounts > 150).astype("uint8"))
+
+    loader = drafted(sample.folder)[0]
+    layers, methods = loader.study.layers, loader.study.population.methods
+    assert {name: (x.kind, x.nodata, x.scale, x.classes) for name, x in layers.items()} == {
+        "ghs_built_s": ("extensive", [65535], None, None),
+        "worldpop": ("extensive", [-99999], None, None),
+        "wsf": ("cover", [], None, [255]),
+        "wsf3d_fraction": ("cover", [255], 0.01, None),
+        "water_mask": ("cover", [], None, None),
+    }
+    assert loader.layers.years("ghs_built_s") == [2015, 2020]
+    assert "water_mask" not in [x.weight for x in methods.values()]
+    assert [*methods][-1] == "auto" and methods["auto"].weight == "ghs_built_s"
+
+
+def test_a_grid_made_from_a_census_is_kept_from_methods_that_are_validated(sample):
+    towns(sample, "id,people\n01,1\nSão,3\n", "counts_2020.csv")
+    sample.zones("wards.gpkg", {f"w{n}": box(5 * n, 0, 5 * n + 5, 10) for n in range(4)}, [1] * 4)
+    sample.raster("GHS_POP_E2020_GLOBE.tif", np.ones((10, 20)))
+    assert drafted(sample.folder)[0].study.methods == ["area"]
+
+
+@pytest.mark.parametrize(
+    ("table", "key"),
+    [
+        (",name,id,people\n0,x,1001,10\n1,y,1002,30", "population"),
+        ("id,people\nCode,Everybody\n1001,10\n1002,30", "population"),
+        ("geo,people\n05US1001,10\n05US1002,30", "id_pattern"),
+        ("state,town,people\n10,01,10\n10,02,30", "id"),
+        ("id,people\n1001,10\n1002,30\n" + "\n".join(f"20{n},5" for n in range(20)), "only_zones"),
+        ("id,sex,people\n1001,all,10\n1001,f,4\n1001,m,6\n1002,all,30\n1002,f,30", "where"),
+        ("id,sex,people\n1001,f,4\n1001,m,6\n1002,f,10\n1002,m,20", "groups_from"),
+        ("id,block,people\n1001,a,10\n1001,b,-\n1002,a,10\n1002,b,20", "zero"),
+    ],
+)
+def test_a_table_as_published_gets_the_keys_that_it_needs(sample, table, key):
+    sample.zones("towns.gpkg", {"1001": box(0, 0, 10, 10), "1002": box(10, 0, 20, 10)})
+    (sample.folder / "counts.csv").write_text(table)
+    loader = drafted(sample.folder)[0]
+    assert loader.census["towns"].population.tolist() == [10, 30]
+    assert getattr(loader.study.zones["towns"].census, key)
+
+
+def test_an_unknown_year_is_never_this_one(sample):
+    towns(sample, "id,people\n01,1\nSão,3\n")
+    assert "Write in the census's `year`" in write_draft(sample.folder)
+    [year] = check(sample.path).census_years("towns")
+    assert year % 10 == 0 and year < date.today().year
 
 
 def test_years_as_columns_and_a_grid_of_its_own(sample):
@@ -115,4 +180,4 @@ def test_drafts_of_real_folders_pass_check_unedited(studies, tmp_path, name, peo
             (tmp_path / file.name).symlink_to(file)
     loader = drafted(tmp_path)[0]
     assert [x.population.sum() for x in loader.census.values()] == [people, people]
-    assert loader.study.methods == ["area", *(f"by_{x}" for x in weights)]
+    assert loader.study.methods == ["area", *(f"by_{x}" for x in weights), "auto"]

@@ -14,7 +14,7 @@ from ecumene.geo.grid import STUDY_GRID, Array, transformer
 from ecumene.geo.metres import usual_cell
 from ecumene.geo.shapes import repaired
 from ecumene.ingest.derived.plan import check_travel
-from ecumene.ingest.features import read_features
+from ecumene.ingest.features import SKIP, read_features
 from ecumene.ingest.layers import tiling_of
 from ecumene.ingest.loader import Loader
 from ecumene.ingest.zones.shapes import LONLAT, Zones
@@ -50,7 +50,11 @@ class _Drawing:
         if len(blank := rows[self.row_ids == ""]):
             raise InputError(f"rows {listing(blank)} of {self.source.name} have no `{level.id}`")
         if len(blank := rows[shapely.is_missing(shapes)]):
-            raise InputError(f"rows {listing(blank)} of {self.source.name} have no point")
+            if not self.spec.skip_invalid:
+                raise InputError(
+                    f"rows {listing(blank)} of {self.source.name} have no point. {SKIP}"
+                )
+            say(f"{len(blank):,} rows of {self.source.name} have no point, and are left out")
         if shapely.get_dimensions(shapes).any():
             say(f"Took a point on each line or polygon of {self.source.name} as its site")
         parts, self.row_of = shapely.get_parts(shapes, return_index=True)

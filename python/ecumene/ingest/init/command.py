@@ -7,7 +7,8 @@ from pathlib import Path
 from ecumene.common.problems import InputError
 from ecumene.ingest.init.grid import draft_grid
 from ecumene.ingest.init.layers import Drafted, draft_layers
-from ecumene.ingest.init.levels import Level, draft_levels
+from ecumene.ingest.init.levels import UNKNOWN_YEAR, Level, draft_levels
+from ecumene.ingest.init.products import WEIGHTS, Role
 from ecumene.ingest.init.survey import Survey
 from ecumene.ingest.init.text import MARK, Guess, Keys, comment, lines, name_for
 from ecumene.ingest.readers.gdal import offline
@@ -19,8 +20,8 @@ NOTES = {
     "zones": "Polygons with a text id. A census is a table, or the polygons' own columns.",
     "layers": "`kind` decides regridding: extensive keeps sums, intensive averages, categorical\n"
     "# takes the majority, and cover is the share of a cell from 0 to 1.",
-    "population": "A map for each method. Its keys are weight, mask, exclude and covariates.\n"
-    "# Without `validate_on`, the last method is the default.",
+    "population": "A map for each method. Its keys are weight, mask, exclude and auto.\n"
+    "# The default is the one that does best on `validate_on`, or else `auto`.",
 }
 NO_CENSUS = """
 # No census was found. To map people, give a level of zones one, and add `population`:
@@ -56,6 +57,7 @@ def write_draft(folder: Path, encoding: str | None = None) -> str:
         [
             f"Wrote {path} ({counts}, guesses to review: {text.count(MARK)}).",
             *(f"Left out {line}" for line in left_out),
+            *[f"Write in the census's `year`: {UNKNOWN_YEAR}."] * (UNKNOWN_YEAR in text),
             f"Next: ecumene check {shlex.quote(str(path))}",
         ]
     )
@@ -92,11 +94,25 @@ def _population(levels: dict[str, Level], layers: dict[str, Drafted]) -> Keys:
     if finer := [name for name in counted[1:] if levels[name].years & years]:
         why = "the coarsest, so that finer zones can rank the methods; the finest maps best"
         keys = {"from": Guess(source, why), "validate_on": finer}
+    known = {name: x.role for name, x in layers.items() if (x.first_year or 0) <= min(years)}
+    if finer:  # a grid that was made from a census may already know the finer zones' counts
+        known = {name: role for name, role in known.items() if role is not Role.PEOPLE}
+    return keys | {"methods": _methods(known)}
+
+
+def _methods(roles: dict[str, Role]) -> Keys:
+    """Equal shares, then each weight alone, and last `auto` with all that is known."""
+    water = next(({"exclude": x} for x, role in roles.items() if role is Role.WATER), {})
     methods: Keys = {"area": {}}
-    for name, layer in layers.items():
-        if layer.is_weight and (layer.first_year or 0) <= min(years):
+    for name, role in roles.items():
+        if role in WEIGHTS:
             methods[f"by_{name}"] = Guess({"weight": name}, "people live where this is high")
-    return keys | {"methods": methods}
+    if useful := [name for name, role in roles.items() if role is not Role.NONE]:
+        weights = [{"weight": name} for role in WEIGHTS for name in useful if roles[name] is role]
+        weight = weights[0] if weights else {}
+        why = "it learns how each layer bears on where people live"
+        methods["auto"] = Guess({"auto": useful} | weight | water, why)
+    return methods
 
 
 def _text(study: Keys, left_out: list[str]) -> str:

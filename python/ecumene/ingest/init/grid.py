@@ -8,6 +8,7 @@ from pyproj import CRS
 from ecumene.geo.grid import Bounds, Grid, transformer
 from ecumene.ingest.init.layers import Drafted
 from ecumene.ingest.init.levels import Level
+from ecumene.ingest.init.products import WEIGHTS
 from ecumene.ingest.init.text import Guess, Keys
 from ecumene.ingest.zones.shapes import LONLAT, around
 
@@ -19,7 +20,7 @@ def draft_grid(levels: dict[str, Level], layers: dict[str, Drafted]) -> Keys | N
     grids = {name: x.raster.grid for name, x in layers.items() if x.raster and x.raster.grid}
     usable = [name for name in grids if not levels or _fits(grids[name], levels)]
     if usable:
-        best = min(usable, key=lambda x: (not layers[x].is_weight, _cell_area(grids[x])))
+        best = min(usable, key=lambda x: (layers[x].role not in WEIGHTS, _cell_area(grids[x])))
         return {"like": Guess(best, "the grid of this raster; or give `crs` and `cell`")}
     if not levels:
         return None

@@ -1,4 +1,4 @@
-"""A layer for each remaining file, with a guess at its kind and at whether it is a weight."""
+"""A layer for each remaining file, with a guess at its kind and at its role in a method."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -6,19 +6,20 @@ from typing import NamedTuple
 import numpy as np
 
 from ecumene.ingest.init import words
-from ecumene.ingest.init.levels import numbers_in
+from ecumene.ingest.init.census import numbers_in
+from ecumene.ingest.init.products import Role
 from ecumene.ingest.init.survey import FeaturesFound, RasterFound, Survey
-from ecumene.ingest.init.text import Guess, Keys, name_for
+from ecumene.ingest.init.text import Guess, Keys, Known, name_for
 from ecumene.ingest.readers.rasters import HUGE
 from ecumene.ingest.tiling.values import MARKS
 
-LIKELY_MARKS = (-9, -99, -200)  # beside those that a load refuses,
+LIKELY_MARKS = (-9, -99, -200)  # beside those that a load refuses
 FEW = 50  # distinct whole numbers that are taken for classes
 
 
 class Drafted(NamedTuple):
     keys: Keys
-    is_weight: bool
+    role: Role
     first_year: int | None
     raster: RasterFound | None = None
 
@@ -29,10 +30,8 @@ def draft_layers(survey: Survey) -> dict[str, Drafted]:
         layers[name_for(raster.name, layers)] = _raster_layer(raster)
     for found in survey.features:
         name = name_for(found.name, layers)
-        for suffix, keys, is_weight in _feature_layers(found, name, layers):
-            layers[name_for(f"{name} {suffix}", layers)] = Drafted(
-                keys, is_weight, found.first_year
-            )
+        for suffix, keys, role in _feature_layers(found, name, layers):
+            layers[name_for(f"{name} {suffix}", layers)] = Drafted(keys, role, found.first_year)
     return layers
 
 
@@ -42,18 +41,37 @@ def _raster_layer(raster: RasterFound) -> Drafted:
         keys["bands"] = Guess(
             {f"band_{n}": n for n in range(1, raster.bands + 1)}, "keep and name those you need"
         )
-    if not raster.has_nodata and len(values):
+    if not (raster.has_nodata or "nodata" in keys or "classes" in keys) and len(values):
         for end in values.min(), values.max():
             rest = values[values != end]
             is_mark = end in (*LIKELY_MARKS, *MARKS) or abs(end) >= HUGE
-            if is_mark or (end == 255 and rest.max(initial=0) <= 100):
+            if is_mark or (end == 255 and 0 < rest.max(initial=0) <= 100):
                 marker = float(np.clip(end, -3.4e38, 3.4e38))
                 keys["nodata"] = Guess(marker, "the file has no nodata tag, and holds this value")
                 values = rest
                 break
-    kind = keys["kind"] = _kind(raster.name, values)
-    is_weight = kind.value in ("extensive", "cover") and values.min(initial=0) >= 0
-    return Drafted(keys, is_weight and raster.bands == 1, raster.first_year, raster)
+    if raster.product:
+        keys["kind"] = Known(raster.product.kind, raster.product.title)
+        return Drafted(keys, raster.product.role, raster.first_year, raster)
+    if np.unique(values[values != 0]).tolist() == [255]:
+        keys |= {"kind": Guess("cover", "it holds only 0 and 255"), "classes": [255]}
+    else:
+        keys["kind"] = _kind(raster.name, values)
+    adds_up = keys["kind"].value in ("extensive", "cover") and values.min(initial=0) >= 0
+    return Drafted(
+        keys, _role(raster.name, adds_up and raster.bands == 1), raster.first_year, raster
+    )
+
+
+def _role(name: str, may_weigh: bool) -> Role:
+    """What a layer's name suggests. Only one that is an amount or a share may be a weight."""
+    if words.suggests(words.COUNTED, name):
+        return Role.PEOPLE if may_weigh else Role.NONE
+    if not may_weigh or words.suggests(words.UNPEOPLED, name):
+        return Role.COVARIATE
+    if words.suggests(f"volume|{words.FLOORS}", name):
+        return Role.VOLUME
+    return Role.BUILDINGS if words.suggests(words.BUILDINGS, name) else Role.WEIGHT
 
 
 def _kind(name: str, values: np.ndarray) -> Guess:
@@ -75,24 +93,33 @@ def _kind(name: str, values: np.ndarray) -> Guess:
 
 def _feature_layers(
     found: FeaturesFound, name: str, layers: dict[str, Drafted]
-) -> Iterator[tuple[str, Keys, bool]]:
-    """Each layer's suffix, keys, and whether it is a weight. `layers` holds those before it."""
-    if found.dimension == 0:
-        yield "", found.keys | {"kind": Guess("extensive", "the number of points in a cell")}, True
-    elif found.dimension == 1:
-        yield "", found.keys | {"kind": Guess("cover", "1 where a line touches a cell")}, False
-        yield "distance", {"distance_to": name}, False
-    else:
-        kind = Guess("cover", "the share of a cell under the polygons")
-        yield "", found.keys | {"kind": kind}, True
-    for column, values in numbers_in(found.table).items():
-        keys, is_weight = found.keys | {"value": column}, bool(np.nanmin(values) >= 0)
+) -> Iterator[tuple[str, Keys, Role]]:
+    """Each layer's suffix, keys and role. `layers` holds those before it."""
+    is_cells = "cell" in found.keys  # then the number of rows says little
+    role = _role(name, found.dimension != 1 and not is_cells)
+    role = found.product.role if found.product else role
+    kind = [
+        Guess("extensive", "the number of points in a cell"),
+        Guess("cover", "1 where a line touches a cell"),
+        Guess("cover", "the share of a cell under the polygons"),
+    ][found.dimension]
+    yield "", found.keys | {"kind": kind}, role
+    if found.dimension == 1:
+        yield "distance", {"distance_to": name}, Role.COVARIATE
+    for column, values in ({} if found.product else numbers_in(found.table)).items():
+        if column in (found.keys.get("x"), found.keys.get("y")):
+            continue
+        keys, may_weigh = found.keys | {"value": column}, bool(np.nanmin(values) >= 0)
+        if marks := np.isinf(values).sum():
+            keys["skip_invalid"] = Guess(True, f"{marks:,} rows hold text in place of a number")
         tall = words.suggests(f"{words.HEIGHT}|{words.FLOORS}", column)
         adds_up = words.suggests(f"{words.AMOUNT}|{words.FLOORS}", column)
         if tall and found.dimension == 2:
             height = name_for(f"{name} {column}", layers)
-            yield column, keys | {"kind": Guess("intensive", "a height, which is averaged")}, False
-            yield "volume", {"volume_of": {"fraction": name, "height": height}}, is_weight
+            kind = Guess("intensive", "a height, which is averaged")
+            yield column, keys | {"kind": kind}, Role.COVARIATE
+            volume = {"volume_of": {"fraction": name, "height": height}}
+            yield "volume", volume, _role(f"{name} volume", may_weigh)
         elif adds_up and not words.suggests(words.RATIO, column):
             kind = Guess("extensive", "an amount, whose sum is kept")
-            yield column, keys | {"kind": kind}, is_weight
+            yield column, keys | {"kind": kind}, _role(f"{name} {column}", may_weigh)

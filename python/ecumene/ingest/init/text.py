@@ -18,8 +18,15 @@ class Guess(NamedTuple):
     why: str
 
 
+class Known(NamedTuple):
+    """A value that a recognised product settles."""
+
+    value: Any
+    why: str
+
+
 def value_of(entry: Any) -> Any:
-    return entry.value if isinstance(entry, Guess) else entry
+    return entry.value if isinstance(entry, Guess | Known) else entry
 
 
 def name_for(text: str, taken: Collection[str] = ()) -> str:
@@ -41,7 +48,8 @@ def comment(text: str) -> str:
 def lines(keys: Keys, indent: str = "") -> Iterator[str]:
     for key, entry in keys.items():
         value = value_of(entry)
-        why = f"  {MARK} {comment(entry.why)}" if isinstance(entry, Guess) else ""
+        mark = {Guess: MARK, Known: "#"}.get(type(entry))
+        why = f"  {mark} {comment(entry.why)}" if mark else ""
         if isinstance(value, dict) and value and not why:
             yield f"{indent}{_inline(key)}:"
             yield from lines(value, indent + "  ")
@@ -51,9 +59,11 @@ def lines(keys: Keys, indent: str = "") -> Iterator[str]:
 
 def _inline(value: Any) -> str:
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{key}: {_inline(x)}" for key, x in value.items()) + "}"
+        return "{" + ", ".join(f"{_inline(key)}: {_inline(x)}" for key, x in value.items()) + "}"
     if isinstance(value, list):
         return f"[{', '.join(map(_inline, value))}]"
+    if isinstance(value, bool):
+        return str(value).lower()
     if not isinstance(value, str):
         return f"{value:.10g}"
     if re.fullmatch(r"(?i)(?!(null|true|false)$)[a-z][a-z0-9_./-]*", value):

@@ -245,10 +245,3 @@ def _filled(frame: pd.DataFrame) -> pd.DataFrame:
     for column in frame:
         empty = empty.loc[np.array([not str(x).strip() for x in empty[column].to_numpy()], bool)]
     return frame.drop(empty.index) if len(empty) else frame
-
-
-def read_parquet(path: Path) -> Any:
-    """An Arrow table."""
-    import pyarrow.parquet
-
-    return pyarrow.parquet.read_table(path, partitioning=None)

@@ -1,0 +1,69 @@
+"""The products of docs/real-data.md, known by the names of their published files."""
+
+import csv
+import re
+from enum import StrEnum, auto
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel
+
+
+class Role(StrEnum):
+    """What a layer does in a drafted population method."""
+
+    VOLUME = auto()  # of buildings
+    BUILDINGS = auto()
+    PEOPLE = auto()  # counts that were themselves made from a census
+    WEIGHT = auto()  # people may live where it is high
+    COVARIATE = auto()
+    WATER = auto()
+    NONE = auto()
+
+
+WEIGHTS = (Role.VOLUME, Role.BUILDINGS, Role.PEOPLE, Role.WEIGHT)  # the surest first
+
+
+class Product(BaseModel):
+    """A row of products.csv. `nodata` and `scale` serve for a file that lacks its own tags."""
+
+    title: str
+    pattern: str  # at the start of a file's name, in lower case
+    name: str | None = None  # of its layer; by default the file's
+    kind: str
+    role: Role
+    nodata: float | None = None  # inf is the largest whole number that the file's type holds
+    scale: float | None = None
+    cover_class: int | None = None
+
+
+PRODUCTS = [
+    Product.model_validate({key: cell for key, cell in row.items() if cell})
+    for row in csv.DictReader((files(__package__) / "products.csv").read_text().splitlines())
+]
+
+# How these products name their tiles: by row and column, by a corner, or by two corners.
+TILE = r"(?i)R\d+_C\d+|[NS]\d\d[EW]\d{3}|([EW]\d{3}_[NS]\d\d_?){2}(?<!_)|(?<=_v\d_)-?\d+_-?\d+"
+
+
+def product_of(name: str) -> Product | None:
+    return next((x for x in PRODUCTS if re.match(x.pattern, name.casefold())), None)
+
+
+def raster_keys(product: Product, file: Any) -> dict[str, Any]:
+    """The keys that read an open raster of a product. Its own tags, where it has them, stand."""
+    keys: dict[str, Any] = {"kind": product.kind}
+    is_whole = np.issubdtype(file.dtypes[0], np.integer)
+    if product.cover_class:
+        keys["classes"] = [product.cover_class]
+    if product.scale and file.scales[0] == 1 and is_whole:
+        keys["scale"] = product.scale
+    if file.nodata is None and product.nodata is not None:
+        if np.isfinite(product.nodata):
+            keys["nodata"] = product.nodata
+        elif is_whole:
+            keys["nodata"] = int(np.iinfo(file.dtypes[0]).max)
+    if product.role in (Role.VOLUME, Role.BUILDINGS, Role.PEOPLE):
+        keys["missing"] = "empty"  # these mark the sea, or open land, as nodata
+    return keys
