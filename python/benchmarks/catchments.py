@@ -60,6 +60,7 @@ def measure(bench: Bench, times: float = 1) -> None:
     show("drawing the circles on the ellipsoid, which the peer is given", drawing, "s")
     show("indexing them", indexing, "s")
     show("summing a map in them", summing, "s")
+    show("merging them, for population_reach", seconds(lambda: shapely.union_all(shapes)), "s")
     show("exactextract", peer, "s")
     show("  our speed over that, with the indexing", peer / (indexing + summing), "×", at_least=2)
     show("  our speed over that, for each further map", peer / summing, "×")

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+import shapely
 from shapely import box
 
 from ecumene.common.problems import InputError
@@ -117,3 +118,33 @@ def test_travel_time_refuses_a_grid_past_its_limit(files, monkeypatch):
     monkeypatch.setattr("ecumene.ingest.derived.plan.MOST_CELLS", 399)
     with pytest.raises(InputError, match="up to 399 cells, and this one has 400"):
         write_strip(files, {}).check()
+
+
+def test_catchments_cross_the_antimeridian(files):
+    island = shapely.multipolygons([box(179.8, -17, 180, -16.9), box(-180, -17, -179.8, -16.9)])
+    write_shapes(files.folder / "island.gpkg", "EPSG:4326", [island], {"id": ["island"]})
+    (files.folder / "ports.csv").write_text("x,y\n179.99,-16.95\n-179.79,-16.95\n")
+    ports = {"file": "ports.csv", "x": "x", "y": "y", "crs": "EPSG:4326"}
+    zones = {
+        "island": {"file": "island.gpkg", "id": "id"},
+        "nearest": {"nearest": ports},
+        "circles": {"around": ports | {"radius": 3000}},
+    }
+    loader = files.write(grid={"crs": "EPSG:4326", "cell": 0.01}, zones=zones).check()
+    assert shapely.area(loader.zones["nearest"].on(loader.grid)) == pytest.approx([300, 100], 1e-4)
+    across, beside = shapely.area(loader.zones["circles"].on(loader.grid))
+    assert across == pytest.approx(beside)
+
+
+def test_circles_alone_make_a_grid_and_points_with_one_id_make_one_zone(files):
+    (files.folder / "shops.csv").write_text("chain,x,y\na,4000000,3000000\na,4002000,3000000\n")
+    around = {"file": "shops.csv", "x": "x", "y": "y", "crs": LAEA, "radius": 450}
+    loader = files.write(zones={"shops": {"around": around, "id": "chain"}}).check()
+    assert (loader.grid.width, loader.grid.height) == (30, 10)
+    assert loader.zones["shops"].ids.tolist() == ["a"]
+
+
+def test_a_level_that_a_workflow_divides_cells_among_may_not_overlap(files):
+    compare = {"maps": {"a": {"file": "speed.tif"}, "b": {"file": "speed.tif"}}, "by": "wide"}
+    with pytest.raises(InputError, match="may not overlap"):
+        write_strip(files, {"wide": {"around": CLINICS | {"radius": 900}}}, compare=compare).check()

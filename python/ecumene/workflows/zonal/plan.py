@@ -14,7 +14,7 @@ from ecumene.workflows.zonal.tables import ListedLayer, ListedLevel, Overhang
 def plan(settings: Zonal, loader: Loader) -> None:
     layers, population = loader.layers, loader.study.population
     counted = (population.years or loader.census_years(population.source)) if population else []
-    bands = dict.fromkeys(band for name in settings.layers for band in layers.bands(name) or [name])
+    bands = dict.fromkeys(band for name in settings.layers for band in _bands(loader, name))
     listed = [
         ListedLayer(layer.id, layer.kind.has_classes, _people_year(layer.year, counted))
         for band in bands
@@ -24,6 +24,12 @@ def plan(settings: Zonal, loader: Loader) -> None:
     loader.add_plan(ListedLayer, listed)
     loader.add_plan(ListedLevel, map(ListedLevel, levels))
     loader.add_plan(Overhang, [row for level in levels for row in _overhangs(loader, level)])
+
+
+def _bands(loader: Loader, name: str) -> list[str]:
+    """From the study, as the catalogue also has workflows' own files under such names."""
+    bands = getattr(loader.study.layers.get(name), "bands", None)
+    return [f"{name}.{band}" for band in bands] if bands else [name]
 
 
 def _people_year(year: int | None, counted: list[int]) -> int | None:
