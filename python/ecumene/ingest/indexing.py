@@ -79,7 +79,8 @@ def _index(
     shared: Tallies = defaultdict(Counter)
     ashore: Tallies = defaultdict(Counter)
     bands = index_zones(levels | unions, grid, source, overlapping | unions.keys())
-    for band in tracked(bands, "Rows of tiles indexed"):
+    count = len(set().union(*(scan.by_band(shapes, grid) for _, shapes in levels.values())))
+    for band in tracked(bands, "Rows of tiles indexed", count):
         for table in "zone_runs", "land":
             loader.store.insert(table, ((grid_id, *row) for row in getattr(band, table)))
         covers = (

@@ -48,7 +48,8 @@ def derived_tiles(
                 rows = ((layer.id, *tile, session.raster(tile, cells)) for tile, cells in made)
                 insert_rows(session.connection, sql.Identifier(HELD), COLUMNS, rows)
                 made = session.tiles(HELD, layer_id=layer.id)
-            for tile, cells in tracked(made, f"Tiles of {layer.id}"):
+            places = readers[0].stored if isinstance(spec, VolumeOf) else [*session.grid.tiles()]
+            for tile, cells in tracked(made, f"Tiles of {layer.id}", len(places)):
                 yield layer.id, *tile, session.raster(tile, cells)
 
 

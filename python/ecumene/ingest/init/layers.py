@@ -10,7 +10,7 @@ from ecumene.ingest.init.census import numbers_in
 from ecumene.ingest.init.products import Role
 from ecumene.ingest.init.survey import FeaturesFound, RasterFound, Survey
 from ecumene.ingest.init.text import Guess, Keys, Known, name_for
-from ecumene.ingest.readers.rasters import HUGE
+from ecumene.ingest.readers.numbers import HUGE
 from ecumene.ingest.tiling.values import MARKS
 
 LIKELY_MARKS = (-9, -99, -200)  # beside those that a load refuses
