@@ -64,7 +64,7 @@ def test_a_folder_of_mixed_files_becomes_a_study_that_passes_check(sample):
         "roads_distance": None,
     }
     assert loader.layers.years("share") == [2010, 2020]
-    assert (study.layers["use"].file, study.layers["elevation"].nodata) == ("use_*.tif", -9999)
+    assert (study.layers["use"].file, study.layers["elevation"].nodata) == ("use_*.tif", [-9999])
     assert study.methods == ["area", "by_share", "by_homes", "by_homes_volume", "auto"]
     auto = study.population.methods["auto"]
     assert (auto.weight, set(auto.auto)) == ("homes_volume", set(study.layers))
