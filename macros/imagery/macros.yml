@@ -1,3 +1,3 @@
 macros:
-  - name: test_ecumene_scored_on_every_test_cell
-    description: Each fitted model meets every cell of the test patches once, and no other.
+  - name: test_ecumene_scored_on_the_same_test_cells
+    description: Each fitted model meets every test cell once, but for those that a rival lacks.

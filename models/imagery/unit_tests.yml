@@ -28,15 +28,19 @@ unit_tests:
         high,6,1,0
         all,8,0.875,6.25
 
-  - name: the_lowest_validation_error_chooses_the_epoch_and_the_network
+  - name: the_lowest_validation_error_chooses_the_epoch
     model: imagery_networks
     given:
       - input: ref('int_imagery_fits')
         format: sql
         rows: |
           select * from (
-              values ('unet', '{}'::jsonb), ('res_unet', '{}'), ('forest', null)
-          ) as fits (model, recipe)
+              values
+              ('unet', '{}'::jsonb, 0.25::float8, false),
+              ('res_unet', '{}', 0.25, false),
+              ('mean', '{}', 0.0625, true),
+              ('forest', null, null, false)
+          ) as fits (model, recipe, validation_mse, is_chosen)
       - input: ref('imagery_losses')
         format: csv
         rows: |
@@ -50,8 +54,30 @@ unit_tests:
       format: csv
       rows: |
         model,steps,best_step,validation_rmse_pct,is_chosen
-        unet,30,20,7,true
-        res_unet,20,20,8,false
+        unet,30,20,50,false
+        res_unet,20,20,50,false
+        mean,30,,25,true
+
+  - name: only_whole_coarse_cells_are_scored
+    description: The errors of cell 1 cancel, cell 2 spans two patches, and cell 3 is not whole.
+    model: int_imagery_coarse_accuracy
+    given:
+      - input: ref('int_imagery_estimates')
+        format: sql
+        rows: |
+          select 'unet' as model, *
+          from (
+              values
+              ('{1,1,2}'::bigint[], '{0,0.5,1}'::float8[], '{0.5,0,0.5}'::float8[]),
+              ('{2,3}', '{0.5,1}', '{0.5,0}')
+          ) as patches (coarse_cells, labels, estimates)
+      - input: ref('int_imagery_plan')
+        rows: [{coarse_rows: 1, coarse_cols: 2}]
+    expect:
+      format: csv
+      rows: |
+        cells,r2,bias_pct
+        2,0.5,-12.5
 
   - name: the_test_area_has_no_say_in_the_strata
     description: Without it the mean is 0.25, and the upper quartile 0.375.

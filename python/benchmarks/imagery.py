@@ -16,15 +16,16 @@ from ecumene.demo.files import write_raster
 from ecumene.geo.grid import Array, Grid
 from ecumene.outputs.results import Results
 from ecumene.study.workflows.imagery import Training
-from ecumene.workflows.imagery.methods.model import Model, NetworkCard, Scaling, channels
+from ecumene.workflows.imagery.methods.inputs import Scaling, ratios_of
+from ecumene.workflows.imagery.methods.model import Ensemble, Model, NetworkCard
 from ecumene.workflows.imagery.methods.samples import Blocks, Samples
-from ecumene.workflows.imagery.methods.scoring import fractions
+from ecumene.workflows.imagery.methods.scoring import floored, fractions
 from ecumene.workflows.imagery.methods.training import Trainer
 from ecumene.workflows.imagery.steps.mapping import fraction_tiles
 
 SIDE = 1536
 BANDS = {"blue": 1, "green": 2, "red": 3, "nir": 4}
-COLUMNS = {"year": "integer", "tile_x": "integer", "tile_y": "integer", "rast": "raster"}
+COLUMNS = {"map": "text", **dict.fromkeys(["year", "tile_x", "tile_y"], "integer"), "rast": "raster"}
 
 
 def measure(bench: Bench) -> None:
@@ -37,18 +38,17 @@ def measure(bench: Bench) -> None:
         def stream() -> None:
             with connection.transaction():
                 connection.execute("truncate int_imagery_tiles")
-                rows = fraction_tiles(
-                    Session(connection), "tiles", "int_imagery_fits", "imagery_networks"
-                )
+                rows = fraction_tiles(Session(connection), "tiles", "int_imagery_fits")
                 insert_rows(connection, sql.Identifier("int_imagery_tiles"), COLUMNS, rows)
 
         ours = seconds(stream, 2)
 
     torch.set_num_threads(cores())
-    cells = channels(torch.from_numpy(image[None]), model.card.scalings)
-    plain_cells, fused = cells.contiguous(), model.network.fused()
+    [member] = model.members
+    cells = member.inputs(torch.from_numpy(image[None]))
+    plain_cells, fused = cells.contiguous(), member.network.fused()
     cells = cells.to(fused.head.weight.device)
-    plain_cells, eager = plain_cells.to(cells.device), model.network.to(cells.device)
+    plain_cells, eager = plain_cells.to(cells.device), member.network.to(cells.device)
     with torch.inference_mode():
         plain = seconds(lambda: eager(plain_cells).cpu(), 2)
         tuned = seconds(lambda: fused(cells).cpu(), 2)
@@ -61,7 +61,7 @@ def measure(bench: Bench) -> None:
 
     with Results(study) as results:
         assert results.study.imagery is not None
-        whole = fractions(model, image, results.study.imagery.floor)
+        whole = floored(fractions(model, image)[0], results.study.imagery.floor)
         gap = np.abs(results.map("built_fraction").cells - whole).max()
     show("largest gap between tiled and whole-image fractions", gap, "", at_most=1e-4)
 
@@ -76,24 +76,26 @@ def _image(side: int) -> Array:
     return np.random.default_rng(1).integers(300, 3000, (len(BANDS), side, side), np.uint16)
 
 
-def _model() -> Model:
+def _model() -> Ensemble:
     """A network of the default size. Untrained, it would give one value and hide any seam."""
     image = _image(64).astype(np.float32)
-    blocks = Blocks(image[None], image[:1] / 3000)
+    blocks = Blocks(image[None], image[None, :1] / 3000, np.ones((1, 64, 64), bool))
+    scalings = [Scaling.of(band) for band in image]
     card = NetworkCard(
-        format="ecumene-unet-1",
         network="attention_unet",
         recipe=Training(steps=40, epochs=1),
         bands=list(BANDS),
-        scalings=[Scaling.of(band) for band in image],
+        scalings=scalings,
+        ratios=ratios_of(blocks.middles()[0], scalings),
+        knows_turns=True,
         cell_metres=10,
     )
-    trainer = Trainer(card, Samples(blocks, blocks), 0)
+    trainer = Trainer(Model.untrained(card), Samples(blocks, blocks), 0)
     trainer.run_epoch()
-    return Model.from_bytes(trainer.best.to_bytes())
+    return Ensemble.from_bytes(Ensemble([trainer.best]).to_bytes())
 
 
-def _study(parent: Path, model: Model, side: int) -> Path:
+def _study(parent: Path, model: Ensemble, side: int) -> Path:
     folder = parent / f"bench_imagery_{side}"
     grid = Grid(CRS(3035).to_wkt(), 4_000_000, 3_000_000, 10, 10, side, side)
     write_raster(folder / "image.tif", grid, _image(side))

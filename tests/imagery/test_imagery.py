@@ -4,6 +4,7 @@ import contextlib
 import io
 import signal
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -21,15 +22,17 @@ from ecumene.geo.grid import Grid
 from ecumene.outputs.results import Results
 from ecumene.pipeline import report
 from ecumene.workflows.imagery import plan
-from ecumene.workflows.imagery.methods.model import Model
-from ecumene.workflows.imagery.methods.scoring import fractions
+from ecumene.workflows.imagery.methods.model import Ensemble
+from ecumene.workflows.imagery.methods.scoring import floored, fractions
 from ecumene.workflows.imagery.steps.fitting import Checkpoints
 from support import LAEA, NORTH, WEST
 
 # 10 m cells, under a study grid of 100 m. The test area's edge cuts through patches and cells.
 FINE = Grid(CRS(LAEA).to_wkt(), WEST, NORTH, 10, 10, 200, 160)
 LABELLED, TESTED, CLOUD = np.s_[:, :180], np.s_[:, :43], np.s_[20:35, 35:60]
-FLOOR = 0.2  # high, as these networks are trained so briefly
+RIVAL_GAP = np.s_[100:112, 10:20]
+SHED = 0.55  # the buildings that cover less of a cell are in a label file of their own
+FLOOR = 0.1  # high, as these networks are trained so briefly
 
 
 def draw(project, file, shapes):
@@ -40,6 +43,9 @@ def draw(project, file, shapes):
 
 def write_town(project, built, image, **imagery):
     row, col = np.nonzero(built)
+    houses = box(col, row, col + built[row, col], row + 1)
+    half = built / 2
+    half[RIVAL_GAP] = np.nan
     cloud = np.zeros(built.shape)
     cloud[CLOUD] = 1
     wards = {f"{x}{y}": box(x, y, x + 4, y + 4) for x in range(0, 20, 4) for y in range(0, 16, 4)}
@@ -51,12 +57,15 @@ def write_town(project, built, image, **imagery):
             "image": project.raster("image.tif", image, "intensive", FINE)
             | {"bands": {"red": 1, "nir": 2}},
             "cloud": project.raster("cloud.tif", cloud, "cover", FINE),
-            "half": project.raster("half.tif", built / 2, "cover", FINE),
+            "half": project.raster("half.tif", half, "cover", FINE),
         },
         imagery={
             "image": "image",
             "exclude": "cloud",
-            "labels": [draw(project, "houses.gpkg", box(col, row, col + built[row, col], row + 1))],
+            "labels": [
+                draw(project, "houses.gpkg", houses[built[row, col] > SHED]),
+                draw(project, "garden sheds.gpkg", houses[built[row, col] <= SHED]),
+            ],
             "labelled_area": draw(project, "labelled.gpkg", [box(0, 0, 180, 160)]),
             "test_area": draw(project, "test.gpkg", [box(0, 0, 42.5, 160)]),
             "networks": ["unet", "attention_unet"],
@@ -65,7 +74,7 @@ def write_town(project, built, image, **imagery):
                 "learning_rate": [0.00001, 0.03],
                 "activation": ["relu"],
                 "optimizer": ["rmsprop"],
-                "loss": ["huber"],
+                "loss": ["cross_entropy"],
             },
             "rivals": ["half"],
             "window": 64,
@@ -124,22 +133,45 @@ def test_labels_are_unknown_outside_their_area_and_under_cloud(town):
     assert cells[True] + cells[False] == known_in(LABELLED).sum()
 
 
-def test_the_map_is_the_best_networks_on_the_whole_image(town):
-    model, image = Model.from_bytes(town.model), np.where(known_in(...), town.image, np.nan)
-    best = town.value("select model from imagery_losses order by validation_rmse_pct limit 1")
-    assert model.card.network == best
-    whole = fractions(model, image, FLOOR)
-    np.testing.assert_allclose(town.map("built_fraction"), whole, atol=1e-4, rtol=0)
+def test_the_maps_are_the_mean_of_the_networks_on_the_whole_image(town):
+    image = np.where(known_in(...), town.image, np.nan)
+    members = town.rows("select payload from int_imagery_fits where model like '%unet'")
+    mean = np.mean([fractions(Ensemble.from_bytes(bytes(x)), image) for (x,) in members], axis=0)
+    whole = fractions(Ensemble.from_bytes(town.model), image)
+    np.testing.assert_allclose(whole[0], mean[0], atol=1e-5)
+    for name, cells in zip(["", "_houses", "_garden_sheds"], floored(whole, FLOOR), strict=True):
+        np.testing.assert_allclose(town.map(f"built_fraction{name}"), cells, atol=1e-4, rtol=0)
+
+
+def test_each_label_file_has_its_own_fraction(town):
+    houses, sheds = (town.map(f"built_fraction_{x}") for x in ("houses", "garden_sheds"))
+    large, small = town.built > 0.75, (town.built > 0) & (town.built < 0.45)
+    assert np.nanmean(houses[large]) > 3 * np.nanmean(sheds[large])
+    assert np.nanmean(houses[large]) > 3 * np.nanmean(houses[small])
+
+
+def test_validation_patches_lie_together_in_blocks(town):
+    patches = town.frame("select * from imagery_patches where not in_test_area")
+    blocks = patches.groupby([patches.patch_x // 4, patches.patch_y // 4]).split
+    assert len(patches) == 18 * 20 - 1  # one is under cloud
+    assert (blocks.nunique() == 1).all()
+    assert blocks.first().value_counts().to_dict() == {"train": 19, "validation": 6}
 
 
 def test_scores_agree_with_numpy(town):
     scores = town.frame("select * from imagery_accuracy").set_index("model")
-    assert set(scores.index) == {"unet", "attention_unet", "forest", "half"}
+    assert set(scores.index) == {"unet", "attention_unet", "mean", "forest", "boosted", "half"}
     assert (scores.r2.drop("half") > 0.8).all()
-    wanted = town.built[known_in(TESTED)]
-    chosen = scores.index[scores.is_chosen].item()
-    for model, cells in (chosen, town.map("built_fraction")), ("half", town.built / 2):
-        errors = cells[known_in(TESTED)] - wanted
+    assert scores.index[scores.is_chosen].item() == "mean"
+    common = known_in(TESTED)
+    common[RIVAL_GAP] = False
+    assert (scores.cells == common.sum()).all()
+    wanted, whole = town.built[common], common.reshape(16, 10, 20, 10).all((1, 3))
+    for model, cells in ("mean", town.map("built_fraction")), ("half", floored(town.built / 2, FLOOR)):
+        coarse = (x.reshape(16, 10, 20, 10).mean((1, 3))[whole] for x in (town.built, cells))
+        assert scores.r2_100m[model] == pytest.approx(r2_score(*coarse), abs=1e-4)
+        assert scores.cells_100m[model] == whole.sum()
+        errors = cells[common] - wanted
         expected = r2_score(wanted, wanted + errors), 100 * np.sqrt((errors**2).mean())
         found = scores.loc[model]
         assert (found.r2, found.rmse_pct) == pytest.approx(expected, abs=1e-4)
@@ -183,12 +215,11 @@ def test_neither_test_cells_nor_an_interruption_change_the_models(town, new_proj
     built, image = town.built.copy(), town.image.copy()
     built[TESTED], image[:, *TESTED] = 1 - built[TESTED], 9000
     other = write_town(new_project("imagery_other"), built, image).run()
-    fits = (
-        "select model, epochs, trials, md5(payload) from int_imagery_fits where model <> 'forest'"
-    )
+    fits = "select model, epochs, trials, md5(payload) from int_imagery_fits where recipe is not null"
     assert other.rows(fits) == town.rows(fits)
-    forest = "select fingerprint from fits where step = 'imagery.forest'"
-    assert other.value(forest) == town.value(forest)
+    for baseline in "imagery.forest", "imagery.boosted":
+        inputs = "select fingerprint from fits where step = %s"
+        assert other.value(inputs, baseline) == town.value(inputs, baseline)
     assert other.value("select max(r2) from imagery_accuracy where model <> 'half'") < 0.5
 
 
@@ -205,13 +236,43 @@ def test_a_stored_model_scores_other_scenes_without_labels(town, new_project, la
         layers={"scene": scene},
         imagery={"image": "scene", "model": "model.safetensors", "offset": 1000, "floor": 0},
     ).run()
-    expected = fractions(Model.from_bytes(town.model), image)
+    expected = fractions(Ensemble.from_bytes(town.model), image)[0]
     np.testing.assert_allclose(project.map("built_fraction", 2020), expected, atol=1e-4, rtol=0)
     notes = capsys.readouterr().err
     assert "built_fraction@2021: the band `red` is typically" in notes
     assert "built_fraction@2020: the band" not in notes
     with Results(project.path) as results:
         assert "was not tested here" in report(results)
+
+
+def test_a_stored_model_is_fine_tuned_on_a_raster_of_labels(town, new_project, landscape):
+    """Here roofs are darker, and the bands are in another order."""
+    project, (built, image) = new_project("imagery_tuned"), landscape(96, 128, seed=3)
+    grid = replace(FINE, height=96, width=128)
+    (project.folder / "model.safetensors").write_bytes(town.model)
+    image -= np.float32([900 * built, -600 * built])
+    percent = np.round(100 * built).astype("uint8")
+    percent[:, 120:] = 255
+    project.raster("built.tif", percent, grid=grid, nodata=255)
+    scene = project.raster("scene.tif", image[::-1], "intensive", grid)
+    project.write(
+        grid={"like": "scene"},
+        layers={"scene": scene | {"bands": {"nir": 1, "red": 2}}},
+        imagery={
+            "image": "scene",
+            "model": "model.safetensors",
+            "fine_tune": True,
+            "labels": [{"file": "built.tif", "scale": 0.01}],
+            "training": {"steps": 30, "epochs": 2, "batch": 4, "learning_rate": 0.01},
+        },
+    ).run()
+    labels = project.map("built_fraction_labels")
+    np.testing.assert_allclose(labels, np.where(percent == 255, np.nan, built), atol=1e-6)
+    r2 = dict(project.rows("select model, r2 from imagery_accuracy"))
+    assert r2["mean"] > 0.8 > 0.7 > r2["stored"]
+    with Results(project.path) as results:
+        assert "the mean of the fine-tuned networks" in report(results)
+        assert set(results.maps()["map"]) == {"built_fraction", "built_fraction_labels"}
 
 
 def test_it_learns_from_a_cut_of_bolzano(new_project, studies):
@@ -226,15 +287,14 @@ def test_it_learns_from_a_cut_of_bolzano(new_project, studies):
     del study["imagery"]["test_area"], study["imagery"]["labelled_area"]
     study["imagery"] |= {
         "networks": ["res_unet"],
-        "training": {"steps": 150, "epochs": 3, "width": 8},
+        "training": {"steps": 90, "epochs": 3, "width": 8},
     }
     project.write(**study).run()
     assert project.value("select r2 from imagery_accuracy where is_chosen") > 0.35
-    patches = project.frame("select stratum, split from imagery_patches")
-    shares = patches.groupby("stratum").split.value_counts(normalize=True).unstack()
-    assert shares[["train", "validation", "test"]].to_numpy() == pytest.approx(
-        np.array([[0.6, 0.2, 0.2]] * 3), abs=0.01
-    )
+    patches = project.frame("select split, built_pct from imagery_patches").groupby("split")
+    shares = (patches.size() / patches.size().sum()).to_dict()
+    assert shares == pytest.approx({"train": 0.6, "validation": 0.2, "test": 0.2}, abs=0.07)
+    assert np.ptp(patches.built_pct.mean()) < 5
 
 
 def test_the_demo_goes_from_image_to_people(demo):
@@ -256,7 +316,13 @@ def test_the_demo_goes_from_image_to_people(demo):
         ({"exclude": "clouds"}, "Did you mean `cloud`"),
         ({"year": 2020}, "no file for 2020"),
         ({"patch": 64}, "too few for 15 patches"),
-        ({"labels": ["cloud.tif"]}, "is a raster"),
+        ({"test_area": "cloud.tif"}, "is a raster"),
+        ({"labels": [{"file": "image.tif", "band": 1}]}, "scale"),
+        ({"labels": [{"file": "half.tif", "buffer": 3}]}, "`buffer` does not apply"),
+        ({"labels": [{"file": "houses.gpkg", "scale": 2}]}, "`scale` does not apply"),
+        ({"fine_tune": True}, "needs a stored `model`"),
+        ({"fine_tune": True, "model": "image.tif"}, "keeps the stored networks"),
+        ({"parts": "houses"}, "`parts` is for a stored `model`"),
         ({"labels": ["road.gpkg"]}, "give it a `buffer`"),
         ({"labels": ["far.gpkg"]}, "nothing in far.gpkg"),
         ({"test_area": "far.gpkg"}, "covers none of the labelled area"),

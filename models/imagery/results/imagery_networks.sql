@@ -4,8 +4,7 @@ with best_epochs as (
     select distinct on (model)
         model,
         max(step) over (partition by model) as steps,
-        step as best_step,
-        validation_rmse_pct
+        step as best_step
     from {{ ref('imagery_losses') }}
     order by model, validation_rmse_pct, step
 )
@@ -16,10 +15,10 @@ select
     recipe ->> 'activation' as activation,
     recipe ->> 'optimizer' as optimizer,
     recipe ->> 'loss' as loss,
-    coalesce(steps, 0) as steps,
+    coalesce(steps, max(steps) over (), 0) as steps,
     best_step,
-    validation_rmse_pct,
-    row_number() over (order by validation_rmse_pct, model) = 1 as is_chosen
+    100 * sqrt(validation_mse) as validation_rmse_pct,
+    is_chosen
 from {{ ref('int_imagery_fits') }}
 left join best_epochs using (model)
 where recipe is not null

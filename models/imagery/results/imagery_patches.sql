@@ -24,15 +24,44 @@ stratified as (
     cross join bounds
 ),
 
-shuffled as (
+-- A patch among training patches looks like them, and would flatter a network. So patches are
+-- dealt to the splits in square blocks, of a side that gives at least 20.
+placed as (
     select
-        *,
-        row_number() over (
-            partition by in_test_area, stratum
-            order by md5(concat_ws(' ', seed, patch_x, patch_y))
-        ) as turn
+        stratified.*,
+        patch_x / block.side as block_x,
+        patch_y / block.side as block_y
     from stratified
-    cross join {{ ref('int_imagery_plan') }}
+    cross join (
+        select greatest(floor(sqrt(count(*) / 20.0)), 1)::integer as side
+        from patches
+        where not in_test_area
+    ) as block
+),
+
+-- Blocks of like density make a hand, with one block for each place in `splits`.
+hands as (
+    select
+        block_x,
+        block_y,
+        plan.seed,
+        plan.splits,
+        (row_number() over (order by sum(built_share * cells) desc, block_y, block_x) - 1)
+        / cardinality(plan.splits) as hand
+    from placed
+    cross join {{ ref('int_imagery_plan') }} as plan
+    where not in_test_area
+    group by block_x, block_y, plan.seed, plan.splits
+),
+
+dealt as (
+    select
+        block_x,
+        block_y,
+        splits[
+            row_number() over (partition by hand order by md5(concat_ws(' ', seed, block_x, block_y)))
+        ] as split
+    from hands
 )
 
 select
@@ -42,11 +71,7 @@ select
     cells,
     100 * built_share as built_pct,
     stratum,
-    case
-        when in_test_area or not trains then 'test'
-        when has_test_area then (array['train', 'train', 'validation', 'train'])[turn % 4 + 1]
-        else (array['train', 'train', 'validation', 'test', 'train'])[turn % 5 + 1]
-    end as split,
+    case when in_test_area then 'test' else dealt.split end as split,
     lonlat_outline(
         st_makeenvelope(
             west + patch_width * patch_x,
@@ -57,4 +82,6 @@ select
         srid,
         wkt
     )::geometry (polygon, 4326) as geom
-from shuffled
+from placed
+left join dealt using (block_x, block_y)
+cross join {{ ref('int_imagery_plan') }}

@@ -19,12 +19,14 @@ models:
       - &model
         name: model
         data_type: text
-        description: A network, the baseline `forest`, or a layer named in `rivals`.
+        description: >
+          A network, their `mean`, the baseline `forest` or `boosted`, the `stored` model before
+          fine-tuning, or a layer named in `rivals`.
       - {name: stratum, data_type: text, description: "The patches' density: `low`, `medium`, `high` or `all`."}
       - &cells
         name: cells
         data_type: bigint
-        description: The test cells scored. A rival is scored only where it has data.
+        description: The test cells scored, which are those where every rival has data.
       - &built_pct {name: built_pct, data_type: float8, description: Their mean label.}
       - &r2 {name: r2, data_type: float8, description: The coefficient of determination.}
       - &rmse_pct {name: rmse_pct, data_type: float8, description: "The root mean square error, in percentage points."}
@@ -37,14 +39,17 @@ models:
     description: A network, baseline or rival, scored on all test cells.
     data_tests:
       - ecumene_one_row_per: {arguments: {key: [model]}}
-      - ecumene_scored_on_every_test_cell
+      - ecumene_scored_on_the_same_test_cells
     columns:
       - *model
       - *cells
       - *r2
       - *rmse_pct
       - *bias_pct
-      - {name: is_chosen, data_type: boolean, description: True for the network that makes `built_fraction`.}
+      - {name: is_chosen, data_type: boolean, description: True for the model that makes `built_fraction`.}
+      - {name: cells_100m, data_type: bigint, description: The cells of about 100 m that consist wholly of scored cells.}
+      - {name: r2_100m, data_type: float8, description: The coefficient of determination of their means.}
+      - {name: rmse_100m_pct, data_type: float8, description: "The root mean square error of their means, in percentage points."}
 
   - name: imagery_patches
     description: A square of labelled cells, which trains, validates or tests as a whole.
@@ -63,7 +68,7 @@ models:
       - {name: geom, data_type: "geometry(Polygon,4326)", description: An outline around the whole square.}
 
   - name: imagery_losses
-    description: An epoch of a network's training. Losses are null if it has diverged.
+    description: An epoch of a network's training, before its last fit. Losses are null if it has diverged.
     data_tests:
       - ecumene_one_row_per: {arguments: {key: [model, epoch]}}
     columns:
@@ -97,11 +102,11 @@ models:
       - *validation_rmse_pct
 
   - name: imagery_networks
-    description: A network, as it stood after its best epoch.
+    description: A network as it stood after its best epoch, or the mean of the networks.
     data_tests:
       - ecumene_one_row_per: {arguments: {key: [model]}}
     columns:
-      - *imagery_losses_model
+      - {name: model, data_type: text, description: "`unet`, `res_unet`, `attention_unet`, or their `mean`."}
       - *learning_rate
       - *activation
       - *optimizer
@@ -111,4 +116,4 @@ models:
       - *validation_rmse_pct
       - name: is_chosen
         data_type: boolean
-        description: True for the lowest validation error. That network makes `built_fraction`.
+        description: True for the model that makes `built_fraction`, which is the mean or the only network.

@@ -9,5 +9,7 @@ select
     seed,
     trains,
     has_test_area,
-    as_of
+    as_of,
+    coarse_rows,
+    coarse_cols
 from {{ source('raw', 'plan_imagery_plan') }}

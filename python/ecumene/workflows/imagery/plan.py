@@ -5,28 +5,20 @@ import math
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-import shapely
-
 from ecumene.common.problems import InputError, listing
 from ecumene.common.progress import say
-from ecumene.geo.grid import STUDY_GRID, Array, Grid
+from ecumene.geo.grid import STUDY_GRID, Grid
 from ecumene.geo.kinds import COVER
-from ecumene.geo.shapes import shapes_on
-from ecumene.ingest.features import read_features
 from ecumene.ingest.layers import load_layer
 from ecumene.ingest.loader import Loader
-from ecumene.ingest.tiling.base import Tiles
 from ecumene.study.catalogue import Layer, latest
-from ecumene.study.inputs import SpatialInput
 from ecumene.study.layers import FileLayer
 from ecumene.study.references import layer_uses
 from ecumene.study.workflows.imagery import Imagery
-from ecumene.workflows.imagery.methods.labels import share_tiles
-from ecumene.workflows.imagery.tables import LABELS, TEST_AREA, ImageryPlan
+from ecumene.workflows.imagery.plan_labels import add_labels
+from ecumene.workflows.imagery.tables import COARSE_METRES, ImageryPlan
 
 OWN_GRID = "imagery"
-AIMED_PATCHES, FEWEST_PATCHES = 300, 15
 
 
 def has_torch() -> bool:
@@ -38,7 +30,12 @@ def plan(imagery: Imagery, loader: Loader) -> None:
     if not isinstance(image, FileLayer):
         raise InputError(f"`image`: `{imagery.image}` is derived; name a layer from a raster file")
     paths = loader.series(image)
-    outputs = [Layer("built_fraction", x, COVER, math.nan, "output", has_gaps=True) for x in paths]
+    used = layer_uses(loader.study)
+    outputs = [
+        Layer(name, year, COVER, math.nan, "output", has_gaps=True)
+        for name in ["built_fraction", *(x for x in imagery.named_layers() if x in used)]
+        for year in paths
+    ]
     loader.layers.extend(outputs)
     if not has_torch():
         raise InputError(
@@ -74,9 +71,12 @@ def plan(imagery: Imagery, loader: Loader) -> None:
     learned = latest([year, *masks_as_of(year)])
     if imagery.model:
         with loader.problems.at("imagery.model"):
-            learned = _add_model(loader, imagery.model, list(bands), grid)
+            stored = _add_model(loader, imagery, list(bands), grid)
+            learned = latest([stored, learned]) if imagery.fine_tune else stored
     for layer in outputs:  # one network maps every year, so an early map knows the labels' year
         loader.layers.update(layer, as_of=latest([layer.year, learned, *masks_as_of(layer.year)]))
+    patch, rasters = add_labels(imagery, loader, grid_id) if imagery.labels else (0, {})
+    across, down = (max(round(COARSE_METRES / x), 1) for x in grid.cell_metres(grid.extent))
     record = ImageryPlan(
         grid_id=grid_id,
         year=year,
@@ -84,11 +84,15 @@ def plan(imagery: Imagery, loader: Loader) -> None:
         band_layers=list(bands.values()),
         exclude_layers=[names[name] for name in imagery.exclude],
         rival_layers=[names[name] for name in imagery.rivals],
-        patch=_add_labels(imagery, loader, grid_id) if imagery.labels else 0,
+        patch=patch,
         seed=loader.study.seed,
-        trains=not imagery.model,
+        trains=imagery.trains,
         has_test_area=bool(imagery.test_area),
         as_of=learned,
+        raster_layers=list(rasters),
+        raster_parts=list(rasters.values()),
+        coarse_rows=down,
+        coarse_cols=across,
     )
     loader.add_plan(ImageryPlan, [record])
 
@@ -107,94 +111,26 @@ def _on_grid(loader: Loader, name: str, grid_id: str) -> str:
     return f"imagery.layers.{name}"
 
 
-def _add_model(loader: Loader, file: str, bands: list[str], grid: Grid) -> int | None:
+def _add_model(loader: Loader, imagery: Imagery, bands: list[str], grid: Grid) -> int | None:
     """Add a stored network, and return the latest year that it learned from."""
-    from ecumene.workflows.imagery.methods.model import Model
+    from ecumene.workflows.imagery.methods.model import Ensemble
 
-    card, path = Model.from_bytes(loader.add_model("imagery", file)).card, Path(file)
+    path = Path(file := imagery.model or "")
+    card = Ensemble.from_bytes(loader.add_model("imagery", file)).card
+    if unknown := [part for part in imagery.parts if part not in card.parts]:
+        raise InputError(
+            f"{path.name} has no output for {listing(unknown)}, which `parts` names. "
+            + (f"It has {listing(card.parts)}." if card.parts else "It has only the total.")
+        )
     if lacking := [band for band in card.bands if band not in bands]:
         raise InputError(
             f"{path.name} reads the bands {listing(card.bands)}, and the image lacks "
             f"{listing(lacking)}. Name them in the layer's `bands`."
         )
     metres = max(grid.cell_metres(grid.extent))
-    if not 0.8 < metres / card.cell_metres < 1.25:
+    if not imagery.fine_tune and not 0.8 < metres / card.cell_metres < 1.25:
         say(
             f"{path.name} was trained on cells of {card.cell_metres:.3g} m, and the image has "
             f"{metres:.3g} m. Expect poor fractions."
         )
     return card.as_of
-
-
-def _add_labels(imagery: Imagery, loader: Loader, grid_id: str) -> int:
-    """Add the labels and the test area, and return the side of a patch in cells."""
-    grid = loader.grids[grid_id]
-    whole = np.array([shapely.box(0, 0, grid.width, grid.height)])
-    area = _area(loader, "labelled_area", imagery.labelled_area, grid, whole[0]) or whole[0]
-    test = _area(loader, "test_area", imagery.test_area, grid, area)
-    cells = (area - test if test else area).area
-    # The paper's 512 cells suit a region; a town needs smaller patches to have enough of them.
-    side = np.clip(math.sqrt(area.area / AIMED_PATCHES), 8, 512)
-    patch = imagery.patch or 2 ** int(math.log2(side))
-    if not imagery.model and cells < FEWEST_PATCHES * patch**2:
-        raise InputError(
-            f"only {cells:,.0f} labelled cells lie outside any `test_area`, too few for "
-            f"{FEWEST_PATCHES} patches of {patch} cells a side. Label more land, or lower `patch`."
-        )
-
-    def labels() -> Tiles:
-        shapes = []
-        for label in imagery.labels:
-            shapes.append(_polygons(loader, label, grid, label.buffer, "; give it a `buffer`"))
-            if not shapely.intersects(area, shapes[-1]).any():
-                raise InputError(
-                    f"`labels`: nothing in {label.file} lies on the labelled part of the image. "
-                    "Check the file's CRS and extent."
-                )
-        return share_tiles(np.concatenate(shapes), shapely.get_parts(area), grid)
-
-    shapely.prepare(area)
-    sources = [x for x in (*imagery.labels, imagery.labelled_area, imagery.test_area) if x]
-    fingerprint = loader.fingerprint(
-        map(loader.source, sources), imagery.labels, imagery.labelled_area, imagery.test_area
-    )
-    loader.add_tiles(Layer(LABELS, None, COVER, math.nan, "file", grid_id), fingerprint, labels)
-    loader.add_tiles(
-        Layer(TEST_AREA, None, COVER, 0, "file", grid_id),
-        fingerprint,
-        lambda: share_tiles(shapely.get_parts(test), whole, grid) if test else (),
-    )
-    return patch
-
-
-def _area(
-    loader: Loader, key: str, source: SpatialInput | None, grid: Grid, within: shapely.Geometry
-) -> shapely.Geometry | None:
-    """The part of a file's polygons that lies within another shape, in cell coordinates."""
-    if source is None:
-        return None
-    parts = shapely.get_parts(shapely.union_all(_polygons(loader, source, grid)) & within)
-    area = shapely.multipolygons(parts[shapely.area(parts) > 0])
-    if area is None or area.area < 1:
-        raise InputError(
-            f"`{key}`: {source.file} covers none of the "
-            f"{'labelled area' if key == 'test_area' else 'image'}. Check its CRS and extent."
-        )
-    return area
-
-
-def _polygons(
-    loader: Loader, source: SpatialInput, grid: Grid, buffer: float | None = None, fix: str = ""
-) -> Array:
-    given = loader.source(source)
-    if given.is_raster:
-        raise InputError(f"{given.name} is a raster; labels and areas come from vector files")
-    _, shapes, crs = read_features(given, source, [])
-    shapes = shapes[~shapely.is_missing(shapes)]
-    if not buffer and (flat := shapely.get_dimensions(shapes) < 2).any():
-        problem = f"{given.name} holds {flat.sum():,} lines or points, which cover no land"
-        if flat.all():
-            raise InputError(problem + (fix or "; draw polygons"))
-        say(f"{problem}, and are left out")
-    shapes = shapes_on(grid, shapes, crs, buffer)
-    return shapes[shapely.get_dimensions(shapes) == 2]

@@ -17,7 +17,8 @@ from ecumene.outputs.report import maps
 from ecumene.outputs.report.figures import COLOURS, GREY, WIDTH, panels
 from ecumene.outputs.report.section import Section
 from ecumene.outputs.results import Map, Results
-from ecumene.study.workflows.imagery import BASELINE
+from ecumene.study.workflows.imagery import BOOSTED, MEAN
+from ecumene.workflows.imagery.summary import origin
 
 STRATA = ("high", "medium", "low")
 SPLITS = {"train": COLOURS[4], "validation": COLOURS[1], "test": COLOURS[2]}
@@ -28,16 +29,16 @@ def write(results: Results, section: Section) -> None:
     networks = results.query("select * from imagery_networks order by validation_rmse_pct, model")
     scores = results.query("select * from imagery_accuracy order by rmse_pct, model")
     chosen = networks[networks.is_chosen].iloc[0]
-    _answer(section, chosen, scores.set_index("model"))
+    _answer(section, origin(results), chosen.model, scores.set_index("model"))
     if "built_fraction" in set(results.maps()["map"]):
         cells, grid = maps.overview(results.reader("built_fraction"))
-        shown = {chosen.model: Map(100 * cells, grid)}
+        shown = {"built_fraction": Map(100 * cells, grid)}
         figure, _ = maps.value_maps(shown, "built-up, %", Normalize(0, 100), "magma")
         section.figure(figure, "The share of each cell that is built on. White has no clear image.")
     if len(scores):
         _scores(results, section, scores)
         _patches(results, section)
-        _examples(results, section, list(scores.model))
+        _examples(results, section, list(scores.model[_is_pictured(scores, networks)]))
     if chosen.steps:
         _training(results, section, networks)
     section.limit(
@@ -46,26 +47,35 @@ def write(results: Results, section: Section) -> None:
     )
 
 
-def _answer(section: Section, chosen: pd.Series, scores: pd.DataFrame) -> None:
-    why = "the best network on the validation cells" if chosen.steps else "a stored network"
-    sentence = f"The built-up fraction comes from {chosen.model}, {why}."
-    if chosen.model not in scores.index:
+def _is_pictured(scores: pd.DataFrame, networks: pd.DataFrame) -> pd.Series:
+    """The members of a mean look much like it, so only the mean is shown."""
+    return scores.is_chosen | ~scores.model.isin(networks.model)
+
+
+def _answer(section: Section, source: str, chosen: str, scores: pd.DataFrame) -> None:
+    sentence = f"The built-up fraction comes from {source}."
+    if chosen not in scores.index:
         section.answer(sentence)
         section.limit("The built-up fraction was not tested here. Add `labels` to score it.")
         return
-    own = scores.loc[chosen.model]
+    own = scores.loc[chosen]
     sentence += f" On {own.cells:,} test cells its RMSE is {own.rmse_pct:.1f} percentage points"
     if pd.notna(own.r2):
         sentence += f" and its R² {own.r2:.2f}"
-        if BASELINE in scores.index:
-            sentence += f", against {scores.r2[BASELINE]:.2f} for a forest that sees single cells"
+        if BOOSTED in scores.index:
+            sentence += f", against {scores.r2[BOOSTED]:.2f} for boosted trees"
+    if pd.notna(own.r2_100m):
+        sentence += f". At 100 m its R² is {own.r2_100m:.2f}"
+        if BOOSTED in scores.index:
+            sentence += f", against {scores.r2_100m[BOOSTED]:.2f}"
     section.answer(sentence + ".")
 
 
 def _scores(results: Results, section: Section, scores: pd.DataFrame) -> None:
     section.heading("Errors on the test cells")
     names = {"model": "Model"} | SCORES
-    section.table(scores, "All test cells", {"R²": 3}, names)
+    coarse = {"r2_100m": "R² at 100 m", "rmse_100m_pct": "RMSE at 100 m, %"}
+    section.table(scores, "All test cells", {"R²": 3, "R² at 100 m": 3}, names | coarse)
     query = """
         select * from imagery_stratum_accuracy where stratum <> 'all'
         order by array_position(%s, stratum), rmse_pct, model
@@ -136,17 +146,20 @@ def _square(values: list[float]) -> Array:
 def _training(results: Results, section: Section, networks: pd.DataFrame) -> None:
     section.heading("Training")
     losses = results.query("select * from imagery_losses order by step")
-    figure, axes = panels(len(networks))
-    for panel, network in zip(axes, networks.itertuples(), strict=True):
+    members = networks[networks.model != MEAN]
+    figure, axes = panels(len(members))
+    for panel, network in zip(axes, members.itertuples(), strict=True):
         curve = losses[losses.model == network.model]
         panel.plot(curve.step, curve.train_loss, marker=".", label="training")
         panel.plot(curve.step, curve.validation_loss, marker=".", label="validation")
-        panel.axvline(network.best_step, color=GREY, linewidth=0.8, label="weights kept")
+        panel.axvline(network.best_step, color=GREY, linewidth=0.8, label="best epoch")
         panel.set(title=network.model, xlabel="step", ylabel=f"{network.loss} loss")
         panel.set_ylim(0, 1.1 * losses[["train_loss", "validation_loss"]].max().max())
     axes[0].legend()
     section.figure(
-        figure, "Training batches favour built land, so their loss is usually the higher."
+        figure,
+        "The losses before any last fit. Training batches favour built land, so their loss is "
+        "usually the higher.",
     )
     names = {"model": "Network", "validation_rmse_pct": "Validation RMSE, %", "steps": "Steps"}
     names |= {"learning_rate": "Learning rate", "activation": "Activation"}

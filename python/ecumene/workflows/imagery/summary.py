@@ -1,4 +1,4 @@
-"""The end of a run: each model's errors on the test cells, and which network made the map."""
+"""The end of a run: each model's errors on the test cells, and which model made the map."""
 
 from collections.abc import Iterator
 
@@ -6,15 +6,28 @@ from rich.console import RenderableType
 
 from ecumene.outputs.results import Results
 from ecumene.outputs.terminal import tables
+from ecumene.study.workflows.imagery import MEAN
 
 ACCURACY = """
-select model, r2 as "R²", rmse_pct as "RMSE, %", bias_pct as "bias, %", cells
+select
+    model, r2 as "R²", rmse_pct as "RMSE, %", bias_pct as "bias, %", cells,
+    r2_100m as "R² at 100 m"
 from imagery_accuracy order by rmse_pct, model
 """
 
 
 def summary(results: Results) -> Iterator[RenderableType]:
-    yield from tables("Built-up fraction on the test cells", results.query(ACCURACY), {"R²": 3})
+    decimals = {"R²": 3, "R² at 100 m": 3}
+    yield from tables("Built-up fraction on the test cells", results.query(ACCURACY), decimals)
+    yield f"built_fraction comes from {origin(results)}"
+
+
+def origin(results: Results) -> str:
+    """Words for the model that makes the map."""
     chosen = results.query("select * from imagery_networks where is_chosen").iloc[0]
-    why = "the best on the validation cells" if chosen.steps else "a stored model"
-    yield f"built_fraction comes from {chosen.model}, {why}"
+    settings = results.study.imagery
+    assert settings is not None
+    kind = "fine-tuned " if settings.fine_tune else "stored " if settings.model else ""
+    if chosen.model == MEAN:
+        return f"the mean of the {kind}networks"
+    return f"the {kind}network {chosen.model}"

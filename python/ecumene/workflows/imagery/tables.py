@@ -5,6 +5,12 @@ from typing import NamedTuple
 from ecumene.db.plan_tables import plan_table
 
 LABELS, TEST_AREA = "imagery.labels", "imagery.test_area"  # layers on the image's grid
+COARSE_METRES = 100  # models are also scored on cells of this side, at which people are mapped
+
+
+def part_layer(part: str | None) -> str:
+    """The layer of the vector labels of one part, or of all."""
+    return f"imagery.parts.{part}" if part else LABELS
 
 
 @plan_table("imagery_plan")
@@ -22,3 +28,7 @@ class ImageryPlan(NamedTuple):
     trains: bool
     has_test_area: bool
     as_of: int | None  # the latest year of what the networks learn from
+    raster_layers: list[str]  # labels from rasters, which add to those from shapes
+    raster_parts: list[str]  # the part that each of them belongs to
+    coarse_rows: int  # the image's cells down and across a coarse cell
+    coarse_cols: int

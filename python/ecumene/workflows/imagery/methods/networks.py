@@ -1,8 +1,9 @@
-"""U-Net, Res-U-Net and Attention U-Net, each ending in a sigmoid."""
+"""U-Net, Res-U-Net and Attention U-Net."""
 
 import copy
 import itertools
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
@@ -63,9 +64,11 @@ class Gate(nn.Module):
 
 
 class UNet(nn.Module):
-    """From [image, channel, row, column] to fractions. Sides are multiples of `stride`."""
+    """From [image, channel, row, column] to logits. Sides are multiples of `stride`."""
 
-    def __init__(self, network: str, channels: int, recipe: Training, seed: int = 0) -> None:
+    def __init__(
+        self, network: str, channels: int, outputs: int, recipe: Training, seed: int = 0
+    ) -> None:
         super().__init__()
         widths = [recipe.width * 2**level for level in range(recipe.depth + 1)]
         kind = recipe.activation, network == "res_unet"
@@ -73,7 +76,9 @@ class UNet(nn.Module):
         self.widen = nn.ModuleList(nn.ConvTranspose2d(2 * x, x, 2, 2) for x in widths[:-1])
         self.gates = nn.ModuleList(Gate(x) for x in widths[:-1] if network == "attention_unet")
         self.up = nn.ModuleList(Block(2 * x, x, *kind) for x in widths[:-1])
-        self.head = nn.Conv2d(widths[0], 1, 1)
+        self.head = nn.Conv2d(widths[0], outputs, 1)
+
+        self.dropout = recipe.dropout
 
         self.stride = 2**recipe.depth
         # No cell further away than this can change a cell's fraction.
@@ -87,17 +92,24 @@ class UNet(nn.Module):
                 if layer.bias is not None:  # most land is unbuilt, so the output starts low
                     nn.init.constant_(layer.bias, -2 if layer is self.head else 0)
 
-    def forward(self, x: Tensor) -> Tensor:
-        skips = [self.down[0](x)]
+    def forward(self, x: Tensor, random: np.random.Generator | None = None) -> Tensor:
+        skips = [self._dropped(self.down[0](x), random)]
         for block in self.down[1:]:
-            skips.append(block(nn.functional.max_pool2d(skips[-1], 2)))
+            skips.append(self._dropped(block(nn.functional.max_pool2d(skips[-1], 2)), random))
         x = skips.pop()
         for level in reversed(range(len(self.up))):
             x, skip = self.widen[level](x), skips.pop()
             x = torch.cat([self.gates[level](skip, x) if self.gates else skip, x], dim=1)
             del skip  # a window's activations are most of what scoring holds in memory
             x = self.up[level](x)
-        return self.head(x).sigmoid()[:, 0]
+        return self.head(x)
+
+    def _dropped(self, x: Tensor, random: np.random.Generator | None) -> Tensor:
+        """Channel dropout. PyTorch's own draws from a generator that all threads share."""
+        if random is None or not self.dropout:
+            return x
+        kept = random.random((*x.shape[:2], 1, 1)) >= self.dropout
+        return x * torch.from_numpy(kept / (1 - self.dropout)).to(x)
 
     def placed(self) -> "UNet":
         """The network on its device, with channels last, the order that convolves fastest."""

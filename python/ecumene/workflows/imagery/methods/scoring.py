@@ -8,19 +8,23 @@ import torch
 
 from ecumene.common.executor import run_tasks
 from ecumene.geo.grid import Array, Window
-from ecumene.workflows.imagery.methods.model import Model
+from ecumene.workflows.imagery.methods.model import Ensemble
 from ecumene.workflows.imagery.methods.networks import UNet, device
 
 
-def fractions(model: Model, image: Array, floor: float = 0) -> Array:
-    """The built fractions of a whole image of [band, row, column]; NaN where it has no data.
+def floored(found: Array, floor: float) -> Array:
+    """Fractions up to `floor` become 0, and those up to twice that are lowered, to leave no step.
 
-    A sigmoid never reaches 0, so it would mask nothing and put people in every field. Fractions
-    up to `floor` become 0, and those up to twice as much are lowered, to leave no step.
+    A sigmoid never reaches 0, so by itself it would mask nothing and put people in every field.
     """
+    return np.clip(2 * (found - floor), 0, found)
+
+
+def fractions(model: Ensemble, image: Array) -> Array:
+    """From a whole image of [band, row, column] to [output, row, column]; NaN for no data."""
     with torch.inference_mode():
-        found = model(image[None])[0].cpu().numpy()
-    found = np.clip(2 * (found - floor), 0, found)
+        found = model(torch.from_numpy(image[None]))[0].cpu().numpy()
+    found = np.minimum(found, found[0])  # a part is at most the whole
     return np.where(np.isnan(image[0]), np.nan, found)
 
 
@@ -38,12 +42,11 @@ def scored(
     read: Callable[[Window], Array],
     extent: Window,
     windows: Iterable[Window],
-    floor: float,
 ) -> Iterator[tuple[Window, Array]]:
     """Each window's fractions, equal to those that the whole image of `extent` would give."""
-    network = _ready(stored).network
+    network = _ready(stored).members[0].network
     views = ((window, _view(window, network, extent)) for window in windows)
-    return run_tasks(_score, ((window, view, read(view)) for window, view in views), stored, floor)
+    return run_tasks(_score, ((window, view, read(view)) for window, view in views), stored)
 
 
 def _view(window: Window, network: UNet, extent: Window) -> Window:
@@ -53,15 +56,15 @@ def _view(window: Window, network: UNet, extent: Window) -> Window:
     return Window(top, left, rows.stop - top, cols.stop - left)
 
 
-def _score(task: tuple[Window, Window, Array], stored: bytes, floor: float) -> tuple[Window, Array]:
+def _score(task: tuple[Window, Window, Array], stored: bytes) -> tuple[Window, Array]:
     window, view, image = task
     torch.set_num_threads(1)  # each core has a window of its own
-    cells = np.full((window.height, window.width), np.nan, np.float32)
-    cells[window.overlap(view)] = fractions(_ready(stored), image, floor)[view.overlap(window)]
+    found = fractions(_ready(stored), image)
+    cells = np.full((len(found), window.height, window.width), np.nan, np.float32)
+    cells[:, *window.overlap(view)] = found[:, *view.overlap(window)]
     return window, cells
 
 
 @lru_cache(maxsize=3)
-def _ready(stored: bytes) -> Model:
-    card, network = Model.from_bytes(stored)
-    return Model(card, network.fused())
+def _ready(stored: bytes) -> Ensemble:
+    return Ensemble.from_bytes(stored).fused()

@@ -12,12 +12,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ecumene.geo.grid import Array
-from ecumene.workflows.imagery.methods.model import Model, NetworkCard, pack_tensors, unpack_tensors
-from ecumene.workflows.imagery.methods.networks import UNet
-from ecumene.workflows.imagery.methods.samples import MARGIN, Samples
+from ecumene.workflows.imagery.methods.model import Ensemble, Model, pack_tensors, unpack_tensors
+from ecumene.workflows.imagery.methods.samples import MIDDLE, Blocks, Crops, Samples
 
 LOSSES: dict[str, Callable[..., Tensor]] = {
+    "cross_entropy": functional.binary_cross_entropy_with_logits,
     "huber": partial(functional.huber_loss, delta=0.5),
     "mse": functional.mse_loss,
     "mae": functional.l1_loss,
@@ -28,12 +27,10 @@ OPTIMIZERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
     "sgd": partial(torch.optim.SGD, momentum=0.9),
 }
 
-CROP = 2 * MARGIN
 WARM_UP = 0.05  # the share of steps in which the learning rate rises; it then falls to 0
-# Shadows, leaning walls and the image's offset from the labels all point one way. Turned crops
-# teach shapes but hide that direction, so only this first share of the steps turns them.
-TURNED = 0.6
-BRIGHTNESS, TINT = 0.06, 0.02  # the spread of a crop's random gain, in all bands and in each
+# Turning a crop blurs it, so only this first share of the steps does so. The rest see the image
+# as sharp and upright as it is when it is mapped.
+TURNED = 0.8
 WEIGHT_DECAY = 0.2
 
 
@@ -45,21 +42,29 @@ class Epoch(NamedTuple):
 
 
 class Trainer:
+    """Trains a copy of a model by its card's recipe.
+
+    A last fit learns from the validation cells too. So it runs to its end, and validates nothing.
+    """
+
     def __init__(
-        self, card: NetworkCard, samples: Samples, seed: int, stopping: Event | None = None
+        self,
+        start: Model,
+        samples: Samples,
+        seed: int,
+        stopping: Event | None = None,
+        is_last_fit: bool = False,
     ) -> None:
-        self.stopping = stopping or Event()
-        self.recipe, self.samples, self.seed = card.recipe, samples, seed
-        network = UNet(card.network, len(card.bands) + 1, card.recipe, seed).placed()
+        card, network = start.card, copy.deepcopy(start.network).placed()
+        self.stopping, self.is_last_fit = stopping or Event(), is_last_fit
+        self.recipe, self.samples = card.recipe, samples
+        # Networks that see different crops err differently, which their mean gains from.
+        self.seed = [seed, is_last_fit, *card.network.encode()]
         self.model, self.best = Model(card, network), Model(card, copy.deepcopy(network))
         self.optimizer = OPTIMIZERS[card.recipe.optimizer](network.parameters(), foreach=True)
         self.history: list[Epoch] = []
 
-        # Built land is rare and holds most of the error, so its blocks are drawn more often.
-        labels = samples.train.labels
-        built, known = np.nansum(labels, (1, 2), float), (~np.isnan(labels)).sum((1, 2))
-        chances = built / (built.sum() or 1) + 0.5 * known / known.sum()
-        self._chances = chances / chances.sum()
+        self._crops = Crops(samples, with_validation=is_last_fit)
 
     @property
     def step(self) -> int:
@@ -67,6 +72,8 @@ class Trainer:
 
     @property
     def best_epoch(self) -> Epoch:
+        if self.is_last_fit:
+            return self.history[-1]
         return min(self.history, key=lambda epoch: epoch.validation_mse)
 
     @property
@@ -76,15 +83,27 @@ class Trainer:
         waited = len(self.history) - 1 - self.history.index(self.best_epoch)
         return self.step == self.recipe.steps or waited >= self.recipe.patience
 
+    @property
+    def has_diverged(self) -> bool:
+        epoch = self.best_epoch
+        return math.isinf(epoch.train_loss if self.is_last_fit else epoch.validation_mse)
+
+    def last_fit(self) -> "Trainer":
+        """Goes on from the best weights, for as many steps as it took to reach them."""
+        recipe = self.recipe.model_copy(update={"steps": self.best_epoch.step})
+        start = Model(self.best.card.model_copy(update={"recipe": recipe}), self.best.network)
+        return Trainer(start, self.samples, self.seed[0], self.stopping, is_last_fit=True)
+
     def run_epoch(self) -> None:
         steps = self.recipe.steps
         end = math.ceil(steps * (len(self.history) + 1) / min(self.recipe.epochs, steps))
-        random = np.random.default_rng([self.seed, self.step])
+        random = np.random.default_rng([*self.seed, self.step])
         self.model.network.train()
         losses = torch.stack([self._learn(step, random) for step in range(self.step, end)])
-        self.history.append(
-            Epoch(end, float(losses.mean().nan_to_num(math.inf)), *self._validate())
-        )
+        errors = math.inf, math.inf
+        if not self.is_last_fit:
+            errors = validation_errors(Ensemble([self.model]), self.samples.validation)
+        self.history.append(Epoch(end, float(losses.mean().nan_to_num(math.inf)), *errors))
         if self.best_epoch is self.history[-1]:
             self.best.network.load_state_dict(self.model.network.state_dict())
 
@@ -119,46 +138,36 @@ class Trainer:
             raise InterruptedError("training was stopped, and will go on from its last epoch")
         done = (step + 0.5) / self.recipe.steps
         rate = self.recipe.learning_rate * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
-        images, labels = self._batch(random, turned=done < TURNED)
-        found, wanted = _known(self.model(images), labels)
-        loss = LOSSES[self.recipe.loss](found, wanted, reduction="sum") / max(len(wanted), 1)
+        augment = self.recipe.augment
+        images, labels, turns = self._crops.draw(
+            self.recipe.batch, random, tinted=augment, turned=augment and done < TURNED
+        )
+        losses = mean_losses(self.recipe.loss, self.model.logits(images, turns, random), labels)
         self.optimizer.param_groups[0]["lr"] = rate
         self.optimizer.zero_grad()
-        loss.backward()
+        losses.sum().backward()
         self.optimizer.step()
         for weights in self.model.network.parameters():
             if weights.ndim > 1:
                 weights.data.mul_(1 - WEIGHT_DECAY * rate)
-        return loss.detach()
-
-    def _batch(self, random: np.random.Generator, turned: bool) -> tuple[Array, Array]:
-        images, labels = self.samples.train
-        crops = []
-        for block in random.choice(len(labels), self.recipe.batch, p=self._chances):
-            row, col = random.integers(labels.shape[-1] - CROP, size=2, endpoint=True)
-            crop = np.concatenate([images[block], labels[block, None]])
-            crop = crop[:, row : row + CROP, col : col + CROP]
-            if self.recipe.augment:
-                gain = random.normal(0, BRIGHTNESS) + random.normal(0, TINT, (len(crop) - 1, 1, 1))
-                crop[:-1] *= np.exp(gain)
-            if self.recipe.augment and turned:
-                crop = np.rot90(crop, int(random.integers(4)), (1, 2))
-                crop = crop[:, :: random.choice([1, -1])]
-            crops.append(crop)
-        batch = np.stack(crops)
-        return batch[:, :-1], batch[:, -1]
-
-    def _validate(self) -> tuple[float, float]:
-        """The mean loss and squared error on the validation cells; infinite if it has diverged."""
-        images, labels = self.samples.validation
-        model = Model(self.model.card, self.model.network.fused())
-        middle = slice(MARGIN, -MARGIN)
-        found = torch.cat([model(images[at : at + 8]) for at in range(0, len(images), 8)])
-        pair = _known(found[:, middle, middle], labels[:, middle, middle])
-        loss, mse = (LOSSES[x](*pair).nan_to_num(math.inf) for x in (self.recipe.loss, "mse"))
-        return float(loss), float(mse)
+        return losses[0].detach()
 
 
-def _known(found: Tensor, labels: Array) -> tuple[Tensor, Tensor]:
-    wanted = torch.from_numpy(labels).to(found.device)
-    return found[~wanted.isnan()], wanted[~wanted.isnan()]
+def mean_losses(loss: str, logits: Tensor, labels: Tensor) -> Tensor:
+    """Each output's mean loss over its known labels. Both are [image, output, row, column]."""
+    labels = labels.to(logits.device)
+    known = ~labels.isnan()
+    found = logits if loss == "cross_entropy" else logits.sigmoid()
+    each = LOSSES[loss](found, labels.nan_to_num(0), reduction="none")
+    return (each * known).sum((0, 2, 3)) / known.sum((0, 2, 3)).clamp(min=1)
+
+
+def validation_errors(model: Ensemble, blocks: Blocks) -> tuple[float, float]:
+    """The mean loss and squared error of the built fraction; infinite if it has diverged."""
+    model = model.fused()
+    found = torch.cat([model(x)[:, :1][MIDDLE] for x in torch.from_numpy(blocks.images).split(8)])
+    pair = found.logit(1e-7), torch.from_numpy(blocks.labels[:, :1][MIDDLE])
+    loss, mse = (
+        mean_losses(x, *pair).nan_to_num(math.inf) for x in (model.card.recipe.loss, "mse")
+    )
+    return float(loss), float(mse)

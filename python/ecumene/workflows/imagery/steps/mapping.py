@@ -7,10 +7,12 @@ import numpy as np
 from ecumene.common.problems import InputError
 from ecumene.common.progress import say, tracked
 from ecumene.db.session import Rows, Session, TileReader
+from ecumene.geo.grid import Array, Window
 from ecumene.geo.kinds import INTENSIVE
 from ecumene.geo.regrid import Raster, regrid
-from ecumene.workflows.imagery.methods.model import Model, NetworkCard
-from ecumene.workflows.imagery.methods.scoring import best_window, scored
+from ecumene.study.workflows.imagery import map_name
+from ecumene.workflows.imagery.methods.model import Ensemble, NetworkCard
+from ecumene.workflows.imagery.methods.scoring import best_window, floored, scored
 from ecumene.workflows.imagery.steps.scene import Scene
 from ecumene.workflows.imagery.steps.split import patches_in
 from ecumene.workflows.imagery.tables import ImageryPlan
@@ -24,7 +26,7 @@ def patch_labels(session: Session, tiles: str) -> Rows:
     if not scene.settings.labels:
         return
     for window in tracked(scene.labelled_windows(), "Windows of labels"):
-        _, labels, in_test_area = scene.labelled(window)
+        _, (labels, *_), in_test_area = scene.labelled(window)
         found = patches_in(window, scene.plan.patch, ~np.isnan(labels), in_test_area)
         for patch, place, cells in found:
             sides.add(patch.in_test_area)
@@ -33,28 +35,36 @@ def patch_labels(session: Session, tiles: str) -> Rows:
         key = "test_area" if scene.plan.has_test_area else "labelled_area"
         raise InputError(
             f"imagery.{key}: none of its cells is clear in the image. "
-            "Check `exclude` and the image's nodata."
+            "Check `exclude`, the image's nodata, and that any raster of labels covers it."
         )
 
 
-def fraction_tiles(session: Session, tiles: str, fits: str, networks: str) -> Rows:
-    """The chosen network's fractions for each year of the image, on the image's grid."""
-    query = f"select payload from {fits} join {networks} using (model) where is_chosen"
-    [(chosen,)] = session.rows(query)
+def fraction_tiles(session: Session, tiles: str, fits: str) -> Rows:
+    """The labels, and each of the chosen model's outputs for each year, on the image's grid."""
+    [(chosen,)] = session.rows(f"select payload from {fits} where is_chosen")
     session.fits.fitted("built_fraction", {}, [np.frombuffer(chosen, np.uint8)], lambda: chosen)
-    card, network = Model.from_bytes(chosen)
+    card, network = Ensemble.from_bytes(chosen).members[0]
+    scene = Scene(session, tiles)
+
+    def rows(name: str, year: int | None, window: Window, cells: Array) -> Rows:
+        for tile in scene.grid.tiles(window):
+            part = cells[window.overlap(scene.grid.window(tile))]
+            if not np.isnan(part).all():
+                yield name, year, *tile, session.raster(tile, part, scene.plan.grid_id)
+
+    for window in map(scene.grid.window, sorted(scene.labelled_tiles)):
+        yield from rows("built_fraction_labels", scene.plan.year, window, scene.labels(window)[0])
     for layer in session.layers.series("built_fraction"):
         scene = Scene(session, tiles, layer.year, card.bands)
         grid = scene.grid
         _check_likeness(scene, card, layer.id)
         side = scene.settings.window or best_window(network)
         windows = scene.windows(math.ceil(side / grid.tile_size) * grid.tile_size)
-        found = scored(chosen, scene.image, grid.extent, windows, scene.settings.floor)
-        for window, cells in tracked(found, f"Windows of {layer.id}", len(windows)):
-            for tile in grid.tiles(window):
-                part = cells[window.overlap(grid.window(tile))]
-                if not np.isnan(part).all():
-                    yield layer.year, *tile, session.raster(tile, part, scene.plan.grid_id)
+        found = scored(chosen, scene.image, grid.extent, windows)
+        for window, outputs in tracked(found, f"Windows of {layer.id}", len(windows)):
+            outputs = floored(outputs, scene.settings.floor)
+            for part, cells in zip([None, *card.parts], outputs, strict=True):
+                yield from rows(map_name(part), layer.year, window, cells)
 
 
 def _check_likeness(scene: Scene, card: NetworkCard, name: str) -> None:
@@ -76,9 +86,12 @@ def _check_likeness(scene: Scene, card: NetworkCard, name: str) -> None:
 
 
 def layer_tiles(session: Session, fractions: str) -> Rows:
-    """The map on the study's grid, where a cell is the mean over its area that has data."""
+    """The layers on the study's grid, where a cell is the mean over its area that has data."""
+    assert session.study.imagery is not None
+    names = {"built_fraction", *session.study.imagery.named_layers()}
     grid = session.grids[session.plan(ImageryPlan)[0].grid_id]
-    for layer in session.layers.series("built_fraction"):
-        reader = TileReader(session.connection, fractions, grid, math.nan, year=layer.year)
+    for layer in (x for x in session.layers if x.origin == "output" and x.name in names):
+        key = {"map": layer.name, "year": layer.year}
+        reader = TileReader(session.connection, fractions, grid, math.nan, **key)
         for tile, cells in regrid(Raster.on(grid, reader.read), session.grid, INTENSIVE):
             yield layer.id, *tile, session.raster(tile, cells)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from ecumene.db.session import Session, TileReader
-from ecumene.geo.grid import Array, Window
-from ecumene.workflows.imagery.tables import LABELS, TEST_AREA, ImageryPlan
+from ecumene.geo.grid import Array, Tile, Window
+from ecumene.workflows.imagery.tables import TEST_AREA, ImageryPlan, part_layer
 
 LABEL_WINDOW = 512  # cells a side: a whole number of patches of any size
 
@@ -30,8 +30,16 @@ class Scene:
         self._year = year or plan.year
         kinds = [session.layers.at(name).kind for name in plan.exclude_layers]
         self._excluded = list(zip(readers(plan.exclude_layers, self._year), kinds, strict=True))
-        self._labelled = readers([LABELS, TEST_AREA] if plan.patch else [], None)
+        self.parts = [None, *self.settings.label_parts]  # None is all of the labels
+        self._shapes = readers([part_layer(x) for x in self.parts] if plan.patch else [], None)
+        self._rasters = readers(plan.raster_layers, None)
+        self._test_area = readers([TEST_AREA] if plan.patch else [], None)
         self.rivals = readers(plan.rival_layers, plan.year)
+
+    @property
+    def labelled_tiles(self) -> set[Tile]:
+        each = [set(layer.stored) for layer in (*self._shapes, *self._rasters)]
+        return set.intersection(*each) if each else set()
 
     def has_data(self, window: Window) -> bool:
         return not self._bands[0].stored.isdisjoint(self.grid.tiles(window))
@@ -46,15 +54,22 @@ class Scene:
         image[:, unknown] = np.nan
         return image
 
+    def labels(self, window: Window) -> Array:
+        """[part, row, column]: the share under shapes plus the rasters' fractions, at most 1."""
+        labels = np.stack([layer.read(window) for layer in self._shapes])
+        for layer, part in zip(self._rasters, self.plan.raster_parts, strict=True):
+            labels[[x in (None, part) for x in self.parts]] += layer.read(window)
+        return np.where(np.isnan(labels[0]), np.nan, np.minimum(labels, 1))
+
     def labelled(self, window: Window) -> tuple[Array, Array, Array]:
         """The image; the labels, unknown wherever it is; and the cells that touch the test area."""
         image = self.image(window)
-        labels, test_area = (layer.read(window) for layer in self._labelled)
-        return image, np.where(np.isnan(image[0]), np.nan, labels), test_area > 0
+        labels = np.where(np.isnan(image[0]), np.nan, self.labels(window))
+        return image, labels, self._test_area[0].read(window) > 0
 
     def labelled_windows(self) -> Iterator[Window]:
         """Windows of whole patches that together hold every label."""
-        stored = self._labelled[0].stored
+        stored = self.labelled_tiles
         return (x for x in self.windows(LABEL_WINDOW) if not stored.isdisjoint(self.grid.tiles(x)))
 
     def windows(self, side: int) -> list[Window]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ecumene.common.problems import InputError
 from ecumene.geo.grid import Array, Window
-from ecumene.workflows.imagery.methods.samples import MARGIN, Blocks, Samples
+from ecumene.workflows.imagery.methods.samples import MARGIN, MIDDLE, Blocks, Samples
 from ecumene.workflows.imagery.steps.scene import Scene
 
 UNUSED, TRAIN, VALIDATION, TEST = range(4)
@@ -60,7 +60,8 @@ def _blocks(
     corners = side * np.argwhere((roles == role).repeat(each, axis=0).repeat(each, axis=1))
     corners = random.permutation(corners)[: max(most_cells // outer**2, 1)]
     images = np.empty((len(corners), len(scene.plan.bands), outer, outer), np.float32)
-    labels, count = np.empty((len(corners), outer, outer), np.float32), 0
+    labels = np.empty((len(corners), len(scene.parts), outer, outer), np.float32)
+    in_split, count = np.empty((len(corners), outer, outer), bool), 0
     for row, col in sorted(corners.tolist(), key=lambda x: (x[0] // 256, x[1], x[0])):
         window = Window(row, col, side, side).grown(MARGIN)
         image, known, in_test_area = scene.labelled(window)
@@ -69,11 +70,12 @@ def _blocks(
             in_test_area, TEST, roles.take(y, 0, mode="clip").take(x, 1, mode="clip")
         )
         images[count] = np.where(cell_roles == TEST, np.nan, image)
-        labels[count] = np.where(cell_roles == role, known, np.nan)
-        count += not np.isnan(labels[count, MARGIN:-MARGIN, MARGIN:-MARGIN]).all()
+        labels[count] = np.where(cell_roles == TEST, np.nan, known)
+        in_split[count] = cell_roles == role
+        count += not np.isnan(labels[count, 0][MIDDLE]).all()
     if not count:
         raise InputError(
             "imagery: too few labelled cells are clear in the image to both train and validate. "
             "Check `exclude` and the image's nodata, label more land, or lower `patch`."
         )
-    return Blocks(images[:count], labels[:count])
+    return Blocks(images[:count], labels[:count], in_split[:count])

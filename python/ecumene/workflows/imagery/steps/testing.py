@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from ecumene.common.executor import run_tasks
+from ecumene.common.problems import InputError
 from ecumene.common.progress import tracked
 from ecumene.db.session import Rows, Session
 from ecumene.geo.grid import Array, Window
 from ecumene.ml.forest import Forest
-from ecumene.study.workflows.imagery import BASELINE
-from ecumene.workflows.imagery.methods.model import Model
-from ecumene.workflows.imagery.methods.scoring import scored
+from ecumene.workflows.imagery.methods.baselines import BASELINES, REACH, Baseline
+from ecumene.workflows.imagery.methods.model import Ensemble
+from ecumene.workflows.imagery.methods.scoring import floored, scored
 from ecumene.workflows.imagery.steps.scene import LABEL_WINDOW, Scene
 from ecumene.workflows.imagery.steps.split import Patch, patches_in
 
@@ -40,13 +41,28 @@ def estimates(session: Session, tiles: str, fits: str, patches: str) -> Rows:
     windows = [
         x for x in scene.labelled_windows() if (x.row // x.height, x.col // x.width) in corners
     ]
+    scored_any = False
     for model, found in _each_model(session, tiles, fits, windows):
         for window, values in tracked(found, f"Windows tested with {model}", len(windows)):
-            _, labels, in_test_area = scene.labelled(window)
-            known = ~np.isnan(labels + values)
+            _, (labels, *_), in_test_area = scene.labelled(window)
+            known = ~np.isnan(sum((rival.read(window) for rival in scene.rivals), labels))
+            coarse = _coarse_cells(scene, window)
             for patch, place, cells in patches_in(window, side, known, in_test_area):
                 if patch in tested:
-                    yield model, *patch, labels[place][cells], values[place][cells]
+                    scored_any = True
+                    yield model, *patch, *(x[place][cells] for x in (labels, values, coarse))
+    if not scored_any:
+        raise InputError(
+            "imagery.rivals: there is no test cell where all of them have data. Check their "
+            "extent, and give `missing: empty` to one whose nodata is unbuilt land."
+        )
+
+
+def _coarse_cells(scene: Scene, window: Window) -> Array:
+    """For each cell of a window, a number that it shares with the rest of its coarse cell."""
+    rows = (window.row + np.arange(window.height)) // scene.plan.coarse_rows
+    cols = (window.col + np.arange(window.width)) // scene.plan.coarse_cols
+    return rows[:, None] * scene.grid.width + cols
 
 
 def examples(session: Session, tiles: str, fits: str, patches: str) -> Rows:
@@ -57,7 +73,7 @@ def examples(session: Session, tiles: str, fits: str, patches: str) -> Rows:
         return
     for stratum, x, y, inside in session.rows(EXAMPLES.format(patches=patches)):
         window = Window(y * step, x * step, side, side)
-        image, labels, in_test_area = scene.labelled(window)
+        image, (labels, *_), in_test_area = scene.labelled(window)
         for band, cells in zip(scene.plan.bands, image, strict=True):
             yield stratum, "band", band, cells.ravel()
         labels[in_test_area != inside] = np.nan
@@ -71,21 +87,22 @@ def examples(session: Session, tiles: str, fits: str, patches: str) -> Rows:
 def _each_model(
     session: Session, tiles: str, fits: str, windows: list[Window]
 ) -> Iterator[tuple[str, Iterator[tuple[Window, Array]]]]:
-    """Each network, the forest and each rival, with its fractions in the windows."""
+    """Each fitted model and rival, with its fractions in the windows, under the same floor."""
     scene = Scene(session, tiles)
-    for model, stored in session.rows(f"select model, payload from {fits}"):
-        if model == BASELINE:
-            images = ((window, scene.image(window)) for window in windows)
-            yield model, run_tasks(_by_pixel, images, Forest.from_bytes(stored))
-        else:
-            read = Scene(session, tiles, bands=Model.from_bytes(stored).card.bands).image
-            yield model, scored(stored, read, scene.grid.extent, windows, scene.settings.floor)
-    for model, rival in zip(scene.settings.rivals, scene.rivals, strict=True):
-        yield model, zip(windows, map(rival.read, windows), strict=True)
+
+    def fractions_of(model: str, stored: bytes) -> Iterator[Array]:
+        if model in BASELINES:
+            images = (scene.image(window.grown(REACH)) for window in windows)
+            return run_tasks(_by_trees, images, BASELINES[model], Forest.from_bytes(stored))
+        read = Scene(session, tiles, bands=Ensemble.from_bytes(stored).card.bands).image
+        return (outputs[0] for _, outputs in scored(stored, read, scene.grid.extent, windows))
+
+    fitted = session.rows(f"select model, payload from {fits}")
+    models = [(model, fractions_of(model, stored)) for model, stored in fitted]
+    models += zip(scene.settings.rivals, (map(x.read, windows) for x in scene.rivals), strict=True)
+    for model, found in models:
+        yield model, zip(windows, (floored(x, scene.settings.floor) for x in found), strict=True)
 
 
-def _by_pixel(task: tuple[Window, Array], forest: Forest) -> tuple[Window, Array]:
-    window, image = task
-    cells, known = np.full(image.shape[1:], np.nan), ~np.isnan(image[0])
-    cells[known] = forest.predict(image[:, known].T)
-    return window, cells
+def _by_trees(image: Array, baseline: Baseline, trees: Forest) -> Array:
+    return baseline.fractions(trees, image)[REACH:-REACH, REACH:-REACH]

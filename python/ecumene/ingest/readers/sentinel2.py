@@ -1,0 +1,233 @@
+"""Sentinel-2 Level-2A products as they are downloaded: a .SAFE folder, or its zip.
+
+A product has one JPEG 2000 file for each band and resolution, a scene classification, and an XML
+file that gives each band's offset. Several products are read as one median composite.
+"""
+
+import itertools
+import math
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache, lru_cache, partial
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import rasterio
+from affine import Affine
+from pyproj import CRS
+from rasterio.errors import RasterioError
+from rasterio.vrt import WarpedVRT
+from rasterio.warp import transform_bounds
+
+from ecumene.common.problems import InputError
+from ecumene.geo.grid import Array, Grid, Window
+from ecumene.geo.regrid import Raster
+from ecumene.ingest.readers import files
+from ecumene.ingest.readers.gdal import open_dataset
+from ecumene.ingest.readers.rasters import BLOCK_CACHE_BYTES
+
+# In the order of the metadata's `band_id`. Level-2A lacks B10.
+BAND_IDS = [*(f"B{x:02}" for x in range(1, 9)), "B8A", *(f"B{x:02}" for x in range(9, 13))]
+NUMBERED = {x: f"B{x:02}" for x in range(1, 13) if x != 10} | {13: "B8A"}
+METADATA = re.compile(r"(?:[^/]+/)?MTD_MSI(L1C|L2A)\.xml")
+IMAGE = re.compile(r"IMG_DATA/R\d\dm/[^./][^/]*_(B\d[\dA]|SCL)_(\d\d)m\.jp2$")
+CELL = 10  # metres
+FULL_REFLECTANCE = 10_000
+NO_DATA, SATURATED = 0, 65_535
+# Scene classes: no data, defective, cloud shadow, cloud of medium and high probability, cirrus.
+HIDDEN, SNOW = [0, 1, 3, 8, 9, 10], 11
+BLOCK = 1024  # cells a side that are decoded at once
+BLOCKS_KEPT = 32
+
+
+def is_product(path: Path) -> bool:
+    """Whether a path, or the first that its wildcard matches, is a Sentinel-2 product."""
+    first = next(iter(files.matches(path)), path)
+    if first.is_dir():
+        return first.suffix.upper() == ".SAFE" or any(first.glob("MTD_MSIL*.xml"))
+    return first.suffix.lower() == ".zip" and any(map(METADATA.fullmatch, _members(first)))
+
+
+def _members(path: Path) -> list[str]:
+    if path.is_dir():
+        return sorted(x.relative_to(path).as_posix() for x in path.rglob("*"))
+    return files.members(path, (".xml", ".jp2"))
+
+
+class Product:
+    """The files of one product, and how their numbers become reflectance."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, members = path, _members(path)
+        found = list(filter(None, map(METADATA.fullmatch, members)))
+        if len(found) != 1:
+            raise InputError(
+                f"{path.name} is not one Sentinel-2 product: it holds {len(found)} files named "
+                "MTD_MSIL2A.xml. Name each product's .SAFE folder or zip, as it was downloaded."
+            )
+        if found[0][1] != "L2A":
+            raise InputError(
+                f"{path.name} is a Level-1C product, which has neither surface reflectance nor a "
+                "scene classification. Download the Level-2A product of the scene."
+            )
+        self._metadata = found[0].string
+        coarsest_first = sorted(filter(None, map(IMAGE.search, members)), key=lambda x: -int(x[2]))
+        self._images = {match[1]: match.string for match in coarsest_first}
+        try:
+            root = ElementTree.fromstring(self._bytes(self._metadata))
+            self.uri = root.findtext(".//PRODUCT_URI") or path.name
+            self._scale = FULL_REFLECTANCE / float(root.findtext(".//BOA_QUANTIFICATION_VALUE", ""))
+            # Products before processing baseline 04.00 list no offsets, and have none.
+            self._offsets = {
+                BAND_IDS[int(x.attrib["band_id"])]: float(x.text or "")
+                for x in root.iter("BOA_ADD_OFFSET")
+            }
+        except (
+            ArithmeticError, ElementTree.ParseError, LookupError, ValueError, zipfile.BadZipFile,
+        ):  # fmt: skip
+            raise InputError(
+                f"{path.name}: MTD_MSIL2A.xml gives no valid BOA_QUANTIFICATION_VALUE or "
+                "BOA_ADD_OFFSET. Download the product again."
+            ) from None
+
+    def _bytes(self, member: str) -> bytes:
+        return ((self.path if self.path.is_dir() else zipfile.Path(self.path)) / member).read_bytes()
+
+    @property
+    def files(self) -> list[Path]:
+        members = self._metadata, *self._images.values()
+        return [self.path / x for x in members] if self.path.is_dir() else [self.path]
+
+    def open(self, band: str) -> rasterio.DatasetReader:
+        """A band, or the scene classification `SCL`, at its finest resolution."""
+        if not (member := self._images.get(band)):
+            raise InputError(f"{self.path.name} has no file of {band}. Download the whole product.")
+        folder = self.path.is_dir()
+        dataset = open_dataset(
+            str(self.path.absolute() / member) if folder else files.in_archive(self.path, member)
+        )
+        if not dataset.crs:
+            raise InputError(f"{self.path.name}: the file of {band} is not georeferenced")
+        return dataset
+
+    def reflectance(self, band: str, stored: Array) -> Array:
+        """Reflectance × 10,000, with NaN where nothing was measured."""
+        values = (stored.astype(np.float32) + self._offsets.get(band, 0)) * self._scale
+        return np.where((stored == NO_DATA) | (stored == SATURATED), np.nan, values)
+
+
+def products(path: Path) -> list[Product]:
+    """Those that a path matches. One that lies there both zipped and unpacked counts once."""
+    return list({x.uri: x for x in map(Product, reversed(files.matches(path)))}.values())[::-1]
+
+
+class Composite:
+    """Products as one raster of 10 m cells, in the CRS of the first, that covers them all.
+
+    A cell is the median of its clear dates. Snow counts only where no clear date is free of it.
+    """
+
+    count = max(NUMBERED)
+
+    def __init__(self, path: Path, opened: ExitStack) -> None:
+        self.name, self._products, self._opened = path.name, products(path), opened
+        scenes = [opened.enter_context(product.open("SCL")) for product in self._products]
+        self.crs = CRS(scenes[0].crs.to_wkt())
+        boxes = np.array([transform_bounds(x.crs, scenes[0].crs, *x.bounds) for x in scenes])
+        # In cells from the first product's corner, so that its cells stay as they are.
+        corner = np.array([scenes[0].bounds.left, scenes[0].bounds.top] * 2)
+        cells = ((boxes - corner) / CELL).round().astype(int)
+        left, top = cells[:, 0].min(), cells[:, 3].max()
+        self._places = [Window(top - n, w - left, n - s, e - w) for w, s, e, n in cells.tolist()]
+        self.extent = Window(0, 0, int(top - cells[:, 1].min()), int(cells[:, 2].max() - left))
+        west, north = corner[0] + CELL * left, corner[1] + CELL * top
+        self.transform = Affine(CELL, 0, west, 0, -CELL, north)
+        self.bounds = west, north - CELL * self.extent.height, west + CELL * self.extent.width, north
+        self._warped = cache(self._warp)
+        self._blocks = lru_cache(BLOCKS_KEPT)(self._block)
+
+    def grid(self, tile_size: int) -> Grid:
+        west, _, _, north = map(float, self.bounds)
+        _, _, height, width = self.extent
+        return Grid(self.crs.to_wkt(), west, north, CELL, CELL, width, height, tile_size)
+
+    def band(self, band: int | None, nodata: float | None = None) -> Raster:
+        if band not in NUMBERED:
+            raise InputError(
+                f"{self.name} is a Sentinel-2 product. Choose its bands by their numbers, as in "
+                "`bands: {blue: 2, green: 3, red: 4, nir: 8}`. There is no band 10, and 13 is B8A."
+            )
+        for product in self._products:
+            product.open(NUMBERED[band]).close()
+        return Raster(self.crs, self.transform, *self.extent[2:], partial(self._read, NUMBERED[band]))
+
+    def stored(self, band: int | None, value: float) -> float:
+        return value
+
+    def marks(self, band: int | None, nodata: float | None = None) -> list[float]:
+        return []
+
+    def covers(self, band: int | None, window: Window) -> Array:
+        """A cell without a clear date is unknown land, and never empty land."""
+        return ~np.isnan(self.band(band).read(window))
+
+    def sample(self, band: int | None, side: int) -> Array:
+        row, col, height, width = self._places[0]
+        middle = Window(row + height // 2, col + width // 2, 0, 0).grown(side // 2)
+        values = self.band(band).read(middle)
+        return values[~np.isnan(values)]
+
+    def _read(self, band: str, window: Window) -> Array:
+        values = np.full(window[2:], np.nan, np.float32)
+        rows, cols = (
+            range(x.start // BLOCK, math.ceil(x.stop / BLOCK)) for x in self.extent.overlap(window)
+        )
+        for row, col in itertools.product(rows, cols):
+            top, left = row * BLOCK, col * BLOCK
+            size = min(BLOCK, self.extent.height - top), min(BLOCK, self.extent.width - left)
+            block = Window(top, left, *size)
+            values[window.overlap(block)] = self._blocks(band, block)[block.overlap(window)]
+        return values
+
+    def _block(self, band: str, block: Window) -> Array:
+        place = rasterio.windows.Window(block.col, block.row, block.width, block.height)
+        dates, snowy = [np.full(block[2:], np.nan, np.float32)], [np.zeros(block[2:], bool)]
+        for product, covered in zip(self._products, self._places, strict=True):
+            if all(side.start < side.stop for side in block.overlap(covered)):
+                classes, stored = (
+                    self._warped(product, x).read(1, window=place) for x in ("SCL", band)
+                )
+                values = product.reflectance(band, stored)
+                dates.append(np.where(np.isin(classes, HIDDEN), np.nan, values))
+                snowy.append(classes == SNOW)
+        stack, snow = np.stack(dates), np.stack(snowy)
+        stack[snow & (~snow & ~np.isnan(stack)).any(axis=0)] = np.nan
+        return _median(stack)
+
+    def _warp(self, product: Product, band: str) -> WarpedVRT:
+        """A file on the composite's grid. Each cell takes the nearest value, so none is mixed."""
+        dataset = self._opened.enter_context(product.open(band))
+        _, _, height, width = self.extent
+        grid = {"crs": self.crs, "transform": self.transform, "height": height, "width": width}
+        return self._opened.enter_context(WarpedVRT(dataset, nodata=NO_DATA, **grid))
+
+
+def _median(stack: Array) -> Array:
+    """Along the first axis, without NaN. NumPy's `nanmedian` is far slower on so short an axis."""
+    known = (~np.isnan(stack)).sum(axis=0)
+    middles = np.stack([(known - 1) // 2, known // 2])
+    return np.take_along_axis(np.sort(stack, axis=0), middles, axis=0).mean(axis=0)
+
+
+@contextmanager
+def open_composite(path: Path) -> Iterator[Composite]:
+    try:
+        with rasterio.Env(GDAL_CACHEMAX=BLOCK_CACHE_BYTES), ExitStack() as opened:
+            yield Composite(path, opened)
+    except RasterioError as error:
+        raise InputError(
+            f"cannot read {path.name} as Sentinel-2 products: {error.__cause__ or error}"
+        ) from None
