@@ -25,7 +25,11 @@ from ecumene.workflows.imagery.steps.mapping import fraction_tiles
 
 SIDE = 1536
 BANDS = {"blue": 1, "green": 2, "red": 3, "nir": 4}
-COLUMNS = {"map": "text", **dict.fromkeys(["year", "tile_x", "tile_y"], "integer"), "rast": "raster"}
+COLUMNS = {
+    "map": "text",
+    **dict.fromkeys(["year", "tile_x", "tile_y"], "integer"),
+    "rast": "raster",
+}
 
 
 def measure(bench: Bench) -> None:

@@ -167,7 +167,10 @@ def test_scores_agree_with_numpy(town):
     common[RIVAL_GAP] = False
     assert (scores.cells == common.sum()).all()
     wanted, whole = town.built[common], common.reshape(16, 10, 20, 10).all((1, 3))
-    for model, cells in ("mean", town.map("built_fraction")), ("half", floored(town.built / 2, FLOOR)):
+    for model, cells in (
+        ("mean", town.map("built_fraction")),
+        ("half", floored(town.built / 2, FLOOR)),
+    ):
         coarse = (x.reshape(16, 10, 20, 10).mean((1, 3))[whole] for x in (town.built, cells))
         assert scores.r2_100m[model] == pytest.approx(r2_score(*coarse), abs=1e-4)
         assert scores.cells_100m[model] == whole.sum()
@@ -215,7 +218,9 @@ def test_neither_test_cells_nor_an_interruption_change_the_models(town, new_proj
     built, image = town.built.copy(), town.image.copy()
     built[TESTED], image[:, *TESTED] = 1 - built[TESTED], 9000
     other = write_town(new_project("imagery_other"), built, image).run()
-    fits = "select model, epochs, trials, md5(payload) from int_imagery_fits where recipe is not null"
+    fits = (
+        "select model, epochs, trials, md5(payload) from int_imagery_fits where recipe is not null"
+    )
     assert other.rows(fits) == town.rows(fits)
     for baseline in "imagery.forest", "imagery.boosted":
         inputs = "select fingerprint from fits where step = %s"

@@ -48,7 +48,6 @@ def restless(network, depth=1):
     return Ensemble([model])
 
 
-
 @pytest.mark.parametrize("depth", [1, 2, 3])
 @pytest.mark.parametrize("network", NETWORKS)
 def test_windows_give_what_the_whole_image_gives(landscape, network, depth):

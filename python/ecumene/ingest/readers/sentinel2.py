@@ -94,7 +94,9 @@ class Product:
             ) from None
 
     def _bytes(self, member: str) -> bytes:
-        return ((self.path if self.path.is_dir() else zipfile.Path(self.path)) / member).read_bytes()
+        return (
+            (self.path if self.path.is_dir() else zipfile.Path(self.path)) / member
+        ).read_bytes()
 
     @property
     def files(self) -> list[Path]:
@@ -145,7 +147,12 @@ class Composite:
         self.extent = Window(0, 0, int(top - cells[:, 1].min()), int(cells[:, 2].max() - left))
         west, north = corner[0] + CELL * left, corner[1] + CELL * top
         self.transform = Affine(CELL, 0, west, 0, -CELL, north)
-        self.bounds = west, north - CELL * self.extent.height, west + CELL * self.extent.width, north
+        self.bounds = (
+            west,
+            north - CELL * self.extent.height,
+            west + CELL * self.extent.width,
+            north,
+        )
         self._warped = cache(self._warp)
         self._blocks = lru_cache(BLOCKS_KEPT)(self._block)
 
@@ -162,7 +169,9 @@ class Composite:
             )
         for product in self._products:
             product.open(NUMBERED[band]).close()
-        return Raster(self.crs, self.transform, *self.extent[2:], partial(self._read, NUMBERED[band]))
+        return Raster(
+            self.crs, self.transform, *self.extent[2:], partial(self._read, NUMBERED[band])
+        )
 
     def stored(self, band: int | None, value: float) -> float:
         return value
