@@ -218,9 +218,7 @@ def test_neither_test_cells_nor_an_interruption_change_the_models(town, new_proj
     built, image = town.built.copy(), town.image.copy()
     built[TESTED], image[:, *TESTED] = 1 - built[TESTED], 9000
     other = write_town(new_project("imagery_other"), built, image).run()
-    fits = (
-        "select model, epochs, trials, md5(payload) from int_imagery_fits where recipe is not null"
-    )
+    fits = "select model, epochs, trials, md5(payload) from int_imagery_fits where recipe notnull"
     assert other.rows(fits) == town.rows(fits)
     for baseline in "imagery.forest", "imagery.boosted":
         inputs = "select fingerprint from fits where step = %s"

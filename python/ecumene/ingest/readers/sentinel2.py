@@ -27,7 +27,7 @@ from ecumene.geo.grid import Array, Grid, Window
 from ecumene.geo.regrid import Raster
 from ecumene.ingest.readers import files
 from ecumene.ingest.readers.gdal import open_dataset
-from ecumene.ingest.readers.rasters import BLOCK_CACHE_BYTES
+from ecumene.ingest.readers.rasters import BLOCK_CACHE_BYTES, RasterFile
 
 # In the order of the metadata's `band_id`. Level-2A lacks B10.
 BAND_IDS = [*(f"B{x:02}" for x in range(1, 9)), "B8A", *(f"B{x:02}" for x in range(9, 13))]
@@ -126,13 +126,11 @@ def products(path: Path) -> list[Product]:
     return list({x.uri: x for x in map(Product, reversed(files.matches(path)))}.values())[::-1]
 
 
-class Composite:
+class Composite(RasterFile):
     """Products as one raster of 10 m cells, in the CRS of the first, that covers them all.
 
     A cell is the median of its clear dates. Snow counts only where no clear date is free of it.
     """
-
-    count = max(NUMBERED)
 
     def __init__(self, path: Path, opened: ExitStack) -> None:
         self.name, self._products, self._opened = path.name, products(path), opened

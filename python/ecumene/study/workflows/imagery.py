@@ -54,7 +54,7 @@ class Label(SpatialInput):
     @property
     def part(self) -> str:
         """The name of its own output. Files of one name share an output."""
-        stem = PurePath(self.file or "").name.split(".")[0]
+        stem = PurePath(self.file or "").name.split(".")[0] or (self.table or "").split(".")[-1]
         name = self.name or re.sub(r"\W+", "_", self.layer or stem).strip("_")[:40] or "other"
         return "labelled" if name == "labels" else name  # built_fraction_labels is taken
 

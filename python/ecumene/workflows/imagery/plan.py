@@ -11,6 +11,7 @@ from ecumene.geo.grid import STUDY_GRID, Grid
 from ecumene.geo.kinds import COVER
 from ecumene.ingest.layers import load_layer
 from ecumene.ingest.loader import Loader
+from ecumene.ingest.products import ProductSource
 from ecumene.study.catalogue import Layer, latest
 from ecumene.study.layers import FileLayer
 from ecumene.study.references import layer_uses
@@ -47,6 +48,8 @@ def plan(imagery: Imagery, loader: Loader) -> None:
         raise InputError(f"`year`: `{imagery.image}` has no file for {year}")
     if not paths[year].is_raster:
         raise InputError(f"`image`: {paths[year].name} is not a raster")
+    if imagery.offset and any(isinstance(source, ProductSource) for source in paths.values()):
+        raise InputError("`offset`: a Sentinel-2 product's own offset is applied. Remove the key.")
     with paths[year].raster(image) as raster:
         grid = raster.grid(loader.grid.tile_size)
     grid_id = STUDY_GRID if grid == replace(loader.grid, srid=0) else OWN_GRID

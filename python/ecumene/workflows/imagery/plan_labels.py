@@ -49,7 +49,9 @@ def add_labels(imagery: Imagery, loader: Loader, grid_id: str) -> tuple[int, dic
             _add_raster(loader, name := f"imagery.rasters.{at}", label, grid_id)
             rasters[name] = label.part
         elif unfit := [key for key in RASTER_KEYS if getattr(label, key) is not None]:
-            raise InputError(f"`labels`: {label.file} is no raster, so `{unfit[0]}` does not apply")
+            raise InputError(
+                f"`labels`: {label.origin} is no raster, so `{unfit[0]}` does not apply"
+            )
         else:
             vectors.append(label)
 
@@ -59,7 +61,7 @@ def add_labels(imagery: Imagery, loader: Loader, grid_id: str) -> tuple[int, dic
         shapes = _polygons(loader, label, grid, label.buffer, "; give it a `buffer`")
         if not shapely.intersects(area, shapes).any():
             raise InputError(
-                f"`labels`: nothing in {label.file} lies on the labelled part of the image. "
+                f"`labels`: nothing in {label.origin} lies on the labelled part of the image. "
                 "Check the file's CRS and extent."
             )
         return shapes
@@ -101,7 +103,7 @@ def _area(
     area = shapely.multipolygons(parts[shapely.area(parts) > 0])
     if area is None or area.area < 1:
         raise InputError(
-            f"`{key}`: {source.file} covers none of the "
+            f"`{key}`: {source.origin} covers none of the "
             f"{'labelled area' if key == 'test_area' else 'image'}. Check its CRS and extent."
         )
     return area

@@ -50,7 +50,11 @@ def estimates(session: Session, tiles: str, fits: str, patches: str) -> Rows:
             for patch, place, cells in patches_in(window, side, known, in_test_area):
                 if patch in tested:
                     scored_any = True
-                    yield model, *patch, *(x[place][cells] for x in (labels, values, coarse))
+                    yield (
+                        model,
+                        *patch,
+                        *(x[place][cells].tolist() for x in (labels, values, coarse)),
+                    )
     if not scored_any:
         raise InputError(
             "imagery.rivals: there is no test cell where all of them have data. Check their "
