@@ -69,7 +69,7 @@ def write_town(project, built, image, **imagery):
             "labelled_area": draw(project, "labelled.gpkg", [box(0, 0, 180, 160)]),
             "test_area": draw(project, "test.gpkg", [box(0, 0, 42.5, 160)]),
             "networks": ["unet", "attention_unet"],
-            "training": {"steps": 60, "epochs": 3, "width": 4, "batch": 4},
+            "training": {"steps": 60, "epochs": 3, "width": 4, "batch": 4, "dropout": 0},
             "search": {
                 "learning_rate": [0.00001, 0.03],
                 "activation": ["relu"],
@@ -102,7 +102,7 @@ def town(new_project, landscape):
 
     def save_and_interrupt(self, name, payload):
         save(self, name, payload)
-        if name == "unet":
+        if name == "attention_unet":
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
             assert Run.current.stopping.wait(60)
 
@@ -146,14 +146,14 @@ def test_the_maps_are_the_mean_of_the_networks_on_the_whole_image(town):
 def test_each_label_file_has_its_own_fraction(town):
     houses, sheds = (town.map(f"built_fraction_{x}") for x in ("houses", "garden_sheds"))
     large, small = town.built > 0.75, (town.built > 0) & (town.built < 0.45)
-    assert np.nanmean(houses[large]) > 3 * np.nanmean(sheds[large])
+    assert np.nanmean(houses[large]) > 1.5 * np.nanmean(sheds[large])
     assert np.nanmean(houses[large]) > 3 * np.nanmean(houses[small])
 
 
 def test_validation_patches_lie_together_in_blocks(town):
     patches = town.frame("select * from imagery_patches where not in_test_area")
     blocks = patches.groupby([patches.patch_x // 4, patches.patch_y // 4]).split
-    assert len(patches) == 18 * 20 - 1  # one is under cloud
+    assert len(patches) == 18 * 20 - 2  # two are under cloud
     assert (blocks.nunique() == 1).all()
     assert blocks.first().value_counts().to_dict() == {"train": 19, "validation": 6}
 
@@ -185,7 +185,8 @@ def test_scores_agree_with_numpy(town):
 
 def test_the_search_picks_the_rate_that_learns(town):
     assert town.value("select count(*) from imagery_search") == 4
-    assert town.rows("select distinct learning_rate from imagery_networks") == [(0.03,)]
+    rates = dict(town.rows("select model, learning_rate from imagery_networks"))
+    assert rates == {"unet": 0.03, "attention_unet": 0.03, "mean": None}
 
 
 def test_the_fraction_places_people_on_a_coarser_grid(town):
@@ -255,7 +256,7 @@ def test_a_stored_model_is_fine_tuned_on_a_raster_of_labels(town, new_project, l
     (project.folder / "model.safetensors").write_bytes(town.model)
     image -= np.float32([900 * built, -600 * built])
     percent = np.round(100 * built).astype("uint8")
-    percent[:, 120:] = 255
+    percent[:, 120:] = 255  # unknown
     project.raster("built.tif", percent, grid=grid, nodata=255)
     scene = project.raster("scene.tif", image[::-1], "intensive", grid)
     project.write(

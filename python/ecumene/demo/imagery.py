@@ -51,7 +51,13 @@ def write(country: Country, folder: Path) -> dict[str, Any]:
             "labelled_area": "surveyed_area.gpkg",
             "floor": 0.05,
             # Far less than the defaults, which a real image needs.
-            "training": {"steps": 200, "epochs": 8, "width": 8},
+            "training": {
+                "steps": 100,
+                "epochs": 5,
+                "width": 8,
+                "learning_rate": 0.02,
+                "dropout": 0,
+            },
         },
         "population": {"methods": {"from_image": {"weight": "built_fraction"}}},
     }

@@ -49,9 +49,7 @@ def add_labels(imagery: Imagery, loader: Loader, grid_id: str) -> tuple[int, dic
             _add_raster(loader, name := f"imagery.rasters.{at}", label, grid_id)
             rasters[name] = label.part
         elif unfit := [key for key in RASTER_KEYS if getattr(label, key) is not None]:
-            raise InputError(
-                f"`labels`: {label.origin} is no raster, so `{unfit[0]}` does not apply"
-            )
+            raise InputError(f"{label.origin} is not a raster, so `{unfit[0]}` does not apply")
         else:
             vectors.append(label)
 

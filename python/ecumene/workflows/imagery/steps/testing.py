@@ -46,14 +46,14 @@ def estimates(session: Session, tiles: str, fits: str, patches: str) -> Rows:
         for window, values in tracked(found, f"Windows tested with {model}", len(windows)):
             _, (labels, *_), in_test_area = scene.labelled(window)
             known = ~np.isnan(sum((rival.read(window) for rival in scene.rivals), labels))
-            coarse = _coarse_cells(scene, window)
+            arrays = labels, values, _coarse_cells(scene, window)
             for patch, place, cells in patches_in(window, side, known, in_test_area):
                 if patch in tested:
                     scored_any = True
                     yield (
                         model,
                         *patch,
-                        *(x[place][cells].tolist() for x in (labels, values, coarse)),
+                        *(x[place][cells].tolist() for x in arrays),
                     )
     if not scored_any:
         raise InputError(
