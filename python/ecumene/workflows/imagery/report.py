@@ -40,7 +40,7 @@ def write(results: Results, section: Section) -> None:
         _patches(results, section)
         _examples(results, section, list(scores.model[_is_pictured(scores, networks)]))
     if chosen.steps:
-        _training(results, section, networks)
+        _training(results, section.appendix, networks)
     section.limit(
         "The built-up fraction is only as good as its labels, and is less sure on land, or in "
         "seasons, unlike theirs. Sand and bare rock can pass for roofs."
@@ -144,7 +144,7 @@ def _square(values: list[float]) -> Array:
 
 
 def _training(results: Results, section: Section, networks: pd.DataFrame) -> None:
-    section.heading("Training")
+    section.heading("Training the networks")
     losses = results.query("select * from imagery_losses order by step")
     members = networks[networks.model != MEAN]
     figure, axes = panels(len(members))

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import ndimage
 from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
+from threadpoolctl import threadpool_limits
 
 from ecumene.common.executor import cores
 from ecumene.geo.grid import Array
@@ -79,9 +80,15 @@ def random_forest(rows: Array, labels: Array, seed: int) -> Forest:
 
 def boosted_trees(rows: Array, labels: Array, seed: int) -> Forest:
     model = HistGradientBoostingRegressor(
-        max_iter=300, learning_rate=0.05, max_leaf_nodes=63, max_features=0.3, random_state=seed
+        max_iter=300,
+        max_leaf_nodes=63,
+        max_features=0.3,
+        early_stopping=len(labels) >= 100,
+        tol=5e-4 * float(labels.var()),  # stop once ten trees add under 0.001 to the R²
+        random_state=seed,
     )
-    return as_forest(model.fit(rows, labels))
+    with threadpool_limits(1, "openmp"):  # its threads stall badly if any must wait for a core
+        return as_forest(model.fit(rows, labels))
 
 
 def as_forest(model: HistGradientBoostingRegressor) -> Forest:

@@ -28,9 +28,9 @@ OPTIMIZERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
 }
 
 WARM_UP = 0.05  # the share of steps in which the learning rate rises; it then falls to 0
-# Turning a crop blurs it, so only this first share of the steps does so. The rest see the image
-# as sharp and upright as it is when it is mapped.
-TURNED = 0.8
+# Turning a crop blurs it, so the last steps see the image as sharp and upright as it is when it is
+# mapped: this share of them, and enough for batch normalisation to forget the blur.
+UPRIGHT, FEWEST_UPRIGHT = 0.2, 100
 WEIGHT_DECAY = 0.2
 
 
@@ -138,10 +138,9 @@ class Trainer:
             raise InterruptedError("training was stopped, and will go on from its last epoch")
         done = (step + 0.5) / self.recipe.steps
         rate = self.recipe.learning_rate * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
-        augment = self.recipe.augment
-        images, labels, turns = self._crops.draw(
-            self.recipe.batch, random, tinted=augment, turned=augment and done < TURNED
-        )
+        augment, steps = self.recipe.augment, self.recipe.steps
+        turned = augment and steps - step > max(UPRIGHT * steps, FEWEST_UPRIGHT)
+        images, labels, turns = self._crops.draw(self.recipe.batch, random, augment, turned)
         losses = mean_losses(self.recipe.loss, self.model.logits(images, turns, random), labels)
         self.optimizer.param_groups[0]["lr"] = rate
         self.optimizer.zero_grad()
