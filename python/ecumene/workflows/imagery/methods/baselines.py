@@ -81,10 +81,11 @@ def random_forest(rows: Array, labels: Array, seed: int) -> Forest:
 def boosted_trees(rows: Array, labels: Array, seed: int) -> Forest:
     model = HistGradientBoostingRegressor(
         max_iter=300,
+        learning_rate=0.05,
         max_leaf_nodes=63,
         max_features=0.3,
         early_stopping=len(labels) >= 100,
-        tol=5e-4 * float(labels.var()),  # stop once ten trees add under 0.001 to the R²
+        tol=2.5e-4 * float(labels.var()),  # stop once ten trees add under 0.0005 to the R²
         random_state=seed,
     )
     with threadpool_limits(1, "openmp"):  # its threads stall badly if any must wait for a core
