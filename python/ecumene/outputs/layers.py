@@ -50,7 +50,7 @@ def layer_reader(
     layer_id, origin, fill, *grid = by_year[year] if year else list(by_year.values())[-1]
     if origin != "file":
         built = sql.SQL("select true from {} where model = %s").format(builds)
-        if not scalar(connection, built, f"model.ecumene.{ALL_TILES}"):
+        if not scalar(connection, built, ALL_TILES):
             raise InputError(f"`{name}` has not been computed since the last load. Run the study.")
         tiles = sql.Identifier(schemas.work, ALL_TILES)
     return TileReader(connection, tiles.as_string(), Grid(*grid), fill, layer_id=layer_id)

@@ -10,15 +10,16 @@ from ecumene.db.connect import configure, connect, database_url
 from ecumene.db.ownership import require_own
 from ecumene.db.schemas import Schemas, require_results
 from ecumene.outputs.export.text import write_csv
-from ecumene.study.read import read_study
+from ecumene.outputs.naming import name_and_file
 
 
-def run_query(path: Path, query: str) -> None:
-    study = read_study(path).name
+def run_query(file_or_name: Path, query: str) -> None:
+    study, path = name_and_file(file_or_name)
     with connect(database_url()) as connection:
         require_results(connection, Schemas.of(study))
         configure(connection, [study, "public"])
-        require_own(connection, study, path, published=True)
+        if path:
+            require_own(connection, study, path, published=True)
         try:
             cursor = connection.execute(query.encode())
         except psycopg.Error as error:

@@ -18,7 +18,7 @@ from ecumene.db.schemas import Schemas, require_raw, require_results
 from ecumene.db.session import TileReader, read_frame, read_grids
 from ecumene.geo.grid import STUDY_GRID, Array, Grid
 from ecumene.outputs.layers import layer_names, layer_reader
-from ecumene.study.read import read_study
+from ecumene.outputs.naming import name_and_file
 from ecumene.study.schema import Study
 
 LAYER = "layer:"  # before a name, asks for the layer even if a map has that name too
@@ -33,9 +33,7 @@ class Results:
     """Open with a study's file or name, and close after use or use in a `with` block."""
 
     def __init__(self, study: str | Path) -> None:
-        is_name = str(study).isidentifier() and not Path(study).is_file()
-        self.path = None if is_name else Path(study).absolute()
-        self.name = str(study) if is_name else read_study(Path(study)).name
+        self.name, self.path = name_and_file(study)
         self.url = database_url()
         self.connection = connect(self.url, self.name)
         try:

@@ -13,7 +13,7 @@ from ecumene.outputs.report.figures import COLOURS, GREY, log_scale, panels
 from ecumene.outputs.report.section import Section
 from ecumene.outputs.results import Results
 from ecumene.study.workflows.population import Population
-from ecumene.workflows.population import report_groups, report_learned, report_zones
+from ecumene.workflows.population import ranking, report_groups, report_learned, report_zones
 from ecumene.workflows.population.answers import unscored, zone_count
 
 MOST_PANELS = 6
@@ -68,13 +68,13 @@ def _methods_section(
     best, year = methods.method[0], int(methods.latest_year[0])
     scores = results.query("select * from population_accuracy order by year desc, rank, method")
     levels = [level for level in settings.validate_on if level in set(scores.level)]
+    section.answer(ranking.verdict(results))
     if levels:
         scores_by_level = [_latest(scores[scores.level == level]) for level in levels]
         ranked = list(dict.fromkeys([best, *scores_by_level[0].method]))
         _answer(section, scores_by_level[0], best, settings)
     else:
         scores_by_level, ranked = [], list(methods.method)
-        section.answer(f"No finer zones test the maps. The default is the last listed: “{best}”.")
         section.limit("The methods were not validated. Add finer census zones as `validate_on`.")
 
     ledger = results.query(LEDGER, year)
@@ -96,6 +96,9 @@ def _methods_section(
         f"The ledger for {year}, with any zones that had no weight and fell back",
         {"Counted": 0, "Placed": 0},
     )
+    rehearsal = ranking.rehearsal_table(results).replace("", None)
+    titles = {"rank": "Rank", "method": "Method", "%MAE": "MAE, %", "note": "Note"}
+    section.table(rehearsal, ranking.REHEARSAL_TITLE, titles=titles)
     for level_scores in scores_by_level:
         _validation(results, section, level_scores, ranked[:MOST_PANELS], frame)
     report_learned.write(results, section, ranked, year)
@@ -134,12 +137,13 @@ def _answer(section: Section, scores: pd.DataFrame, best: str, settings: Populat
         else ""
     )
     section.answer(
-        f"The best method is “{best}”. On {first.zones:,} finer zones ({first.level}, {first.year})"
-        f" its mean absolute error is {errors[best]:.1f}% of the mean count{against}."
+        f"On {first.zones:,} finer zones ({first.level}, {first.year}), the mean absolute error of "
+        f"“{best}” is {errors[best]:.1f}% of the mean count{against}."
     )
-    section.limit(
-        "The best method is chosen on the zones that score it, which flatters it a little."
-    )
+    if not settings.default and len(errors) > 1:
+        section.limit(
+            "The default method is chosen on the zones that score it, which flatters it a little."
+        )
 
 
 def _densities(

@@ -6,7 +6,7 @@ from rich.console import RenderableType
 
 from ecumene.outputs.results import Results
 from ecumene.outputs.terminal import tables
-from ecumene.workflows.population import answers
+from ecumene.workflows.population import answers, ranking
 
 LEDGER = """
 select
@@ -36,7 +36,8 @@ where (level, year) = (%s, %s)
 order by rank, method
 """
 COVERAGE = """
-select method, level, year::text, coverage_pct as "zones within, %", width_pct as "width, %"
+select method, level, year::text, coverage_pct as "zones within, %", width_pct as "width, %",
+    interval_score_pct as "interval score, %"
 from population_interval_coverage as tested
 where year = (select max(year) from population_interval_coverage where level = tested.level)
 order by level, method
@@ -54,9 +55,8 @@ def summary(results: Results) -> Iterator[RenderableType]:
     yield from answers.unscored(results)
     scored = results.query("select level, max(year) from population_accuracy group by 1 order by 1")
     for level, year in scored.itertuples(index=False):
-        ranking = results.query(RANKING, level, year)
-        yield from tables(f"Ranking on {level}, {year}", ranking, {"R²": 3})
+        ranked = results.query(RANKING, level, year)
+        yield from tables(f"Ranking on {level}, {year}", ranked, {"R²": 3})
+    yield from tables(ranking.REHEARSAL_TITLE, ranking.rehearsal_table(results).replace("", None))
     yield from tables("Nominal 90% intervals, as tested", results.query(COVERAGE))
-    best = results.query("select method from population_methods where is_default").method[0]
-    why = "" if len(scored) else " (the last listed, as no zone validates the maps)"
-    yield f"Default method: {best}{why}"
+    yield ranking.verdict(results)
