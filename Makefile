@@ -3,8 +3,9 @@ SUPPORTED := import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))
 PYTHON ?= $(shell for x in python3 python3.13 python3.12 python3.11; do \
 	$$x -c '$(SUPPORTED)' 2> /dev/null && echo $$x && break; done)
 BIN := .venv/bin
+NEWEST_TESTS := tests/inputs/test_census_tables.py tests/inputs/test_layer_files.py tests/core/test_tutorial.py
 
-.PHONY: install demo test quick lint accuracy bench
+.PHONY: install demo test quick lint newest accuracy bench
 
 install: .venv/installed
 
@@ -22,6 +23,12 @@ test: install
 
 quick: install
 	$(BIN)/pytest --numprocesses 2 -m "not database and not real_data and not slow"
+
+# As plain pip installs it today, without the constraints: the readers, and one study from files to report.
+newest:
+	$(PYTHON) -m venv .venv/newest
+	.venv/newest/bin/python -m pip install --quiet --upgrade --upgrade-strategy eager --editable . pytest pytest-xdist hypothesis
+	.venv/newest/bin/pytest --numprocesses 2 --dist loadgroup -m "not slow and not real_data" $(NEWEST_TESTS)
 
 lint: install
 	$(BIN)/ruff check .

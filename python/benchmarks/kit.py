@@ -4,16 +4,19 @@ import platform
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from ecumene.common.environment import variables_set
 from ecumene.common.executor import cores
 from ecumene.db.connect import Connection, connect, database_url
 from ecumene.db.schemas import Schemas, drop_schemas
 from ecumene.study.read import read_study
 
 STUDIES = Path(__file__).parents[3] / "shared" / "studies"
+RELEASED = "c05b54c"
 
 # A child starts with the peak memory of its parent, so a small go-between starts and measures it.
 MEASURER = """
@@ -93,3 +96,14 @@ def show(
     if at_most is not None:
         verdict = f"target ≤ {at_most:g}: {'met' if value <= at_most else 'MISSED'}"
     print(f"  {what:<66}{value:>9.3g} {unit:<4}{verdict}".rstrip(), flush=True)
+
+
+@contextmanager
+def released(folder: Path) -> Iterator[None]:
+    """Within this block, new Python processes import the Ecumene of the released commit."""
+    if not (code := folder / RELEASED).exists():
+        code.mkdir()
+        git = ["git", "-C", str(Path(__file__).parents[2]), "archive", RELEASED]
+        subprocess.run(["tar", "-x", "-C", code], input=subprocess.check_output(git), check=True)
+    with variables_set({"PYTHONPATH": str(code / "python")}):
+        yield

@@ -1,33 +1,38 @@
 """A study from its file to its report. This is the only code that walks the workflows.
 
-A workflow's modules are imported when they are needed, so that a study pays only for its own.
+A workflow's modules are imported when they are needed, so that a study pays only for its own. So
+is `ingest`, which an unchanged study does without.
 """
 
+from __future__ import annotations
+
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 from rich.console import RenderableType
 
 from ecumene.common.problems import InputError, Problems
 from ecumene.common.progress import say
 from ecumene.db.connect import database_url
-from ecumene.db.dbt import build
+from ecumene.db.dbt import build, import_ahead
 from ecumene.db.plan_tables import plan_tables_in
 from ecumene.db.publish import is_published, renew
 from ecumene.db.runs import Run
 from ecumene.db.store import DatabaseStore, Store
-from ecumene.ingest.indexing import index_levels
-from ecumene.ingest.load import declare_derived, load_inputs
-from ecumene.ingest.loader import Loader
-from ecumene.ingest.readers.gdal import offline
+from ecumene.db.unchanged import is_unchanged, remember
 from ecumene.outputs.results import Results
 from ecumene.study.partial_validation import valid_parts
 from ecumene.study.read import read_study
 from ecumene.study.registry import STAGES, WORKFLOWS
 from ecumene.study.schema import Study
+
+if TYPE_CHECKING:
+    from ecumene.ingest.loader import Loader
 
 
 def check(path: Path) -> Loader:
@@ -35,6 +40,8 @@ def check(path: Path) -> Loader:
 
     Faults in the study file do not hide those in the files of its sound parts.
     """
+    from ecumene.ingest.loader import Loader
+
     problems = Problems()
     try:
         study: Study | None = read_study(path)
@@ -44,7 +51,7 @@ def check(path: Path) -> Loader:
     if study is None:
         raise InputError(*problems.found)
     loader = Loader(study, path.parent, Store())
-    loader.problems = problems
+    loader.problems, loader.plan_ahead = problems, _plan_workflows
     _plan(loader)
     return loader
 
@@ -73,14 +80,20 @@ def run_study(
     """The same for settings that may have no file. Their relative paths start at `folder`."""
     owner = None if replace else path or folder
     with Run.start(database_url(), study.name, "ecumene run", owner) as current:
-        say(f"Loading {study.name}")
-        _load(study, folder, path, current, full_refresh)
-        if is_published(current.connection, current.schemas):
+        connection, started = current.connection, time.time()
+        if not full_refresh and is_unchanged(connection, study, folder):
+            current.note_inputs(path)
+        else:
+            say(f"Loading {study.name}")
+            with import_ahead():
+                _load(study, folder, path, current, full_refresh)
+        if is_published(connection, current.schemas):
             say("Nothing has changed")
-            renew(current.connection, current.schemas, current.id)
+            renew(connection, current.schemas, current.id)
         else:
             say("Building")
             build(current, full_refresh)
+        remember(connection, study, folder, started)
     return study
 
 
@@ -89,7 +102,10 @@ def start_loaded(path: Path, command: str, everything: bool) -> Run:
     study = read_study(path)
     with ExitStack() as on_failure:
         current = on_failure.enter_context(Run.start(database_url(), study.name, command, path))
-        _load(study, path.parent, path, current, everything)
+        if not everything and is_unchanged(current.connection, study, path.parent):
+            current.note_inputs(path)
+        else:
+            _load(study, path.parent, path, current, everything)
         on_failure.pop_all()
     return current
 
@@ -114,26 +130,38 @@ def _load(
     study: Study, folder: Path, path: Path | None, current: Run, everything: bool = False
 ) -> None:
     """Load in one transaction: if anything is wrong, the last load stays whole."""
+    from ecumene.ingest.loader import Loader
+
     with current.connection.transaction():
         _plan(Loader(study, folder, DatabaseStore(current.connection, everything)))
         current.note_inputs(path)
 
 
 def _plan(loader: Loader) -> None:
+    from ecumene.ingest.indexing import index_levels
+    from ecumene.ingest.load import load_inputs
+    from ecumene.ingest.readers.gdal import offline
+
     for key in WORKFLOWS:
         loader.store.create_plan_tables(plan_tables_in(import_module(f"ecumene.workflows.{key}")))
     with offline():
         load_inputs(loader)
-        for stage in STAGES:
-            settings = loader.study.workflows.get(stage)
-            levels = [x.name for x in settings.references() if x.to == "level"] if settings else []
-            if settings and all(level in loader.zones for level in levels):
-                with loader.problems.at(stage):
-                    _module(stage, "plan").plan(settings, loader)
-            declare_derived(loader, stage)
+        _plan_workflows(loader)
         for grid_id in loader.grids:
             index_levels(loader, grid_id)
     loader.finish()
+
+
+def _plan_workflows(loader: Loader) -> None:
+    from ecumene.ingest.load import declare_derived
+
+    for stage in STAGES:
+        settings = loader.study.workflows.get(stage)
+        levels = [x.name for x in settings.references() if x.to == "level"] if settings else []
+        if settings and all(level in loader.zones for level in levels):
+            with loader.problems.at(stage):
+                _module(stage, "plan").plan(settings, loader)
+        declare_derived(loader, stage)
 
 
 def _module(workflow: str, part: str) -> ModuleType:

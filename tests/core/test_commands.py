@@ -3,11 +3,13 @@
 import json
 import stat
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import psycopg
 import pytest
 import shapely
 
+from ecumene.db.embedded import Embedded
 from ecumene.outputs.results import Results
 from ecumene.pipeline import report
 
@@ -122,3 +124,13 @@ def test_a_malformed_url_is_not_repeated(towns, monkeypatch):
     errors = towns.command("run", towns.path, code=2).stderr
     assert "malformed" in errors
     assert "s3cr" not in errors
+
+
+def test_the_cookbooks_way_of_loading_a_table_works(towns):
+    cookbook = (Path(__file__).parents[2] / "docs/cookbook.md").read_text()
+    [command] = [line for line in cookbook.splitlines() if line.startswith("ogr2ogr")]
+    programs = f"PATH={Embedded().programs}/bin:$PATH"
+    towns.shell(f"{programs}; cd {towns.folder}; {command.replace('clinics', 'wards')}")
+    people = towns.rows("select population_within(geom) from public.wards order by id")
+    towns.rows("drop table public.wards")
+    assert [x for (x,) in people] == pytest.approx([25, 75, 75, 225])

@@ -38,6 +38,11 @@ def test_a_study_runs_twice_and_is_read(managed, two_towns, monkeypatch):
         two_towns(managed).run()
     two_towns(managed, (5, 6))
     everyone = "select round(population_within(st_union(geom))) from zones"
-    assert managed.shell(f"dbt run; psql -Atc '{everyone}'").stdout.split()[-1] == "11"
+    assert (
+        managed.shell(f"dbt run; psql -Atc 'set statement_timeout = 0; {everyone}'").stdout.split()[
+            -1
+        ]
+        == "11"
+    )
     slow = managed.command("sql", managed.path, f"select pg_sleep(0.3), ({everyone})")
     assert slow.stdout.split()[-1] == ",11"

@@ -1,6 +1,7 @@
 """Where Ecumene keeps its own files: its dbt project, the embedded database and dbt's artefacts."""
 
 import os
+from functools import cache
 from pathlib import Path
 
 
@@ -16,6 +17,7 @@ def project_folder() -> Path:
     return checkout if is_checkout else package / "_project"
 
 
+@cache
 def project_files(pattern: str) -> list[str]:
     """The paths within the dbt project that match a pattern, in order."""
     folder = project_folder()

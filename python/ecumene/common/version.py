@@ -13,11 +13,8 @@ __version__ = "0.2.0"
 def code_version() -> str:
     """A digest of Ecumene's source. Whatever an earlier one stored is loaded and fitted again."""
     digest = hashlib.sha256(__version__.encode())
-    for folder in (
-        Path(__file__).parents[1],
-        project_folder() / "models",
-        project_folder() / "macros",
-    ):
+    project = [project_folder() / x for x in ("models", "macros", "tests/dbt")]
+    for folder in Path(__file__).parents[1], *project:
         for path in sorted(x for x in folder.rglob("*") if x.suffix in (".py", ".sql", ".yml")):
             digest.update(path.name.encode() + path.read_bytes())
     return digest.hexdigest()[:16]

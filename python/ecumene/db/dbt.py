@@ -6,7 +6,10 @@ import json
 import os
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from importlib import import_module
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +19,7 @@ from ecumene.common.environment import variables_set
 from ecumene.common.home import home, project_folder
 from ecumene.common.problems import EcumeneError
 from ecumene.common.progress import Step
+from ecumene.common.version import code_version
 from ecumene.db.connect import connect, scalar
 from ecumene.db.embedded import Embedded
 from ecumene.db.ownership import require_own
@@ -92,6 +96,14 @@ def build(run: Run, full_refresh: bool = False) -> None:
         raise EcumeneError("\n".join(["the build failed, and the last results stand.", *failures]))
 
 
+@contextmanager
+def import_ahead() -> Iterator[None]:
+    """Import dbt while a load waits for files and for the server."""
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(import_module, "dbt.cli.main")
+        yield
+
+
 def _shared_target() -> Path:
     """The folder for what this installation learns about its project, whatever the study."""
     target = home() / "dbt" / f"_{hashlib.sha256(bytes(project_folder())).hexdigest()[:12]}"
@@ -100,13 +112,23 @@ def _shared_target() -> Path:
 
 
 def _manifest() -> Any:
-    """The parsed project. Each login would have dbt parse anew, so all share a parse for none."""
+    """The parsed project, which is the same for every study, and is kept until the code changes."""
+    from dbt.contracts.graph.manifest import Manifest
+    from dbt.parser.manifest import extended_mashumuro_decoder
+
     project, target = str(project_folder()), _shared_target()
     nameless = dict.fromkeys(["PGHOST", "PGUSER", "PGDATABASE"], "_")
     paths = {"DBT_PROJECT_DIR": project, "DBT_PROFILES_DIR": project}
     paths |= dict.fromkeys(["DBT_TARGET_PATH", "DBT_LOG_PATH"], str(target))
+    libraries = "-".join(map(version, ["dbt-core", "dbt-adapters", "dbt-common", "dbt-postgres"]))
+    stamp, wanted = target / "parsed_from", f"{code_version()}-{libraries}"
     with FileLock(target / "lock"):
-        return _dbt(nameless | paths | {"PGPORT": "1"}, ["parse"]).result
+        if not stamp.exists() or stamp.read_text() != wanted:
+            stamp.unlink(missing_ok=True)
+            _dbt(nameless | paths | {"PGPORT": "1"}, ["parse"])
+            stamp.write_text(wanted)
+        parsed = (target / "partial_parse.msgpack").read_bytes()
+    return Manifest.from_msgpack(parsed, decoder=extended_mashumuro_decoder)  # type: ignore[attr-defined]
 
 
 def _dbt(

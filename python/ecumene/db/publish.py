@@ -16,7 +16,7 @@ from ecumene.db.schemas import PUBLISHED, Schemas, column_types, comment_on
 RESULTS = """
 select oid::regclass::text, relkind = 'r' from pg_class
 where relnamespace = %s::regnamespace and obj_description(oid, 'pg_class') like '%%' || %s
-order by oid
+order by relname
 """
 # Any edit to a row, a column or a function gives it a new transaction id, `xmin`.
 ROWS = "select concat(count(*), ':', sum(xmin::text::bigint)) from {}"

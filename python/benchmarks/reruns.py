@@ -1,0 +1,37 @@
+"""First runs and unchanged runs, beside those of the released commit."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from benchmarks.big_case import big_case
+from benchmarks.kit import Bench, python, released, seconds, show
+
+CASES = {"a tiny study": 0.001, "26 million cells": 1}
+
+
+def measure(bench: Bench) -> None:
+    for case, size in CASES.items():
+        study = big_case(bench.folder, size)
+        with released(bench.folder):
+            first_before, again_before, dbt_before = _times(bench, study, size < 1)
+        first, again, dbt = _times(bench, study, size < 1)
+        query = min(python("-m", "ecumene", "sql", study, "select 1").seconds for _ in range(3))
+        show(f"{case}: a first run", first, "s")
+        show("that over the released commit's", first / first_before, "×", at_most=0.5)
+        show("an unchanged run", again, "s")
+        show("that over the released commit's", again / again_before, "×")
+        show('that over `ecumene sql STUDY "select 1"`', again / query, "×", at_most=3)
+        show("an unchanged stock `dbt run`", dbt, "s")
+        show("that over the released commit's", dbt / dbt_before, "×", at_most=0.5)
+
+
+def _times(bench: Bench, study: Path, warm_up: bool) -> tuple[float, float, float]:
+    script = 'eval "$("$0" -m ecumene env "$1")"; dbt run --quiet'
+
+    def dbt() -> None:
+        subprocess.run(["bash", "-ec", script, sys.executable, study], check=True)
+
+    if warm_up:  # an installation parses its project and compiles its kernels once
+        bench.run(study)
+    return bench.run(study).seconds, python("-m", "ecumene", "run", study).seconds, seconds(dbt, 2)

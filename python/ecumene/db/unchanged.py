@@ -1,0 +1,63 @@
+"""Knowing that a study's files are as they were, without the libraries that read them.
+
+After a run, `builds` gets a digest of the code, the settings, each input's bytes, and the names in
+the folders around the inputs. Those names show any new year, tile or sidecar file. A study that
+this cannot vouch for is loaded as usual, which finds what has changed by itself.
+"""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from ecumene.common.version import code_version
+from ecumene.db.connect import Connection, scalar
+from ecumene.study.schema import Study
+
+PATTERN_IN_A_FOLDER = re.compile(r'(?:[*?]|\{year\}|(?<![ \[])\[)[^"]*[/\\]')
+
+
+def is_unchanged(connection: Connection, study: Study, folder: Path) -> bool:
+    entry = scalar(connection, "select model from builds where starts_with(model, 'files ')")
+    inputs: dict[str, str] = scalar(connection, "select inputs from study") or {}
+    try:
+        return entry == _entry(study, folder, inputs) and all(
+            _checksum(folder / name) == digest for name, digest in inputs.items()
+        )
+    except OSError:
+        return False
+
+
+def remember(connection: Connection, study: Study, folder: Path, loaded_from: float) -> None:
+    """Record the digest, unless a folder has changed since the time that loading began."""
+    inputs = scalar(connection, "select inputs from study")
+    connection.execute("delete from builds where starts_with(model, 'files ')")
+    if (
+        not PATTERN_IN_A_FOLDER.search(_settings(study))
+        and all(os.path.isfile(folder / name) for name in inputs)  # noqa: PTH113 (a query's is long)
+        and all(x.stat().st_mtime < loaded_from for x in _folders(folder, inputs))
+        and all(os.access(x, os.R_OK) for x in _folders(folder, inputs))
+    ):
+        connection.execute("insert into builds values (%s)", [_entry(study, folder, inputs)])
+
+
+def _settings(study: Study) -> str:
+    return json.dumps(study.model_dump(mode="json", by_alias=True))
+
+
+def _entry(study: Study, folder: Path, inputs: Iterable[str]) -> str:
+    names = [(x, sorted(y.name for y in x.iterdir())) for x in _folders(folder, inputs)]
+    state = code_version(), _settings(study), folder.absolute(), names
+    return f"files {hashlib.sha256(repr(state).encode()).hexdigest()}"
+
+
+def _folders(folder: Path, inputs: Iterable[str]) -> list[Path]:
+    """The study's folder, and each on the way from there to an input."""
+    return sorted({folder.absolute() / x for name in inputs for x in Path(name).parents})
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
