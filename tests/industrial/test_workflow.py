@@ -65,6 +65,7 @@ def towns(new_project):
             "methods": {
                 "built": {"weight": "fraction"},
                 "homes": {"weight": "fraction", "exclude": "industrial"},
+                "lowered": {"weight": "fraction", "exclude": "industrial_probability"},
             },
         },
     )
@@ -157,6 +158,31 @@ def test_the_report_gives_the_accuracy_and_the_confusion_matrix(towns):
     """
     counts = [int(text) for row in matrix["rows"] for text in row[1:]]
     assert counts == [cells for (cells,) in towns.rows(query)]
+
+
+def test_the_probability_lowers_a_weight_by_its_share(towns):
+    kept = np.nan_to_num(towns.layer("fraction") * (1 - towns.map("industrial_probability")))[
+        :, :30
+    ]
+    assert towns.map("lowered")[:, :30] == pytest.approx(1000 * kept / kept.sum(), abs=1e-4)
+
+
+def test_a_further_layer_tells_works_that_look_like_homes(new_project):
+    project, works = new_project("industrial_further"), np.indices((40, 72))[0] < WORKS_ROWS
+    write_labels(project)
+    layers = write_buildings(project, 0, np.zeros_like(works))
+    noise = np.random.default_rng(0).random(works.shape)
+    layers["heat"] = project.raster(
+        "heat.tif", np.where(noise < 0.1, np.nan, works + noise), "intensive"
+    )
+    keys = {"layers": "heat", "scales": [], "designs": "full", "search": {"trees": 20}}
+    industrial = BUILDINGS | {"labels": LABELS} | keys
+    project.write(grid={"like": "fraction", "tile": 16}, layers=layers, industrial=industrial).run()
+    assert project.value("select min(overall_accuracy) from industrial_accuracy") > 0.95
+    (project.folder / "m.safetensors").write_bytes(exported(project))
+    applied = BUILDINGS | {"model": "m.safetensors"}
+    with pytest.raises(InputError, match="takes the further layers heat"):
+        project.write(grid={"like": "fraction"}, layers=layers, industrial=applied).check()
 
 
 def test_leaving_industry_out_cuts_the_error_of_industrial_zones(towns):

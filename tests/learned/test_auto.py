@@ -8,11 +8,12 @@ import shapely
 from scipy import ndimage
 
 from ecumene.common.problems import InputError
+from ecumene.demo.files import write_shapes
 from ecumene.outputs.report.section import Section
 from ecumene.outputs.results import Results
 from ecumene.study.read import read_study
 from ecumene.workflows.population import ranking, report_learned
-from support import in_metres
+from support import LAEA, in_metres
 
 RANDOM = np.random.default_rng(0)
 SHAPE = (48, 48)
@@ -207,3 +208,40 @@ def test_a_study_without_methods_gets_area_and_auto(files):
 def test_check_refuses_wrong_keys(files, population, message):
     with pytest.raises(InputError, match=message):
         write(files, **population).check()
+
+
+def test_footprints_offer_their_count_area_sizes_and_volume(new_project):
+    project = new_project("auto_footprints")
+    shapes = in_metres(
+        shapely.box([0.1, 0.3, 0.5, 1.5], 0.1, [0.15, 0.4, 0.8, 1.6], [0.15, 0.2, 0.3, 0.2])
+    )
+    write_shapes(project.folder / "buildings.gpkg", LAEA, shapes, {"storeys": [1, 2, 5, 3]})
+    whole = {"all": shapely.box(0, 0, 2, 2)}
+    project.write(
+        zones={"town": project.zones("town.gpkg", whole, [100])},
+        layers={
+            "built": {"file": "buildings.gpkg", "kind": "cover"},
+            "tall": {"file": "buildings.gpkg", "kind": "intensive", "value": "storeys"},
+            "land": {"file": "town.gpkg", "kind": "cover"},
+        },
+        population={"from": "town"},
+    ).load()
+    # The footprints have 25, 100 and 600 m² in one cell, and 100 m² in the next.
+    facts = {
+        "count": [3, 1],
+        "area": [725, 100],
+        "small": [1, 0],
+        "large": [600, 0],
+        "volume": [3225, 300],
+    }
+    offered = project.value("select names from plan_learned_jobs")
+    assert offered == ["built", "tall", "land", *(f"built:{fact}" for fact in facts)]
+    for fact, expected in facts.items():
+        assert project.layer(f"built:{fact}")[0, :2] == pytest.approx(expected, rel=1e-3)
+
+
+def test_check_foresees_a_mask_that_leaves_a_forest_too_few_zones(files):
+    with pytest.raises(
+        InputError, match="only 2 of `districts` hold both people and some of `lake`"
+    ):
+        write(files, methods={"m": {"covariates": ["soil"], "mask": "lake"}}).check()

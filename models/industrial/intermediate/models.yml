@@ -43,6 +43,9 @@ models:
           For a labelled, built cell: 1, plus 1 if it is mapped industrial, plus 2 if it is labelled so. Other
           cells are 0. Null in other years than that of the labels.
 
+  - name: int_industrial_layers
+    description: A tile of the layer `industrial` or `industrial_probability`.
+
   - name: int_industrial_maps
     description: A tile of one of the workflow's three maps, in the form of `maps`.
 

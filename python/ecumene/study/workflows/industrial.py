@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from ecumene.study.base import Name, Positive, Reference, Settings, Use, Workflow, Year
+from ecumene.study.base import Name, Names, Positive, Reference, Settings, Use, Workflow, Year
 from ecumene.study.inputs import SpatialInput
 
 Design = Literal["full", "internal", "external", "blocks"]
@@ -59,11 +59,12 @@ class Search(Settings):
 
 
 class Industrial(Workflow):
-    output_layers = ("industrial",)
+    output_layers = ("industrial", "industrial_probability")
     output_maps = ("industrial", "industrial_probability", "industrial_agreement")
 
     fraction: Name
     height: Name
+    layers: Names = Field(default_factory=list)  # further ones, such as lights or roads
     labels: Labels | None = None
     model: str | None = Field(None, min_length=1)
     year: Year | None = None  # of the labels; by default the layers' latest
@@ -84,6 +85,8 @@ class Industrial(Workflow):
     def _learns_or_applies(self) -> Self:
         if not (self.labels or self.model):
             raise ValueError("give `labels` to learn from, or a `model` fitted in another study")
+        if len(set(self.layers)) < len(self.layers):
+            raise ValueError(f"`layers` names `{max(self.layers, key=self.layers.count)}` twice")
         if self.model and (unused := [key for key in TRAINING_KEYS if _changed(self, key)]):
             raise ValueError(f"a `model` is fitted already, so `{unused[0]}` does not apply")
         return self
@@ -91,6 +94,7 @@ class Industrial(Workflow):
     def references(self) -> Iterator[Reference]:
         yield Reference("fraction", self.fraction, use=Use.AMOUNT | Use.SPARSE)
         yield Reference("height", self.height, use=Use.HEIGHT | Use.SPARSE)
+        yield from (Reference("layers", name) for name in self.layers)
         if self.areas:
             yield Reference("areas", self.areas, "level")
 

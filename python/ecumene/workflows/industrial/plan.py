@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from ecumene.common.problems import InputError
+from ecumene.common.problems import InputError, listing
 from ecumene.geo.grid import Grid
 from ecumene.geo.kinds import CATEGORICAL, COVER, INTENSIVE
 from ecumene.geo.metres import square_side
@@ -26,8 +26,17 @@ CELL_TOLERANCE = 1.25  # area and volume are per cell, so a model suits one size
 
 def plan(settings: Industrial, loader: Loader) -> None:
     layers, problems = loader.layers, loader.problems
-    years = layers.shared_years([settings.fraction, settings.height])
-    layers.extend(Layer("industrial", year, COVER, 0, "output") for year in years)
+    used = [settings.fraction, settings.height, *settings.layers]
+    years = layers.shared_years(used)
+    for name, fill in zip(settings.output_layers, (0, np.nan), strict=True):
+        layers.extend(Layer(name, year, COVER, fill, "output") for year in years)
+    for name in settings.layers:
+        with problems.at("industrial.layers"):
+            if layers.at(name, settings.year).kind.has_classes:
+                raise InputError(
+                    f"`{name}` holds classes, which have no mean. Load it with `kind: cover` and "
+                    "the telling `classes`."
+                )
     for key, kind in ("fraction", COVER), ("height", INTENSIVE):
         with problems.at(f"industrial.{key}"):
             layer = layers.at(getattr(settings, key), settings.year)
@@ -42,7 +51,7 @@ def plan(settings: Industrial, loader: Loader) -> None:
             loader.add_tiles(LABELS, fingerprint, tiles)
 
     def inputs_as_of(year: int | None) -> list[int | None]:
-        return [layers.at(name, year).as_of for name in (settings.fraction, settings.height)]
+        return [layers.at(name, year).as_of for name in used]
 
     recipe = windows_for(settings, loader.grid)
     learned = latest([settings.year, *inputs_as_of(settings.year)])
@@ -50,21 +59,32 @@ def plan(settings: Industrial, loader: Loader) -> None:
         with problems.at("industrial.model"):
             fit = _add_model(loader, settings.model)
             recipe, learned = fit.recipe, fit.as_of
-    for layer in layers.series("industrial"):  # one classifier maps every year
+            by_name = set(fit.layers) == set(settings.layers)
+            if len(fit.layers) != len(settings.layers) or (
+                by_name and fit.layers != settings.layers
+            ):
+                raise InputError(
+                    f"{settings.model} takes the further layers {listing(fit.layers) or 'none'}. "
+                    "List them or their stand-ins, in that order, in `layers`."
+                )
+    for layer in [x for name in settings.output_layers for x in layers.series(name)]:
+        # One classifier maps every year.
         layers.update(layer, as_of=latest([learned, *inputs_as_of(layer.year)]))
     if recipe.halo(loader.grid) > WIDEST_HALO:
         raise InputError(
             f"a window spans more than {2 * WIDEST_HALO:,} cells. Lower `window` and `scales`, "
             "which are in metres, or use larger cells."
         )
-    loader.add_plan(IndustrialPlan, [IndustrialPlan(*recipe, settings.areas, learned, OUTCOMES)])
+    windows = recipe.window, recipe.scales, list(recipe.layers)
+    loader.add_plan(IndustrialPlan, [IndustrialPlan(*windows, settings.areas, learned, OUTCOMES)])
 
 
 def windows_for(settings: Industrial, grid: Grid) -> Windows:
     scales = settings.scales
     if scales is None:
         scales = tuple(float(f"{cells * square_side(grid):.3g}") for cells in SCALES)
-    return Windows(settings.window, [x for x in dict.fromkeys(scales) if x != settings.window])
+    further = [x for x in dict.fromkeys(scales) if x != settings.window]
+    return Windows(settings.window, further, settings.layers)
 
 
 def block_metres(settings: Industrial, grid: Grid) -> float:

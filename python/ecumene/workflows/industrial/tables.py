@@ -13,6 +13,7 @@ class IndustrialPlan(NamedTuple):
 
     window_m: float
     scales: list[float]
+    layers: list[str]  # the further ones, as the classifier names them
     areas: str | None
     as_of: int | None  # the latest year of what the classifier learns from
     outcomes: list[str]

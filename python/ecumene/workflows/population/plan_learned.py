@@ -1,13 +1,22 @@
 """The checks of learned methods, and their jobs for `dbt run`."""
 
+import itertools
+from functools import partial
+
 from pydantic import ValidationError
 
 from ecumene.common.problems import InputError, listing
+from ecumene.common.progress import muted
+from ecumene.geo.grid import STUDY_GRID
 from ecumene.geo.kinds import CATEGORICAL, EXTENSIVE, Kind
+from ecumene.geo.zone_cells import Tally, ZoneCells
 from ecumene.ingest.derived.plan import check_reach
-from ecumene.ingest.loader import Loader
+from ecumene.ingest.layers import tiling_of
+from ecumene.ingest.loader import Loader, Preview
 from ecumene.study.catalogue import latest
 from ecumene.study.derived import MeanOf
+from ecumene.study.layers import FileLayer
+from ecumene.study.references import layer_uses
 from ecumene.study.workflows.methods import Method
 from ecumene.study.workflows.population import Population
 from ecumene.workflows.population.methods.model_card import (
@@ -16,6 +25,7 @@ from ecumene.workflows.population.methods.model_card import (
     ModelCard,
     too_few_zones,
 )
+from ecumene.workflows.population.plan_footprints import with_footprints
 from ecumene.workflows.population.plan_projection import projected_years
 from ecumene.workflows.population.tables_learned import LearnedJob, MethodClaims
 
@@ -26,11 +36,11 @@ def plan_learned(population: Population, loader: Loader, years: list[int]) -> No
         if not method.is_learned:
             continue
         with loader.problems.at(f"population.methods.{name}"):
-            bands = [x for y in method.layers for x in loader.layers.bands(y) or [y]]
             if method.model:
                 recipe = _card(loader.add_model(f"population.{name}", method.model), method.model)
-                layers, learned = _matched(recipe, method, bands, loader), recipe.as_of
+                layers, learned = _matched(recipe, method, loader), recipe.as_of
             else:
+                bands = _offered(method.layers, bool(method.auto), loader)
                 layers, learned = dict(zip(bands, bands, strict=True)), None
                 if not method.auto:
                     _check_fit(method, loader, population.source, years)
@@ -52,6 +62,12 @@ def plan_learned(population: Population, loader: Loader, years: list[int]) -> No
     loader.fit_owners |= {job.step for job in jobs if not job.is_projected}
 
 
+def _offered(names: list[str], is_auto: bool, loader: Loader) -> list[str]:
+    """Each band of some layers and, for an `auto`, what their footprints show."""
+    bands = [band for name in names for band in loader.layers.bands(name) or [name]]
+    return with_footprints(bands, loader) if is_auto else bands
+
+
 def _check_fit(method: Method, loader: Loader, level: str, years: list[int]) -> None:
     census = loader.census[level]
     for year in years:
@@ -59,6 +75,36 @@ def _check_fit(method: Method, loader: Loader, level: str, years: list[int]) -> 
         if peopled < MIN_ZONES:
             raise InputError(too_few_zones(peopled, year, f"of `{level}` hold people"))
     check_reach(max(method.scales or [0]), loader.grid, "scales")
+    # A soft weight reaches every zone, so only a mask or a hard weight can leave too few.
+    limits = [method.mask, method.weight if method.softness == 0 else None]
+    for name, year in itertools.product(filter(None, limits), years):
+        if isinstance(spec := loader.study.layers.get(name), FileLayer):
+            peopled = census.zone_id[(census.year == year) & (census.population > 0)]
+            _check_reached(loader, name, spec, level, year, set(peopled))
+
+
+def _check_reached(
+    loader: Loader, name: str, spec: FileLayer, level: str, year: int, peopled: set[str]
+) -> None:
+    """Read a layer only until enough zones with people are seen to hold some of it."""
+    layer, ids = loader.layers.at(name, year), loader.zones[level].ids
+    source, use = loader.series(spec)[layer.year], layer_uses(loader.study)[name]
+    key = loader.fingerprint(
+        [source], spec, loader.zone_fingerprints[level], loader.grid, sorted(peopled)
+    )
+    # Unknown land gets people too. What passed before, as it stands, is not read again.
+    if isinstance(loader, Preview) or layer.has_gaps or not loader.store.renew(f"layer:{key}", key):
+        return
+    zones = ZoneCells(loader.grid, len(ids), partial(loader.zones_on, level, STUDY_GRID))
+    reached: set[str] = set()
+    with muted():
+        for tile, cells in tiling_of(source, spec, use).tiles(loader.grid):
+            (tally := Tally(zones)).add(tile, layer.kind.occupies(cells, year))
+            reached |= peopled.intersection(ids[tally.areas() > 0])
+            if len(reached) >= MIN_ZONES:
+                return
+    which = f"of `{level}` hold both people and some of `{name}`"
+    raise InputError(too_few_zones(len(reached), year, which))
 
 
 def _measure(loader: Loader, name: str) -> Measure:
@@ -85,19 +131,20 @@ def _card(data: bytes, file: str) -> ModelCard:
     return recipe
 
 
-def _matched(recipe: ModelCard, method: Method, bands: list[str], loader: Loader) -> dict[str, str]:
+def _matched(recipe: ModelCard, method: Method, loader: Loader) -> dict[str, str]:
     """This study's layer for each covariate of a saved model."""
     file, wanted = method.model, list(recipe.measures)
     if recipe.weight and not method.weight:
         raise InputError(f"{file} gives people per unit of `{recipe.weight}`, so add a `weight`")
     if method.weight and not recipe.weight:
         raise InputError(f"{file} gives people per hectare, so it takes no `weight`")
-    if recipe.weight in wanted and method.weight and "auto" in recipe.settings.get("method", {}):
-        # An `auto` also learns from its weight, which need not be listed again.
-        if not bands:
-            bands = [method.weight if x == recipe.weight else x for x in wanted]
-        elif method.weight not in bands:
-            bands.insert(wanted.index(recipe.weight), method.weight)
+    names, is_auto = list(method.layers), "members" in recipe.findings
+    if is_auto:  # it also learned from its weight and its footprints, which need not be listed
+        own = [name for name in wanted if ":" not in name]
+        names = names or [method.weight or x if x == recipe.weight else x for x in own]
+        if method.weight and method.weight not in names and recipe.weight in own:
+            names.insert(own.index(recipe.weight), method.weight)
+    bands = _offered(names, is_auto, loader)
     if not bands or set(bands) == set(wanted):
         bands = wanted
     at_hand = {layer.name for layer in loader.layers if layer.origin != "method"}

@@ -22,10 +22,8 @@ def write(results: Results, section: Section, method: str, year: int) -> None:
     section.heading(f"What “{method}” learned, {year}")
     start = "It starts from area, as no layer serves well as a weight."
     if model.base:
-        start = (
-            f"It starts from “{model.base}”, and spreads {model.softness / (1 + model.softness):.0%}"
-            " of that weight evenly, so that no land is ruled out."
-        )
+        even = model.softness / (1 + model.softness)
+        start = f"It starts from “{model.base}”, with {even:.1%} of the weight spread evenly."
     section.text(model.note or f"{start} Its members were fitted to {model.zones:,} source zones.")
     members = results.query(MEMBERS, method, year).dropna(axis="columns", how="all")
     section.table(members, "The members, their shares in the map, and their errors in a rehearsal")
@@ -48,6 +46,6 @@ def write(results: Results, section: Section, method: str, year: int) -> None:
     section.figure(
         figure,
         "How each covariate acts, the strongest first: the factor on a cell's weight if it and "
-        "its surroundings held that value. Counts are per hectare. The starting weight's own factor "
-        "comes on top of it, and covariates that resemble each other share their effect.",
+        "its surroundings held that value. Counts are per hectare. For the starting weight, it "
+        "comes on top of that weight. Covariates that resemble each other share their effect.",
     )

@@ -34,6 +34,7 @@ class ClassifierCard(BaseModel):
 
     window: Positive
     scales: list[Positive]
+    layers: list[str] = []
     cell_metres: Positive
     errors: Errors  # out of bag, the winner first
     importances: list[float]
@@ -57,7 +58,7 @@ class ClassifierCard(BaseModel):
 
     @property
     def recipe(self) -> Windows:
-        return Windows(self.window, self.scales)
+        return Windows(self.window, self.scales, self.layers)
 
 
 def can_learn(strata: Array) -> bool:

@@ -1,5 +1,6 @@
 """What the classifier sees of a built cell: its buildings, and those in windows around it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ class Windows(NamedTuple):
 
     window: float  # for the mean, median and standard deviation
     scales: list[float]  # for further means
+    layers: Sequence[str] = ()  # further layers, each with its value and its mean in every window
 
     @property
     def names(self) -> list[str]:
@@ -26,6 +28,11 @@ class Windows(NamedTuple):
             *LAYERS,
             *(f"{x}_{statistic}_{self.window:g}m" for x in LAYERS for statistic in STATISTICS),
             *(f"{x}_mean_{side:g}m" for x in SCALED_LAYERS for side in self.scales),
+            *(
+                f"layer_{x}" + (f"_mean_{side:g}m" if side else "")
+                for x in self.layers
+                for side in (0, self.window, *self.scales)
+            ),
         ]
 
     def halo(self, grid: Grid) -> int:
@@ -44,10 +51,14 @@ class BuiltCells(NamedTuple):
     cols: Array
     fraction: Array
     height: Array
+    layers: Sequence[Array] = ()
 
 
 def features(patch: BuiltCells, grid: Grid, recipe: Windows) -> Array:
-    """[cell, feature], in the order of `Windows.names`. Unbuilt cells and nodata count as 0."""
+    """[cell, feature], in the order of `Windows.names`. Unbuilt cells and nodata count as 0.
+
+    The nodata of a further layer stays missing, and is left out of its means.
+    """
     place, around = grid.window(patch.tile), recipe.around(grid, patch.tile)
     rows, cols = patch.rows + place.row - around.row, patch.cols + place.col - around.col
     across, down, _ = cell_sides(grid, place)[patch.rows].T
@@ -76,4 +87,10 @@ def features(patch: BuiltCells, grid: Grid, recipe: Windows) -> Array:
     layers = fraction, height, area, volume
     columns = [x[:1] for x in layers] + [x[1:4] for x in layers]
     columns += [x[4:] for x in (fraction, height, volume)]
+    for values in patch.layers:
+        known = ~np.isnan(values)
+        sums, counts = (summed_area(x.astype(float)) for x in (np.where(known, values, 0), known))
+        for_means = [(box_means(sums, box), box_means(counts, box)) for box in (main, *further)]
+        means = [total / np.where(count > 0, count, np.nan) for total, count in for_means]
+        columns.append(np.array([values[rows, cols], *means]))
     return np.concatenate(columns).T.astype(np.float32, order="C")

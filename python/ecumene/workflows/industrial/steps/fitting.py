@@ -27,7 +27,7 @@ def settings_of(session: Session) -> Industrial:
 
 def planned_windows(session: Session) -> Windows:
     [plan] = session.plan(IndustrialPlan)
-    return Windows(plan.window_m, plan.scales)
+    return Windows(plan.window_m, plan.scales, plan.layers)
 
 
 def classifier(session: Session, cells: str) -> Rows:

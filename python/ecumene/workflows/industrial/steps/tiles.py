@@ -30,6 +30,9 @@ class Buildings:
             session.reader(tiles, session.layers.at(name, year))
             for name in (settings.fraction, settings.height)
         )
+        further = (session.layers.at(name, year) for name in settings.layers)
+        self._further = [(session.reader(tiles, layer), layer.kind) for layer in further]
+        self._year = year or settings.year
         self._fraction_name = settings.fraction
         self.tiles = sorted(self.fraction.stored, key=lambda tile: (tile.y, tile.x))
 
@@ -44,7 +47,9 @@ class Buildings:
 
     def patch(self, tile: Tile, rows: Array, cols: Array) -> BuiltCells:
         around = self.recipe.around(self.grid, tile)
-        return BuiltCells(tile, rows, cols, self.fraction.read(around), self.height.read(around))
+        further = [kind.as_of(reader.read(around), self._year) for reader, kind in self._further]
+        buildings = self.fraction.read(around), self.height.read(around)
+        return BuiltCells(tile, rows, cols, *buildings, further)
 
 
 def sampled_cells(session: Session, tiles: str) -> Rows:
@@ -82,7 +87,7 @@ def _draws(session: Session, settings: Industrial, tiles: str, buildings: Buildi
     grid, labels = session.grid, session.reader(tiles, LABELS)
     training = 0 if settings.model else settings.samples
     sampler = Sampler(session.study.seed, training, settings.test_samples)
-    for tile in tracked(filter(labels.stored.__contains__, buildings.tiles), "Labelled tiles"):
+    for tile in tracked([x for x in buildings.tiles if x in labels.stored], "Labelled tiles"):
         strata, window = labels.tile(tile), grid.window(tile)
         names, area = [""], np.zeros(strata.shape, int)
         if settings.areas:

@@ -40,7 +40,8 @@ def sample(inputs: Inputs) -> tuple[list[str], Sample]:
     offered = [inputs.features[column] for column, _ in inputs.candidates]
     each = int(np.clip(SAMPLED_CELLS // inputs.parts, 12, 400))
     drawn, parts = map_tiles(cells.sampled_cells, tasks(), inputs.features, offered, each), []
-    for (tile, zone, weight), (at, areas, rows) in tracked(drawn, f"Reading {job.step}"):
+    shown = tracked(drawn, f"Reading {job.step}", inputs.tile_count)
+    for (tile, zone, weight), (at, areas, rows) in shown:
         places = np.column_stack(np.divmod(at, size)[::-1]) + np.multiply(tile, size)
         parts.append((zone.take(at), areas, places, weight.take(at), rows))
     zones, *columns = map(np.concatenate, zip(*parts, strict=True))

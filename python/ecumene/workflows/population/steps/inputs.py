@@ -12,7 +12,7 @@ from ecumene.db.session import Session
 from ecumene.geo.grid import Array, Tile
 from ecumene.geo.metres import cell_sides, halo_for, row_hectares, usual_cell
 from ecumene.ml.forest import Forest
-from ecumene.study.derived import DistanceTo
+from ecumene.study.derived import Proximity
 from ecumene.workflows.population.methods.auto import Candidate
 from ecumene.workflows.population.methods.cells import Surroundings
 from ecumene.workflows.population.methods.ensemble import Ensemble, read_model
@@ -55,6 +55,10 @@ class Inputs:
         return (cls(session, relations, job) for job in jobs)
 
     @cached_property
+    def tile_count(self) -> int:
+        return len(self.session.zone_tiles(self.level))
+
+    @cached_property
     def parts(self) -> int:
         """How many parts the tiles cut the source zones into, and at least 1."""
         query = "select count(zone_id) from zone_runs where (grid_id, level) = ('study', %s)"
@@ -68,7 +72,7 @@ class Inputs:
             Candidate(column, self.measures[name] == "amount" or self._kinds[name].is_share)
             for column, (name, category, radius) in enumerate(self.features)
             if not (self.method.weight or radius or category is not None)
-            and not isinstance(layers.get(name), DistanceTo)
+            and not isinstance(layers.get(name), Proximity)
         ]
 
     @cached_property

@@ -57,7 +57,7 @@ def _weight_rows(inputs: Inputs, fits: str, zones: str) -> Rows:
         scored = map_tiles(cells.multipliers, tasks(), model, card.features, card.strength)
     else:
         scored = map_tiles(cells.densities, tasks(), model, card.features)
-    for (tile, *plain), multipliers in tracked(scored, f"Scoring {job.step}"):
+    for (tile, *plain), multipliers in tracked(scored, f"Scoring {job.step}", inputs.tile_count):
         learned = (None if x is None else session.raster(tile, x * multipliers) for x in plain)
         yield job.method, job.year, inputs.level, *tile, *learned
 
@@ -77,7 +77,7 @@ def _spread_rows(inputs: Inputs, fits: str, maps: str) -> Rows:
 
     trees = forest.subset(slice(SPREAD_TREES))
     summed = map_tiles(cells.tree_sums, tasks(), trees, recipe.features, recipe.strength)
-    for pieces, sums in tracked(summed, f"Intervals of {job.step}"):
+    for pieces, sums in tracked(summed, f"Trees of {job.step}", inputs.tile_count):
         for piece, people in zip(pieces, sums, strict=True):
             if people[0] > 0:
                 yield job.method, job.year, *piece, people[0], people[1:]

@@ -45,7 +45,6 @@ def _sum_rows(inputs: Inputs) -> Rows:
         return
     session, job, features = inputs.session, inputs.job, inputs.features
     sampled = int(np.clip(SAMPLED_CELLS // inputs.parts, 4, 400))
-    tiles = session.zone_tiles(inputs.level)
 
     def tasks() -> Iterator[Any]:
         for tile, ground in inputs.ground():
@@ -55,7 +54,7 @@ def _sum_rows(inputs: Inputs) -> Rows:
                 yield (tile, ids), (inputs.around(tile, features), weights, zone)
 
     summed = map_tiles(cells.zone_sums, tasks(), features, sampled)
-    for (tile, ids), sums in tracked(summed, f"Reading {job.step}", len(tiles)):
+    for (tile, ids), sums in tracked(summed, f"Reading {job.step}", inputs.tile_count):
         for zone, weight, place, totals, known, sample in sums:
             key = job.method, job.year, ids[zone], *tile
             centre = np.multiply(tile, session.grid.tile_size) + place
