@@ -1,15 +1,20 @@
 """Population methods, on census zones finer than those that they share out."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import geometric_mean, mean
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import yaml
 
 from accuracy.kit import Score, pairs, ran
 from benchmarks.kit import STUDIES
+from ecumene.outputs.results import Results
+
+Methods = dict[str, dict[str, Any]]
 
 # Each study, with the %MAE of the better of the forest and the occupancy in the first release.
 PLACES = {
@@ -28,7 +33,7 @@ UNWEIGHTED = "auto without weight"
 def scores() -> Iterator[Score]:
     ratios, to_present, costs, coverages = [], [], [], []
     for place, (study, released) in PLACES.items():
-        with TemporaryDirectory() as folder, ran(_with_auto(study, Path(folder))) as results:
+        with ran_with(study, _with_auto) as results:
             errors = pairs(results, "select method, mae_pct from population_accuracy order by rank")
             query = "select method, {} from population_interval_coverage order by method"
             held, charged = (
@@ -54,20 +59,27 @@ def scores() -> Iterator[Score]:
     yield Score(everywhere, "places whose intervals hold 85–95%", "auto", right, {}, at_least=6)
 
 
-def _with_auto(study: str, folder: Path) -> Path:
-    """A copy of a study in which each method has the layers of its occupancy."""
-    shutil.copytree((STUDIES / study).parent, folder, dirs_exist_ok=True)
+@contextmanager
+def ran_with(study: str, change: Callable[[Methods], Methods]) -> Iterator[Results]:
+    """The results of a copy of a study, with other population methods."""
     settings = yaml.safe_load((STUDIES / study).read_text())
-    occupancy = settings["population"]["methods"]["occupancy"]
-    layers, weight = occupancy["covariates"], occupancy["weight"]
-    settings["name"] += "_auto"
-    settings["population"]["methods"] = {
+    settings["name"] += "_varied"
+    settings["population"]["methods"] = change(settings["population"]["methods"])
+    with TemporaryDirectory() as folder:
+        shutil.copytree((STUDIES / study).parent, folder, dirs_exist_ok=True)
+        (path := Path(folder) / "varied.yml").write_text(yaml.safe_dump(settings, sort_keys=False))
+        with ran(path) as results:
+            yield results
+
+
+def _with_auto(methods: Methods) -> Methods:
+    """Every kind of method, on the layers of a study's occupancy."""
+    layers, weight = methods["occupancy"]["covariates"], methods["occupancy"]["weight"]
+    return {
         "area": {},
         "plain": {"weight": weight},
         "forest": {"covariates": layers},
-        "occupancy": occupancy,
+        "occupancy": methods["occupancy"],
         "auto": {"auto": layers, "weight": weight},
         UNWEIGHTED: {"auto": layers},
     }
-    (folder / "with_auto.yml").write_text(yaml.safe_dump(settings, sort_keys=False))
-    return folder / "with_auto.yml"

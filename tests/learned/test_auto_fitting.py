@@ -78,3 +78,9 @@ def test_smaller_parts_and_more_scatter_get_wider_draws_around_the_map():
     assert all(
         a < b for row in [*spreads, *np.transpose(spreads)] for a, b in itertools.pairwise(row)
     )
+
+
+@pytest.mark.parametrize("is_built, column", [(False, None), (True, 0)])
+def test_one_zone_trusts_no_layer_but_footprints(is_built, column):
+    fitter = Fitter(fitted(1)[1], FEATURES, 0)
+    assert fitter.fit(False, [Candidate(0, True, is_built)]).model.base_column == column

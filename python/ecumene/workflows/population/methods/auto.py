@@ -48,6 +48,7 @@ class Candidate(NamedTuple):
 
     column: int
     is_amount: bool  # a count or a cover; not a level, such as lights
+    is_built: bool = False  # the area or volume of footprints
 
 
 class Base(NamedTuple):
@@ -123,10 +124,11 @@ class Fitter:
         """The layer that rehearses best as the weight, or none. A level must clearly beat any
         amount, as lights do not end where the houses do."""
         none = self._base(None, np.zeros(len(self.sample.zones)))
-        bases = [self._base(column, self.sample.rows[:, column]) for column, _ in candidates]
-        amounts = {column for column, is_amount in candidates if is_amount}
-        if self.count < FEWEST_REHEARSED:
-            return next((base for base in bases if base.column in amounts), none)
+        bases = [self._base(x.column, self.sample.rows[:, x.column]) for x in candidates]
+        amounts = {x.column for x in candidates if x.is_amount}
+        built = [base for base, x in zip(bases, candidates, strict=True) if x.is_built]
+        if self.count < FEWEST_REHEARSED and built:
+            return built[-1]  # their volume, if it is known
 
         def plain(base: Base) -> Array:
             return self.mergers.errors(self.totals(base.values + base.softness))

@@ -17,7 +17,7 @@ from ecumene.geo.grid import Array
 DRAWS, KNOTS = 200, 1024
 HOUSEHOLD = 5  # people live in clumps of about this many, so a thinly settled place may hold none
 # Weights err more within source zones than among them. docs/learned-weights.md has the evidence.
-LEAST_ROUGHNESS, ROUGHNESS_PER_SCATTER, MOST_ROUGHNESS = 0.04, 3, 0.6
+LEAST_ROUGHNESS, ROUGHNESS_PER_SCATTER, MOST_ROUGHNESS = 0.03, 4, 0.6
 
 
 def curves(scatter: float, people: float, seed: int) -> Array:

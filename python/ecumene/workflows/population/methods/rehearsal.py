@@ -23,7 +23,7 @@ class Mergers(NamedTuple):
 
     @classmethod
     def of(cls, people: Array, places: Array) -> "Mergers":
-        merged = KDTree(places).query(places, NEIGHBOURS + 1)[1]
+        merged = KDTree(places).query(places, range(1, min(NEIGHBOURS + 1, len(people)) + 1))[1]
         # Among zones in one place, the search may not find the zone itself.
         own = np.arange(len(people))
         lost = (merged != own[:, None]).all(axis=1)

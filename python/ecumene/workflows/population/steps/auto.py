@@ -37,7 +37,7 @@ def sample(inputs: Inputs) -> tuple[list[str], Sample]:
             around = inputs.around(tile, inputs.features)
             yield (tile, zone, weight), (around, ground.land, weight, zone)
 
-    offered = [inputs.features[column] for column, _ in inputs.candidates]
+    offered = [inputs.features[candidate.column] for candidate in inputs.candidates]
     each = int(np.clip(SAMPLED_CELLS // inputs.parts, 12, 400))
     drawn, parts = map_tiles(cells.sampled_cells, tasks(), inputs.features, offered, each), []
     shown = tracked(drawn, f"Reading {job.step}", inputs.tile_count)
@@ -97,7 +97,7 @@ def _note(zones: int, base: str | None) -> str | None:
     """What a study with few zones gets instead."""
     if zones >= MIN_ZONES:
         return None
-    how = f"by `{base}` and some area" if base else "by area"
+    how = f"by `{base}` and some area" if base else "by area, unless you name a `weight`"
     note = (
         f"Its models need {MIN_ZONES} source zones with people, and it had {zones}, so it shares "
         f"people {how}."

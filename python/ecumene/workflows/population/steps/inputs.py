@@ -69,7 +69,11 @@ class Inputs:
         """The features that an `auto` without a `weight` may take for one."""
         layers = self.session.study.layers
         return [
-            Candidate(column, self.measures[name] == "amount" or self._kinds[name].is_share)
+            Candidate(
+                column,
+                is_amount=self.measures[name] == "amount" or self._kinds[name].is_share,
+                is_built=name.endswith((":area", ":volume")),
+            )
             for column, (name, category, radius) in enumerate(self.features)
             if not (self.method.weight or radius or category is not None)
             and not isinstance(layers.get(name), Proximity)
