@@ -1,7 +1,7 @@
 unit_tests:
   - name: a_dip_builds_nothing_and_full_land_leaves_a_shortfall
     model: growth_demand
-    # Half of the people live on built land, ten to a cell. So 2,000 people need 100 cells.
+    # The baseline's 4,000 people need 200 cells, so 2,000 need 100. The spread is ln(2) / 1.96.
     given:
       - input: ref('stg_growth_people')
         format: csv
@@ -12,22 +12,22 @@ unit_tests:
           s,a,2012,1900,census
           s,a,2013,2000,census
           s,a,2014,2200,extrapolated
+          baseline,a,2011,4000,census
+          baseline,a,2012,4000,census
+          baseline,a,2013,4000,census
+          baseline,a,2014,4000,census
       - input: ref('int_growth_series')
         format: csv
         rows: |
-          zone_id,series,year,value
-          a,built_share,2011,0.5
-          a,built_share,2012,0.5
-          a,built_share,2013,0.5
-          a,built_share,2014,0.5
-          a,built_density,2011,10
-          a,built_density,2012,10
-          a,built_density,2013,10
-          a,built_density,2014,10
-      - input: ref('int_growth_fits')
+          zone_id,series,year,value,spread
+          a,built_cells,2011,200,0.3536
+          a,built_cells,2012,200,0.3536
+          a,built_cells,2013,200,0.3536
+          a,built_cells,2014,200,0.3536
+      - input: ref('growth_history')
         rows:
-          - {zone_id: a, series: built_cells, model: built_density, is_chosen: true}
-          - {zone_id: a, series: built_cells, model: gross_density, is_chosen: false}
+          - {zone_id: a, year: 2005, built_cells: 80, population: 1000}
+          - {zone_id: a, year: 2010, built_cells: 90, population: 1800}
       - input: ref('int_growth_cells')
         rows:
           - {zone_id: a, year: 2010, count: 90}
@@ -35,11 +35,15 @@ unit_tests:
     expect:
       format: csv
       rows: |
-        year,population_source,built_population,needed_cells,demand,converted,shortfall,built_cells
-        2011,census,1000,100,10,10,0,100
-        2012,census,950,95,0,0,0,100
-        2013,census,1000,100,0,0,0,100
-        2014,extrapolated,1100,110,10,4,6,104
+        scenario,year,needed_cells,demand,converted,shortfall,built_cells,cells_lower,cells_upper,line_cells,constant_density_cells
+        s,2011,100,10,10,0,100,95,104,92,100
+        s,2012,95,0,0,0,100,95,104,94,100
+        s,2013,100,0,0,0,100,95,104,96,100
+        s,2014,110,10,4,6,104,100,104,98,104
+        baseline,2011,200,110,14,96,104,104,104,92,104
+        baseline,2012,200,0,0,0,104,104,104,94,104
+        baseline,2013,200,0,0,0,104,104,104,96,104
+        baseline,2014,200,0,0,0,104,104,104,98,104
 
   - name: cells_convert_by_lit_score_then_nearness_then_draw
     model: int_growth_conversions

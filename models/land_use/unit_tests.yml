@@ -32,6 +32,8 @@ unit_tests:
   - name: land_use_demand_is_whole_cells_that_fill_the_region
     model: int_land_use_demand
     given:
+      - input: ref('stg_land_use_plan')
+        rows: [{area_tolerance: 0.005}]
       - input: ref('land_use_classes')
         format: csv
         rows: |

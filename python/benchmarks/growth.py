@@ -16,7 +16,7 @@ from ecumene.common.executor import cores
 from ecumene.demo.country import smooth_noise
 from ecumene.demo.files import write_raster, write_shapes
 from ecumene.geo.grid import Array, Grid
-from ecumene.workflows.growth.methods.series import SHORTEST_WINDOW, forecast
+from ecumene.workflows.growth.methods.series import forecast
 
 ZONES, YEARS, AHEAD = 2500, 11, 5
 SAMPLE = 30  # series that the loop is given
@@ -37,7 +37,7 @@ def fitting(sample: int) -> None:
     theirs = np.array([looped(series) for series in known[:sample]])
     # The loop is credited with a perfect use of every core.
     peer = (time.perf_counter() - start) / sample * len(known) / cores()
-    show("choosing and fitting two series in each of 2,500 zones", own, "s")
+    show("fitting three models to two series in each of 2,500 zones", own, "s")
     show(f"times faster than statsforecast, timed on {sample} series", peer / own, "×", at_least=5)
 
     ours, actual = forecast(known[:sample], AHEAD).bands[:, 0], held_out[:sample]
@@ -57,29 +57,21 @@ def generated_series(count: int) -> Array:
 
 
 def looped(series: Array) -> Array:
-    """The same choice by rolling origin, with statsforecast's default models."""
-    from statsforecast.models import AutoARIMA, AutoETS, RandomWalkWithDrift
+    """The median of the same three kinds of model, with statsforecast's defaults."""
+    from statsforecast.models import AutoARIMA, AutoETS
 
     def arima(known: Array, ahead: int) -> Array:
         return AutoARIMA().forecast(known, ahead)["mean"]
 
     def ets(known: Array, ahead: int) -> Array:
-        model = AutoETS() if len(known) > 6 else RandomWalkWithDrift()  # AutoETS refuses six
-        return model.forecast(known, ahead)["mean"]
+        return AutoETS().forecast(known, ahead)["mean"]
 
     def line(known: Array, ahead: int) -> Array:
         years = np.arange(len(known) + ahead)
         return np.exp(np.polyval(np.polyfit(years[:-ahead], np.log(known), 1), years[-ahead:]))
 
     with warnings.catch_warnings(action="ignore"):
-        errors = {
-            model: sum(
-                np.median(np.abs(model(series[:n], YEARS - n) / series[n:] - 1))
-                for n in range(SHORTEST_WINDOW, YEARS)
-            )
-            for model in (arima, ets, line)
-        }
-        return min(errors, key=errors.__getitem__)(series, AHEAD)
+        return np.median([model(series, AHEAD) for model in (arima, ets, line)], axis=0)
 
 
 def write_study(folder: Path, grid: Grid, zones: int) -> Path:

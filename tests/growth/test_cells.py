@@ -1,18 +1,42 @@
 import numpy as np
 import pytest
+from scipy.special import expit
 
+from ecumene.geo.grid import Window
 from ecumene.geo.kinds import CATEGORICAL
-from ecumene.workflows.growth.methods import candidates, ensemble, transitions
+from ecumene.ml.transition_samples import NEIGHBOURS, Period, sampled
+from ecumene.workflows.growth.methods import candidates, forests, probability
 from ecumene.workflows.growth.methods.extents import from_maps, from_years
-from ecumene.workflows.growth.methods.features import EDGE, HALO, Covariate, Scene, features, names
+from ecumene.workflows.growth.methods.features import EDGE, HALO, Covariate, Features, Scene
 
 NAN = np.nan
 
 
-def test_cells_that_revert_stay_built_and_are_counted():
+@pytest.mark.parametrize(
+    ("seen", "year"),
+    [
+        ([0, 0, 1, 1], 2002),
+        ([0, 0, 0, 1], 2003),
+        ([0, 1, 0, 0], 0),  # a bad map builds nothing
+        ([0, 0, 1, 0], 0),
+        ([1, 0, 0, 0], 0),
+        ([0, 1, 0, 1], 2003),
+        ([1, 0, 1, 1], 2000),  # nor does it unbuild
+        ([1, 1, 1, 0], 2000),
+        ([0, 1, 1, 0], 2001),
+        ([0, 1, NAN, NAN], 2001),
+        ([NAN, NAN, 1, 1], 2000),
+        ([NAN, NAN, NAN, NAN], NAN),
+    ],
+)
+def test_a_cell_is_built_from_the_year_that_fits_the_most_maps(seen, year):
+    first_built, _ = from_maps({2000 + n: np.array([x], float) for n, x in enumerate(seen)})
+    np.testing.assert_array_equal(first_built, [year])
+
+
+def test_cells_that_revert_are_counted():
     maps = {2000: [1, 0, 0, NAN, NAN], 2003: [0, 1, NAN, 1, NAN], 2004: [0, 1, 0, 0, NAN]}
-    first_built, reverted = from_maps({year: np.array(x) for year, x in maps.items()})
-    np.testing.assert_array_equal(first_built, [2000, 2003, 0, 2000, NAN])
+    _, reverted = from_maps({year: np.array(x) for year, x in maps.items()})
     cells = {year: np.flatnonzero(x).tolist() for year, x in reverted.items()}
     assert cells == {2000: [], 2003: [0], 2004: [3]}
 
@@ -22,21 +46,35 @@ def test_first_built_years_are_cut_to_the_training_years():
     np.testing.assert_array_equal(years, [0, 2000, 2005, 0, NAN])
 
 
-def test_features_see_the_year_in_hand_and_classes_as_distances():
+def seen_from_the_middle(of_forest):
     years, classes = np.zeros((2, 5, 5), np.float32)
     years[2, 1], years[2, 3], classes[2, 4] = 2001, 2004, 7
-    scene = Scene(np.pad(years, HALO), {"cover": np.pad(classes, HALO)})
-    covariates = [Covariate("to 7", {2003: "cover"}, CATEGORICAL, 7)]
-    [row] = features(scene, covariates, 2003, 2000, np.array([12]))
-    seen = dict(zip(names(covariates), row, strict=True))
-    assert (seen[EDGE], seen["to 7"]) == (1, 2)
+    layers = {"cover": np.pad(classes, HALO), "m2": np.pad(classes + 30, HALO)}
+    scene = Scene(Window(0, 0, 5, 5), np.pad(years, HALO), layers)
+    covariates = [Covariate("7", {2003: "cover"}, CATEGORICAL, 7)]
+    features = Features([2000, 2003, 2004], 3, covariates, {2003: "m2"}, of_forest)
+    names, [row] = features.rows(scene, 2003, np.array([12]))
+    return dict(zip(names, row, strict=True))
+
+
+def test_a_forest_sees_the_year_in_hand_and_classes_as_distances():
+    seen = seen_from_the_middle(of_forest=True)
+    assert (seen[EDGE], seen["distance to 7"]) == (1, 2)
     assert seen["built share within 1"] == pytest.approx(1 / 9, abs=1e-6)
     assert seen["recent growth within 1"] == pytest.approx(0.5 / 9, abs=1e-6)
 
 
+def test_the_transition_model_sees_amounts_classes_and_recent_growth():
+    seen = seen_from_the_middle(of_forest=False)
+    one_cell_away = np.exp(-1 / 2 / 1.5**2) / (2 * np.pi * 1.5**2)
+    assert seen["built share, width 1.5"] == pytest.approx(one_cell_away, rel=0.01)
+    assert seen["recent growth rate, width 1.5"] == pytest.approx(one_cell_away / 3, rel=0.01)
+    assert (seen["built amount"], seen["is 7"]) == (30, 0) and seen["share of 7, width 4"] > 0
+
+
 def test_trimming_a_pool_drops_no_cell_that_could_win():
-    random = np.random.default_rng(0)
-    pool = np.zeros(500, [("score", "f4"), ("distance", "f4"), ("draw", "f8"), ("lights", "f4", 3)])
+    random, names = np.random.default_rng(0), ["score", "distance", "draw", *candidates.BASELINES]
+    pool = np.zeros(500, [*((name, "f4") for name in names), ("lights", "f4", 3)])
     pool["score"], pool["distance"] = random.integers(1, 6, (2, 500))
     pool["draw"], pool["lights"] = random.permutation(500), random.random((500, 3))
     parts = [candidates.trimmed(part, candidates.Quota(12, 20)) for part in np.split(pool, 2)]
@@ -54,22 +92,37 @@ def test_trimming_a_pool_drops_no_cell_that_could_win():
     assert winners(kept) == winners(pool)
 
 
-def test_the_ensemble_builds_about_the_demand_and_favours_high_scores():
-    scores = np.linspace(0.9, 0.001, 200)[:, None].repeat(10, axis=1)
-    zone = ensemble.Zone(0, scores, 100, np.array([[120.0, 140]]), np.array([0.02, 0.05]))
-    [[sooner, later]] = ensemble.votes(zone, 50, seed=1) / 50
-    assert (sooner.sum(), later.sum()) == pytest.approx((20, 40), abs=0.5)
-    assert (sooner <= later).all()
-    assert later[:20].mean() > 10 * later[-50:].mean()
+def chances(rates, all_rates, new, spread):
+    new = np.array([new], float)
+    zone = probability.Zone(rates.astype(np.float32), all_rates, new, 5 * new, spread + 0 * new)
+    return probability.chances(zone, 50)[0] / probability.STEPS
+
+
+def test_with_a_sure_demand_true_rates_give_the_true_probabilities():
+    truth = expit(np.linspace(2, -5, 400))
+    rates = -np.log1p(-truth)
+    [found] = chances(7 * rates, 7 * rates.sum(), [truth.sum()], 0)
+    assert found == pytest.approx(truth, abs=0.01)
+    # The cells that were not kept still take their part of the demand.
+    [best] = chances(rates[:250], rates.sum(), [truth.sum()], 0)
+    assert best == pytest.approx(truth[:250], abs=0.01)
+
+
+def test_doubt_about_demand_softens_probabilities():
+    rates = np.geomspace(10, 0.001, 400)
+    (sooner, sure), (_, unsure) = (chances(rates, rates.sum(), [40, 100], x) for x in (0, 0.7))
+    assert (sooner.sum(), sure.sum()) == pytest.approx((40, 100), abs=1)
+    assert (sooner <= sure).all() and unsure[0] < sure[0] and unsure[250] > sure[250]
 
 
 @pytest.mark.parametrize(("recipe", "sees_recent"), [("stepwise", True), ("paper", False)])
 def test_a_forest_keeps_the_covariates_that_tell(recipe, sees_recent):
-    rows = np.random.default_rng(0).random((400, 3), np.float32)
-    rows[:, 2] = 1
-    converted = (rows[:, 0] < 0.5) & (rows[:, 1] > 0.3)
-    columns = [EDGE, "recent growth within 1", "flat"]
-    forest = transitions.grow(rows, converted, columns, transitions.RECIPES[recipe], 10, seed=1)
-    assert forest.metadata["covariates"] == columns[: 1 + sees_recent]
-    near, far = transitions.scores(forest, np.array([[0.1, 0.9, 1], [0.9, 0.9, 1]])).mean(axis=1)
+    rows = np.random.default_rng(0).random((400, 4), np.float32)
+    rows[:, 3] = 1
+    converted = (rows[:, 1] < 0.5) & (rows[:, 2] > 0.3)
+    sample = sampled(rows, converted, np.ones(400), Period(2000, 2010), np.zeros((400, 2), int))
+    names = [NEIGHBOURS, EDGE, "recent growth within 1", "flat"]
+    forest = forests.grow(sample, names, recipe, 10, seed=1)
+    assert forest.metadata["columns"] == [1, 2][: 1 + sees_recent]
+    near, far = forests.scores(forest, np.array([[0, 0.1, 0.9, 1], [0, 0.9, 0.9, 1]]))
     assert near > far + 0.3

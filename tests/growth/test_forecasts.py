@@ -6,6 +6,8 @@ from scipy import ndimage
 from shapely import box
 
 from ecumene.common.problems import InputError
+from ecumene.db.session import TileReader
+from ecumene.geo.nearness import neighbours
 from ecumene.outputs.results import Results
 from ecumene.pipeline import report
 from ecumene.workflows.growth.summary import cautions
@@ -44,6 +46,7 @@ def towns(project, future=None):
     for year in MAPPED:
         built = ((years > 0) & (years <= year)).astype(float)
         built[20, 17] = year != 2005
+        built[30:38, 28:40] += (year == 2001) * (1 - built[30:38, 28:40])  # a bad map
         built[0, :3] = np.nan
         project.raster(f"built_{year}.tif", built, nodata=np.nan)
         project.raster(f"nearby_{year}.tif", ndimage.uniform_filter(np.nan_to_num(built), 3))
@@ -150,9 +153,32 @@ def test_missing_years_are_filled_with_cells_that_were_seen_to_convert(study):
     assert cells[2002] < filled.sum() == cells[2003] < cells[2004] < cells[2005]
 
 
-def test_a_reverted_cell_is_reported(study):
-    query = "select zone_id, year, reverted_cells from growth_history where reverted_cells > 0"
-    assert study.rows(query) == [("west", 2005, 1)]
+def test_a_bad_map_builds_nothing_and_reverted_cells_are_reported(study):
+    query = "select to_year, new_cells, reverted_cells from growth_periods order by 1 limit 3"
+    assert study.rows(query) == [(2001, 30, 0), (2002, 30, 96), (2005, 90, 1)]
+
+
+def test_demand_is_scored_beside_its_baselines_and_intervals_stay_within_the_land(study):
+    [row] = study.frame(
+        "select * from growth_demand_accuracy where year = 2011 and zone_id is null"
+    ).itertuples()
+    assert (row.observed_new, row.zones) == (90, len(ZONES))
+    assert row.line_new == pytest.approx(90, abs=1) and row.coverage_pct > 90
+    assert row.constant_density_new == pytest.approx(start()[:40].sum() / 6 + 2, abs=2)
+    assert study.value("select max(cells_upper) from growth_demand where zone_id = 'full'") == 32
+
+
+def test_the_baselines_rank_cells_as_they_say(study):
+    built = np.pad(start(), 12)
+    may_build = ~start() & (np.arange(SHAPE[1]) < 22) & (np.arange(SHAPE[0]) < 40)[:, None]
+    near, distance = neighbours(built, 12), ndimage.distance_transform_edt(~start())
+    with Results(study.path) as results:
+        key = {"reference": "observed", "year": 2011}
+        codes = TileReader(results.connection, "growth_overlays", results.grid, 0, **key).whole()
+    bits = study.value("select models from growth_overlays limit 1")
+    for model, score in ("neighbours", near), ("edge", near / 100 - distance):
+        is_taken = codes.astype(int) & bits[model] > 0
+        assert score[may_build & is_taken].min() >= score[may_build & ~is_taken].max() - 1e-6
 
 
 def test_built_population_is_that_of_the_map_on_built_cells(study):
@@ -185,7 +211,7 @@ def test_scores_agree_with_the_maps(study):
     scores = {model: counts for model, *counts in rows}
     assert scores["forecast"] == [(new & seen).sum(), (seen & ~new).sum(), (new & ~seen).sum()]
     assert (scores["no_change"], scores["oracle"]) == ([0, 90, 0], [90, 0, 0])
-    assert sum(scores["edge"][::2]) == new.sum()
+    assert sum(scores["edge"][::2]) == sum(scores["neighbours"][::2]) == new.sum()
     query = "select model, f1 from growth_scores where reference = 'footprints' and zone_id is null"
     assert dict(study.rows(query))["observed"] == 1
 
@@ -199,7 +225,7 @@ def test_probabilities_rise_with_the_years_and_spare_excluded_land(study):
 def test_the_report_draws_every_reference(study):
     with Results(study.path) as results:
         page = report(results)
-    assert "Skill against building footprints, 2011" in page and "reverted to open 1 " in page
+    assert "Skill against building footprints, 2011" in page and "reverted to open 97 " in page
     assert "extrapolated from 2011" in page
 
 
@@ -220,15 +246,34 @@ def test_lights_steer_growth_where_there_is_too_little_to_learn(new_project):
         growth={"built": "years", "population": "even", "train": [2000, 2002], "until": 2003}
         | {"lights": "lights", "demand": "gross_density"},
     ).run()
-    # People per cell fall from 33.3 to 20, so on to 13.3: 100 people then need 7.5 cells.
+    # People per cell fall from 33.3 to 20, so on to 15.6: 100 people then need 6.4 cells.
     new = np.argwhere((project.map("growth") == 1) & ~(years <= 2002)).tolist()
-    assert [5, 2] in new and len(new) in (2, 3)
-    assert all(row <= 1 for row, _ in new[:-1])
+    assert new == [[5, 2]]
     hindsight = dict(project.rows("select model, hindsight from growth_accuracy"))
-    assert hindsight == {"forecast": "lights", "edge": None, "no_change": None}
+    assert hindsight == {"forecast": "lights", "neighbours": None, "edge": None, "no_change": None}
     assert project.value("select count(*) from growth_importances") == 0
     with Results(project.path) as results:
         assert "No zone's people change" in " ".join(cautions(results))
+
+
+def test_land_alone_is_forecast_by_the_papers_forest_across_a_break_in_the_maps(new_project):
+    project = new_project("growth_land")
+    pull = np.hypot(*(np.indices((40, 40)) - 20)) + np.random.default_rng(0).random((40, 40))
+    rank = pull.argsort(axis=None).argsort().reshape(pull.shape)
+    for year, cells in {2000: 100, 2005: 150, 2010: 700, 2015: 750, 2020: 800}.items():
+        project.raster(f"built_{year}.tif", 1.0 * (rank < cells))
+    project.write(
+        grid={"like": "built"},
+        zones={"all": project.zones("all.gpkg", {"all": box(0, 0, 40, 40)})},
+        layers={"built": {"file": "built_{year}.tif", "kind": "cover"}},
+        growth={"built": "built", "train": [2000, 2015], "until": 2020}
+        | {"recipe": "paper", "trees": 10},
+    ).run()
+    assert (project.map("growth") == 1).sum() == 750 + round(sum(10 * 0.97 ** np.arange(1, 6)))
+    assert project.value("select min(recipe) from growth_importances") == "paper"
+    assert project.value("select count(*) from maps where map = 'growth_population'") == 0
+    with Results(project.path) as results:
+        assert "From 2005 to 2010, 110 cells a year were built, against 10" in report(results)
 
 
 @pytest.mark.parametrize(
@@ -243,6 +288,8 @@ def test_lights_steer_growth_where_there_is_too_little_to_learn(new_project):
         ({"scenarios": {"baseline": {"growth_pct": 1}}}, "is the census itself"),
         ({"scenarios": {"vague": {}}}, "either `census` or `growth_pct`"),
         ({"footprints": {"layer": "lake", "year": 2005}}, "must be from 2009 to 2011"),
+        ({"population": None}, "`scenarios` change the people"),
+        ({"zones": "zones"}, "the zones are those of its census"),
         ({"lights": "lake"}, "`lake` has no map from 2009 to 2011"),
     ],
 )

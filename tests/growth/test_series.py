@@ -5,37 +5,27 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ecumene.geo.rounding import largest_remainder
-from ecumene.workflows.growth.methods import arima_ets, demand, history, people
-from ecumene.workflows.growth.methods.series import MODELS, forecast, mdape
+from ecumene.workflows.growth.methods import arima_ets, history, people
+from ecumene.workflows.growth.methods.series import MODELS, forecast
 
 YEARS = np.arange(11.0)
 
 
-def test_a_line_and_an_exponential_are_continued_by_the_model_that_fits():
+def test_a_series_takes_the_median_of_its_models():
     found = forecast(np.array([100 + 7 * YEARS, 50 * 1.1**YEARS]), 2)
-    assert found.chosen[0] in ("arima", "ets") and found.chosen[1] == "log_linear"
-    expected = [[177, 184], [50 * 1.1**11, 50 * 1.1**12]]
-    assert found.bands[:, 0] == pytest.approx(np.array(expected))
+    assert found.bands[0, 0] == pytest.approx([177, 184])
+    assert found.means[1, MODELS.index("log_linear")] == pytest.approx(
+        50 * 1.1 ** np.array([11, 12])
+    )
+    assert found.bands[:, 0] == pytest.approx(np.median(found.means, axis=1))
 
 
-def test_the_choice_is_the_lowest_error_and_trials_see_no_later_year():
-    series = 100 + np.random.default_rng(0).normal(1, 2, (50, 11)).cumsum(axis=1)
-    found = forecast(series, 1)
-    assert [*found.chosen] == [MODELS[n] for n in found.errors.argmin(axis=1)]
-    assert set(found.chosen) == set(MODELS)
-    shocked = series.copy()
-    shocked[:, -1] *= 1.01
-    again = forecast(shocked, 1)
-    same = again.chosen == found.chosen
-    assert same.sum() > 25
-    np.testing.assert_array_equal(again.trials[same], found.trials[same])
-
-
-def test_mdape_is_the_mean_over_windows_of_median_errors():
-    trials = np.full((1, 5, 5), np.nan)
-    trials[0, 2, 2:] = 101, 102, 150  # 1%, 2% and 50%
-    trials[0, 4, 4] = 96
-    assert mdape(trials, np.full((1, 9), 100)) == pytest.approx([(2 + 4) / 2])
+def test_maps_five_years_apart_are_fitted_in_steps_of_five():
+    series = np.full((1, 33), np.nan)
+    series[0, ::5] = 100 + 7 * np.arange(0, 31, 5)
+    found = forecast(series, 4)
+    assert found.fallback[0] is None
+    assert found.bands[0, 0] == pytest.approx(100 + 7 * np.arange(33, 37))
 
 
 def test_the_line_has_the_textbook_prediction_interval():
@@ -72,17 +62,11 @@ def test_ets_follows_the_smoothing_recursion():
 
 
 def test_awkward_series_fall_back():
-    short = [np.nan] * 8 + [10, 12, 14]
+    short = [np.nan] * 8 + [10, 11, 12.1]
     found = forecast(np.array([[5] * 11, [0] * 11, short, [np.nan] * 11]), 2)
-    assert [*found.chosen] == ["constant", "zero", "short", "zero"]
-    assert found.bands[:, 0] == pytest.approx(np.array([[5, 5], [0, 0], [16, 18], [0, 0]]))
-
-
-def test_a_zone_with_everyone_on_built_land_is_saturated():
-    ratio = history.ratio_of(np.ones((1, 11)))
-    found = demand.forecast_series(1000 + YEARS[None], ratio, np.full((1, 11), 10.0), 1)["ratio"]
-    assert found.chosen[0] == "saturated"
-    assert history.share_of(found.bands[0, 0, 0]) == 1
+    assert [*found.fallback] == ["constant", "zero", "short", "zero"]
+    damped = 12.1 * 1.1 ** np.cumsum([0.97, 0.97**2])
+    assert found.bands[:, 0] == pytest.approx(np.array([[5, 5], [0, 0], damped, [0, 0]]))
 
 
 @settings(max_examples=12, deadline=None)

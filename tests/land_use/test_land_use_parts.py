@@ -5,13 +5,14 @@ import pytest
 from scipy.special import expit, logit
 
 from ecumene.study.workflows.land_use import LandUse
-from ecumene.workflows.land_use.methods import calibration, feasibility, scatter
+from ecumene.workflows.land_use.methods import baselines, calibration, feasibility, scatter
 from ecumene.workflows.land_use.methods.accessibility import potential
-from ecumene.workflows.land_use.methods.allocation import BLANK
+from ecumene.workflows.land_use.methods.allocation import BLANK, allocate
 from ecumene.workflows.land_use.methods.calibration import Sample
 from ecumene.workflows.land_use.methods.economics import annuity, present_values
 from ecumene.workflows.land_use.methods.feasibility import Demand
 from ecumene.workflows.land_use.methods.people import Homes, moving_within, settle
+from ecumene.workflows.land_use.methods.terms import RegionState
 
 
 def settings(**changes):
@@ -105,6 +106,16 @@ def test_many_poor_cells_win_their_share_of_growth_with_their_best():
     won = np.argsort(-scatter.bids(odds, group, random))[:100]
     assert 43 <= (group[won] > 0).sum() <= 57
     assert all(odds[x] == odds[group == group[x]].max() for x in won if group[x])
+
+
+@pytest.mark.parametrize("model", ["neighbours", "edge"])
+def test_a_baseline_builds_beside_the_town_although_it_is_the_far_wood_that_shrinks(model):
+    land = np.array([[1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3]], np.uint8)
+    start = RegionState(land > 0, 12, None, np.pad(land, 12), None, None, {}, None)
+    conversion = present_values(settings()).conversion
+    utility = baselines.utility(model, start, land[0] - 1, conversion, 0)
+    classes = allocate(utility, np.array([3, 6, 3])).classes + 1
+    assert classes.tolist() == [1, 1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 3]
 
 
 def test_a_hopeless_cell_gains_nothing_from_a_good_neighbour():

@@ -93,9 +93,29 @@ def test_a_rival_s_scores_equal_those_counted_on_the_arrays(valley):
     assert valley.project.rows(query) == [pytest.approx(tuple(expected))]
 
 
+def test_each_class_s_gains_and_losses_equal_those_counted_on_the_arrays(valley):
+    scored = (valley.region != "") & (valley.land[2010] > 0)
+    rows = valley.project.rows(
+        "select class, change, hits, misses, false_alarms from land_use_class_accuracy "
+        "where model = 'other'"
+    )
+    assert len(rows) == 8
+    for number, change, *counts in rows:
+        was, *later = (
+            x[scored] == number for x in (valley.land[2010], valley.land[2020], valley.rival)
+        )
+        seen, made = (now & ~was if change == "gain" else was & ~now for now in later)
+        assert counts == [(seen & made).sum(), (seen & ~made).sum(), (made & ~seen).sum()]
+
+
+def test_one_recipe_and_one_scatter_are_chosen_within_the_calibration_years(valley):
+    query = "select setting, from_year, to_year from land_use_backtests where is_chosen order by 1"
+    assert valley.project.rows(query) == [("recipe", 2000, 2010), ("scatter", 2000, 2010)]
+
+
 def test_every_reference_model_is_scored_in_observed_years_alone(valley):
     scores = valley.project.frame("select * from land_use_accuracy").set_index("model")
-    models = ["edge", "no_change", "other", "population_only", "scaled", "simulation"]
+    models = ["edge", "neighbours", "no_change", "other", "population_only", "scaled", "simulation"]
     assert sorted(scores.index) == models and set(scores.year) == {2020}
     assert scores.wpa[["no_change", "scaled", "population_only"]].tolist() == [0, 0, 1]
     scaled = np.zeros(valley.region.shape)
@@ -130,8 +150,10 @@ def test_a_demand_that_protected_land_blocks_is_refused_with_its_gap(new_valley)
     settings = {"start": 2020, "until": 2025, "demand": "demand.csv", "protected": "reserve"}
     land, west = new_valley.land[2020], new_valley.region == "west"
     most = (west & ((land == HOME) | (np.isin(land, [FARM, WOOD]) & ~new_valley.reserve))).sum()
-    with pytest.raises(InputError, match=f"2025 in the region west.* {1000 - most} cells"):
-        new_valley.write(demand, scenarios={}, rivals={}, **settings).run()
+    project = new_valley.write(demand, scenarios={}, rivals={}, **settings)
+    for command in project.check, project.run:
+        with pytest.raises(InputError, match=f"2025 in the region west.* {1000 - most} cells"):
+            command()
 
 
 def test_a_code_that_no_class_lists_is_refused(new_valley):

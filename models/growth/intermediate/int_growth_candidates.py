@@ -6,5 +6,5 @@ def model(dbt, session):
     extents = dbt.ref("int_growth_extents")
     cells = dbt.ref("int_growth_cells")
     demand = dbt.ref("growth_demand")
-    forest = dbt.ref("int_growth_forest")
-    return candidates(session, layers, extents, cells, demand, forest)
+    transitions = dbt.ref("int_growth_transitions")
+    return candidates(session, layers, extents, cells, demand, transitions)

@@ -18,7 +18,7 @@ wanted as (
         demand.year,
         demand.converted as cells
     from {{ ref('growth_demand') }} as demand
-    cross join (values ('forecast'), ('edge')) as models (model)
+    cross join (values ('forecast'), ('edge'), ('neighbours')) as models (model)
     where models.model = 'forecast' or demand.scenario = 'baseline'
     union all
     select

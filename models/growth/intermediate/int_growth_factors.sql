@@ -2,6 +2,7 @@
     (
         select scenario, year, level, zone_id, population as census
         from {{ ref('growth_demand') }} cross join {{ ref('stg_growth_plan') }} as plan
+        where population is not null
     )
 {% endset %}
 

@@ -51,3 +51,15 @@ select
     scores.*
 from probabilities
 {{ ecumene_as_metrics(lower=['brier']) }}
+
+union all
+
+select
+    'growth' as workflow,
+    'forecast' as model,
+    demand.year,
+    'observed' as scope,
+    demand.zone_id,
+    scores.*
+from {{ ref('growth_demand_accuracy') }} as demand
+{{ ecumene_as_metrics(higher=['coverage_pct']) }}

@@ -6,9 +6,10 @@ select
     (plan.last_year + years.ahead)::integer as year,
     years.value,
     years.lower,
-    years.upper
+    years.upper,
+    years.spread
 from {{ ref('int_growth_fits') }} as fits
 cross join {{ ref('stg_growth_plan') }} as plan
 cross join
-    unnest(fits.means, fits.lowers, fits.uppers)
-    with ordinality as years (value, lower, upper, ahead)
+    unnest(fits.means, fits.lowers, fits.uppers, fits.spreads)
+    with ordinality as years (value, lower, upper, spread, ahead)

@@ -6,7 +6,7 @@ models:
     columns:
       - name: role
         data_type: text
-        description: "`forecast`, `edge`, `interpolated`, or `reserve` for the ensemble alone."
+        description: "`forecast`, a baseline, `interpolated`, or `reserve` for probabilities alone."
       - {name: origin, data_type: integer, description: The year of the map that they were open in.}
       - &zone_id {name: zone_id, data_type: text, description: The source zone.}
       - {name: tile_x, data_type: integer}
@@ -16,13 +16,14 @@ models:
       - {name: distances, data_type: "float8[]", description: Cells to the nearest built one.}
       - {name: draws, data_type: "float8[]", description: Seeded numbers that break ties.}
       - {name: lights, data_type: "float8[]", description: "Weights, one year after another."}
-      - {name: tree_scores, data_type: bytea, description: Each group of trees' score as float16.}
+      - {name: rates, data_type: bytea, description: How fast each cell converts as float32.}
+      - {name: all_rates, data_type: float8, description: The sum of those over all the zone's open cells.}
 
   - name: int_growth_conversions
     description: A cell that a model builds on, and the year in which it does.
 
   - name: int_growth_tiles
-    description: A tile of a growth map, of edge growth, or of the weights of `growth_population`.
+    description: A tile of a growth map, of a baseline, or of the weights of `growth_population`.
     config:
       indexes: [{columns: [map, year, tile_x, tile_y]}]
     columns:
@@ -70,7 +71,7 @@ models:
     description: A zone in a training year. What no map shows for that year is null.
 
   - name: int_growth_fits
-    description: A row of `growth_models`, with the chosen model's values for each year ahead.
+    description: A row of `growth_models` or, without a model, a series' values for each year ahead.
     columns:
       - *zone_id
       - {name: series, data_type: text}
@@ -82,7 +83,7 @@ models:
       - {name: means, data_type: "float8[]"}
       - {name: lowers, data_type: "float8[]"}
       - {name: uppers, data_type: "float8[]"}
-      - {name: spreads, data_type: "float8[]", description: Standard errors of ln(built cells).}
+      - {name: spreads, data_type: "float8[]", description: Standard errors of ln(1 + new cells).}
 
   - name: int_growth_counts
     description: The cells of a zone that hold one code of an overlay.
@@ -90,11 +91,9 @@ models:
   - name: int_growth_metrics
     description: A score of a growth model, in the form of `metrics`.
 
-  - name: int_growth_forest
-    description: The transition forest. There is no row if there was too little growth to learn from.
+  - name: int_growth_transitions
+    description: The transition model. There is no row if there was too little growth to learn from.
     columns:
-      - {name: recipe, data_type: text}
-      - {name: features, data_type: "text[]"}
       - {name: payload, data_type: bytea, description: The model file.}
 
   - name: int_growth_series

@@ -1,8 +1,6 @@
-from ecumene.workflows.growth.steps.forest import backtests
+from ecumene.workflows.growth.steps.fitting import backtests
 
 
 def model(dbt, session):
-    layers = dbt.ref("int_tiles_after_population")
-    extents = dbt.ref("int_growth_extents")
-    cells = dbt.ref("int_growth_cells")
-    return backtests(session, layers, extents, cells)
+    transitions = dbt.ref("int_growth_transitions")
+    return backtests(session, transitions)

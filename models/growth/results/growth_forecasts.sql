@@ -1,4 +1,11 @@
 {{ config(materialized='view') }}
 
-select * from {{ ref('int_growth_series') }}
-where series <> 'built_share'  -- which is `ratio` in another form
+select
+    zone_id,
+    series,
+    year,
+    value,
+    lower,
+    upper
+from {{ ref('int_growth_series') }}
+where series not in ('built_share', 'built_cells')  -- which `growth_demand` shows

@@ -1,6 +1,6 @@
-from ecumene.workflows.growth.steps.forest import importances
+from ecumene.workflows.growth.steps.fitting import importances
 
 
 def model(dbt, session):
-    forest = dbt.ref("int_growth_forest")
-    return importances(session, forest)
+    transitions = dbt.ref("int_growth_transitions")
+    return importances(session, transitions)

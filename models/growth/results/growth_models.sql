@@ -9,4 +9,4 @@ select
     is_chosen,
     fallback
 from {{ ref('int_growth_fits') }}
-where series <> 'built_share'  -- which is `ratio` in another form
+where model is not null

@@ -7,21 +7,56 @@ models:
       - &scenario {name: scenario, data_type: text, description: "`baseline`, or the study's name for it."}
       - &zone_id {name: zone_id, data_type: text, description: The source zone.}
       - &year {name: year, data_type: integer, description: The forecast year.}
-      - &population {name: population, data_type: float8, description: The zone's people.}
+      - &population {name: population, data_type: float8, description: "The zone's people, or null for land alone."}
       - name: population_source
         data_type: text
         description: "`census` or `scenario` if given; else `interpolated` or `extrapolated`."
       - {name: built_population, data_type: float8, description: The forecast of people on built cells.}
       - {name: built_density, data_type: float8, description: The forecast of those people per built cell.}
       - {name: start_cells, data_type: bigint, description: The cells built by the last training year.}
-      - {name: needed_cells, data_type: float8, description: The built cells that the year's people need.}
-      - {name: spread, data_type: float8, description: The standard error of the logarithm of `needed_cells`.}
-      - {name: cells_lower, data_type: float8, description: The lower end of a 95% interval of the need.}
-      - {name: cells_upper, data_type: float8, description: The upper end of it.}
+      - {name: needed_cells, data_type: float8, description: The built cells that the year needs.}
+      - {name: spread, data_type: float8, description: The standard error of ln(built cells) that the interval implies.}
+      - {name: cells_lower, data_type: float8, description: The lower end of a 95% interval of the built cells.}
+      - {name: cells_upper, data_type: float8, description: "The upper end of it, within the zone's open land."}
       - {name: demand, data_type: bigint, description: The new cells wanted in this year.}
       - {name: converted, data_type: bigint, description: Those of them that are built.}
       - {name: shortfall, data_type: bigint, description: Those for which no open land is left.}
       - {name: built_cells, data_type: bigint, description: The cells built by the end of the year.}
+      - {name: new_spread, data_type: float8, description: "The standard error of ln(1 + new cells), from backtests."}
+      - name: line_cells
+        data_type: bigint
+        description: The built cells on a straight line through the first and last training maps.
+      - name: constant_density_cells
+        data_type: bigint
+        description: The built cells if the zone kept its people per built cell. Null for land alone.
+
+  - name: growth_demand_accuracy
+    description: The new cells seen and forecast by an observed year, in one zone or everywhere.
+    data_tests:
+      - ecumene_one_row_per: {arguments: {key: [year, zone_id]}}
+    columns:
+      - *year
+      - {name: zone_id, data_type: text, description: The source zone. Null for all zones together.}
+      - {name: observed_new, data_type: bigint, description: The cells built since training ended.}
+      - {name: forecast_new, data_type: bigint, description: Those that the baseline scenario builds.}
+      - {name: line_new, data_type: bigint, description: Those of a straight line.}
+      - {name: constant_density_new, data_type: bigint, description: Those at constant density.}
+      - {name: zones, data_type: integer, description: The zones counted.}
+      - {name: coverage_pct, data_type: float8, description: The share of them within their 95% interval.}
+
+  - name: growth_periods
+    description: The time from one training map to the next, over all zones.
+    data_tests:
+      - ecumene_one_row_per: {arguments: {key: [from_year]}}
+    columns:
+      - {name: from_year, data_type: integer, description: The earlier map.}
+      - {name: to_year, data_type: integer, description: The later map.}
+      - {name: new_cells, data_type: bigint, description: The cells built between them.}
+      - {name: yearly_cells, data_type: float8, description: Those cells over the years between them.}
+      - {name: reverted_cells, data_type: bigint, description: Cells that only the earlier map shows built.}
+      - name: is_outlier
+        data_type: boolean
+        description: Whether its growth is so far from the other periods' that it is kept out of the trend.
 
   - name: growth_ledger
     description: A source zone, with the people that a `growth_population` map holds for it.
@@ -59,10 +94,10 @@ models:
         description: Whether the year has a population map. If not, its ratio is interpolated.
       - name: reverted_cells
         data_type: integer
-        description: Cells that this year's map shows open and the last showed built. They stay built.
+        description: Cells that this year's map shows open and the last showed built.
 
   - name: growth_models
-    description: A candidate model of one of a zone's series, and whether it was chosen.
+    description: A model of one of a zone's series, and whether the forecast uses it.
     data_tests:
       - ecumene_one_row_per: {arguments: {key: [zone_id, series, model]}}
     columns:
@@ -73,9 +108,9 @@ models:
       - name: model
         data_type: text
         description: >
-          `arima`, `ets`, `log_linear` or `fallback`. For `built_cells`, the density that turns people into
-          cells.
-      - {name: form, data_type: text, description: "The chosen model's form, such as ARIMA(0,1,0) with drift."}
+          `arima`, `ets`, `log_linear` or `fallback`. For `built_cells`, the route to them: `trend`,
+          `built_density` or `gross_density`.
+      - {name: form, data_type: text, description: "The model's form, such as ARIMA(0,1,0) with drift."}
       - name: mdape_pct
         data_type: float8
         description: The median absolute percentage error, averaged over the rolling origins.
@@ -85,7 +120,7 @@ models:
         description: "Why no model was fitted: the series is `zero`, `constant`, `saturated` or `short`."
 
   - name: growth_forecasts
-    description: One of a zone's series in a year ahead, from its chosen model.
+    description: One of a zone's series in a year ahead, as the median of its models.
     data_tests:
       - ecumene_one_row_per: {arguments: {key: [zone_id, series, year]}}
     columns:
@@ -99,27 +134,31 @@ models:
       - {name: upper, data_type: float8, description: The upper end of its 95% interval.}
 
   - name: growth_backtests
-    description: A way to rank cells, tried on the last third of the training years.
+    description: A way to rank cells, tried within the training years.
     data_tests:
       - ecumene_one_row_per: {arguments: {key: [recipe]}}
     columns:
-      - {name: recipe, data_type: text, description: "`stepwise`, `paper` or `edge`."}
-      - {name: from_year, data_type: integer, description: The last year that it learned from.}
+      - {name: recipe, data_type: text, description: "`blend`, `boosting` or `neighbours`."}
+      - {name: from_year, data_type: integer, description: The year from which it was tried.}
       - {name: to_year, data_type: integer, description: The last training year.}
       - name: new_cells
         data_type: integer
-        description: The cells built between them. Each recipe places as many in each zone and tile.
-      - {name: hits, data_type: integer, description: How many of them it found.}
+        description: The cells built between them in the tiles sampled. Each recipe places as many.
+      - {name: hits, data_type: integer, description: "How many of them it found, estimated from a sample."}
+      - {name: is_chosen, data_type: boolean, description: Whether the forecast uses it.}
+      - name: held_out
+        data_type: text
+        description: "`years`, or `places` if there was no earlier period to learn from."
 
   - name: growth_importances
-    description: A covariate of the transition forest. None if too few cells converted to grow one.
+    description: A term of the transition model. None if too few cells converted to fit one.
     data_tests:
       - ecumene_one_row_per: {arguments: {key: [covariate]}}
     columns:
-      - {name: recipe, data_type: text, description: "`stepwise` or `paper`."}
-      - {name: covariate, data_type: text, description: Distances and radii are in cells.}
-      - {name: importance, data_type: float8, description: The rise in the out-of-bag Brier score when it is shuffled.}
-      - {name: is_kept, data_type: boolean, description: Whether the final forest uses it.}
+      - {name: recipe, data_type: text, description: The recipe that the forecast uses.}
+      - {name: covariate, data_type: text, description: "Distances, radii and widths are in cells."}
+      - {name: importance, data_type: float8, description: The rise in the Brier score when it is shuffled.}
+      - {name: is_kept, data_type: boolean, description: Whether the final model uses it.}
 
   - name: growth_overlays
     description: A tile of every model's map laid over what was seen. The report draws from it.
@@ -151,7 +190,7 @@ models:
       - &model
         name: model
         data_type: text
-        description: "`forecast`, `no_change`, `edge`, a rival or, against footprints, `observed`."
+        description: "`forecast`, `neighbours`, `edge`, `no_change`, a rival or, against footprints, `observed`."
       - *year
       - {name: zone_id, data_type: text, description: The source zone. Null for all zones together.}
       - {name: true_positives, data_type: bigint, description: Cells built in both the model and the reference.}

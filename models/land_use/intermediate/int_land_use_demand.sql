@@ -5,9 +5,10 @@ with pooled as (
         coalesce(sum(amount) over pool, 0) as stated,
         count(*) filter (where amount is null) over pool as blanks,
         -- Areas measured elsewhere never quite match a count of cells.
-        case when bool_or(is_from_area) over pool then 0.005 else 1e-12 end as tolerance
+        case when bool_or(is_from_area) over pool then area_tolerance else 1e-12 end as tolerance
     from {{ ref('int_land_use_targets') }}
     inner join {{ ref('land_use_classes') }} using (class)
+    cross join {{ ref('stg_land_use_plan') }}
     window pool as (partition by scenario, year, zone_id, is_fixed)
 ),
 

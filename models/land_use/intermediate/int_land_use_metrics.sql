@@ -35,3 +35,20 @@ select
     higher_is_better
 from scored
 cross join {{ ref('stg_land_use_plan') }} as settings
+
+union all
+
+select
+    'land_use' as workflow,
+    classes.model,
+    classes.year,
+    classes.change || ' of ' || classes.class_name as scope,
+    null as zone_id,
+    scores.*
+from (
+    select
+        *,
+        figure_of_merit as class_figure_of_merit
+    from {{ ref('land_use_class_accuracy') }}
+) as classes
+{{ ecumene_as_metrics(higher=['class_figure_of_merit']) }}

@@ -54,3 +54,21 @@ models:
 
   - name: int_land_use_metrics
     description: A score of a land-use model, in the form of `metrics`.
+
+  - name: int_land_use_transitions
+    description: The transition model and the fitted scatter, in one row.
+    columns:
+      - {name: payload, data_type: bytea, description: "The model file, unless there is none to use."}
+      - {name: scatter, data_type: float8}
+      - {name: trials, data_type: jsonb, description: The rows of `land_use_backtests`.}
+      - {name: importances, data_type: jsonb, description: The rows of `land_use_importances`.}
+
+  - name: int_land_use_class_counts
+    description: The cells that have these classes at the start, as observed, and in a model.
+    columns:
+      - {name: model, data_type: text}
+      - {name: year, data_type: integer}
+      - {name: initial, data_type: integer}
+      - {name: observed, data_type: integer}
+      - {name: simulated, data_type: integer}
+      - {name: cells, data_type: bigint}

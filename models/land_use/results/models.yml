@@ -203,3 +203,42 @@ models:
       - *figure_of_merit
       - *doc
       - *mbe
+
+  - name: land_use_class_accuracy
+    description: A model's gains or losses of one class, scored cell by cell over all regions.
+    data_tests:
+      - ecumene_one_row_per: {arguments: {key: [model, year, class, change]}}
+    columns:
+      - *model
+      - *land_use_agreement_year
+      - {name: class, data_type: integer, description: The class's number in the maps.}
+      - *class_name
+      - {name: change, data_type: text, description: "`gain` or `loss`."}
+      - {name: hits, data_type: bigint, description: Cells with that change both observed and simulated.}
+      - {name: misses, data_type: bigint, description: Cells where it was only observed.}
+      - {name: false_alarms, data_type: bigint, description: Cells where it was only simulated.}
+      - {name: figure_of_merit, data_type: float8, description: "Hits over hits, misses and false alarms."}
+
+  - name: land_use_backtests
+    description: A recipe or a value of `scatter`, tried within the calibration years.
+    data_tests:
+      - ecumene_one_row_per: {arguments: {key: [setting, choice]}}
+    columns:
+      - {name: setting, data_type: text, description: "`recipe` or `scatter`."}
+      - {name: choice, data_type: text, description: The value tried.}
+      - {name: from_year, data_type: integer, description: The year from which it was tried.}
+      - {name: to_year, data_type: integer, description: The year in which it was scored.}
+      - {name: new_cells, data_type: integer, description: The cells that became residential between them.}
+      - {name: hits, data_type: integer, description: How many of them it found when it placed as many.}
+      - {name: is_chosen, data_type: boolean, description: Whether the simulation uses it.}
+      - name: held_out
+        data_type: text
+        description: "What the model did not learn from: `years`, `places`, or null for neither."
+
+  - name: land_use_importances
+    description: A term of the transition model, which places new residential land.
+    data_tests:
+      - ecumene_one_row_per: {arguments: {key: [term]}}
+    columns:
+      - {name: term, data_type: text, description: Widths are in cells.}
+      - {name: importance, data_type: float8, description: The rise in the Brier score when it is shuffled.}

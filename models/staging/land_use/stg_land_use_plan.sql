@@ -1,8 +1,8 @@
 select
-    first_year,
-    last_year,
+    years,
     radii,
     level,
     residential,
-    window_decay
+    window_decay,
+    area_tolerance
 from {{ source('raw', 'plan_land_use_plan') }}

@@ -9,7 +9,7 @@ from ecumene.study.base import Name, Names, Positive, Reference, Settings, Use, 
 from ecumene.study.zones import Census
 
 BASELINE = "baseline"
-OWN_MODELS = ("forecast", "no_change", "edge", "observed")
+OWN_MODELS = ("forecast", "no_change", "edge", "neighbours", "observed")
 LONGEST = 100  # years, of training and of forecast
 
 
@@ -36,7 +36,8 @@ class Growth(Workflow):
     output_maps = ("growth", "growth_interpolated", "growth_population", "growth_probability")
 
     built: Name
-    population: Name
+    population: Name | None = None
+    zones: Name | None = None  # for land alone; with `population`, they are those of its census
     train: tuple[Year, Year]
     until: Year
     threshold: Positive = 0.5
@@ -47,8 +48,8 @@ class Growth(Workflow):
     rivals: Names = Field(default_factory=list, max_length=10)
     footprints: Footprints | None = None
     scenarios: dict[Name, Scenario] = Field(default_factory=dict)
-    demand: Literal["auto", "built_density", "gross_density"] = "auto"
-    recipe: Literal["auto", "stepwise", "paper"] = "auto"
+    demand: Literal["auto", "trend", "built_density", "gross_density"] = "auto"
+    recipe: Literal["auto", "blend", "boosting", "neighbours", "stepwise", "paper"] = "auto"
     trees: int = Field(100, ge=10, le=2000)
     samples: int = Field(100_000, ge=100)
     members: int = Field(50, ge=2, le=250)
@@ -65,6 +66,12 @@ class Growth(Workflow):
             raise ValueError(f"`until` must be 1 to {LONGEST} years after `train` ends in {last}")
         if self.footprints and not last < self.footprints.year <= self.until:
             raise ValueError(f"`footprints.year` must be from {last + 1} to {self.until}")
+        if self.population and self.zones:
+            raise ValueError("with `population`, the zones are those of its census; remove `zones`")
+        if not self.population and self.scenarios:
+            raise ValueError("`scenarios` change the people, so they need `population`")
+        if not self.population and self.demand.endswith("density"):
+            raise ValueError(f"`demand: {self.demand}` needs `population`")
         if BASELINE in self.scenarios:
             raise ValueError(f"`{BASELINE}` is the census itself; give the scenario another name")
         if taken := [name for name in self.rivals if name in OWN_MODELS]:
@@ -73,7 +80,10 @@ class Growth(Workflow):
 
     def references(self) -> Iterator[Reference]:
         yield Reference("built", self.built, use=Use.SPARSE)
-        yield Reference("population", self.population, "method")
+        if self.population:
+            yield Reference("population", self.population, "method")
+        if self.zones:
+            yield Reference("zones", self.zones, "level")
         yield from (Reference("covariates", name) for name in self.covariates)
         for key in "exclude", "rivals":
             yield from (Reference(key, name, use=Use.SPARSE) for name in getattr(self, key))

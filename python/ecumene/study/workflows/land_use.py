@@ -10,7 +10,8 @@ from ecumene.study.inputs import Input
 
 RESIDENTIAL = "residential"
 BASELINE = "baseline"
-MODELS = ("simulation", "no_change", "scaled", "edge", "population_only", "observed", "start")
+BASELINES = ("neighbours", "edge")  # the reference models that allocate land
+MODELS = ("simulation", *BASELINES, "no_change", "scaled", "population_only", "observed", "start")
 TABLE_COLUMNS = ("scenario", "region", "year", "people")
 
 Amount = Annotated[float, Field(ge=0, le=1e15)]
@@ -89,7 +90,8 @@ class LandUse(Workflow):
     forbidden: dict[Name, Names] = Field(default_factory=dict)  # a class, and what it never becomes
     protected: Names = Field(default_factory=list)
     economics: dict[Name, Economics] = Field(default_factory=dict)
-    scatter: Share = 1  # at 0, growth takes the best cells of the whole region
+    recipe: Literal["auto", "blend", "boosting", "neighbours", "logit"] = "auto"
+    scatter: Share | None = None  # fitted unless given; at 0, growth takes the region's best cells
     movers: Share | None = None  # a year; fitted unless given
     scenarios: dict[Name, Scenario] = Field(default_factory=dict)
     rivals: dict[Name, Rival] = Field(default_factory=dict)

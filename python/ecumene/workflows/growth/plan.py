@@ -1,5 +1,6 @@
 """The years, layers and zone populations of a forecast, checked against the data."""
 
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,15 +12,15 @@ from ecumene.ingest.loader import Loader
 from ecumene.ingest.zones.census import read_census
 from ecumene.study.catalogue import Catalogue
 from ecumene.study.workflows.growth import BASELINE, Growth, Scenario
+from ecumene.workflows.growth.level import level_of
 from ecumene.workflows.growth.methods.codes import AT_START, IN_REFERENCE, PROBABILITY_PCT
 from ecumene.workflows.growth.methods.people import every_year, sources
 from ecumene.workflows.growth.tables import GrowthPlan, PeopleMap, ZonePeople
 
 
 def plan(growth: Growth, loader: Loader) -> None:
-    assert loader.study.population is not None
-    level, layers = loader.study.population.source, loader.layers
-    if level not in loader.census:
+    level, layers = level_of(loader.study), loader.layers
+    if level not in (loader.census if growth.population else loader.zones):
         return  # its problem is already noted
     observed = _observed_years(growth, layers)
     first, last = observed[0], observed[-1]
@@ -42,14 +43,18 @@ def plan(growth: Growth, loader: Loader) -> None:
         for name in names:
             with loader.problems.at(f"growth.{key}"):
                 layers.require_known(name, last, "`train`")
+    codes, unique = (AT_START, IN_REFERENCE, PROBABILITY_PCT), [*dict.fromkeys(covariates)]
+    loader.add_plan(
+        GrowthPlan, [GrowthPlan(level, observed, first, last, unique, growth.lights, *codes)]
+    )
+    if not growth.population:
+        pairs = itertools.product(loader.zones[level].ids, range(first, growth.until + 1))
+        loader.add_plan(ZonePeople, (ZonePeople(BASELINE, *x, None, None) for x in pairs))
+        return
     with loader.problems.at("growth.population"):
         layers.require_known(growth.population, last, "`train`", method=True)
         latest = layers.at(growth.population, last, method=True)
         maps = [x for x in layers.series(growth.population, True) if first <= (x.year or 0) <= last]
-        codes, unique = (AT_START, IN_REFERENCE, PROBABILITY_PCT), [*dict.fromkeys(covariates)]
-        loader.add_plan(
-            GrowthPlan, [GrowthPlan(level, observed, first, last, unique, growth.lights, *codes)]
-        )
         loader.add_plan(PeopleMap, (PeopleMap(x.id, x.year) for x in maps or [latest]))
     loader.add_plan(ZonePeople, _people(growth, loader, level, first, last))
 
@@ -120,12 +125,13 @@ def _future(
         factor = 1 + (scenario.growth_pct or 0) / 100
         ahead = range(start.name + 1, until + 1)
         return pd.DataFrame({year: start * factor ** (year - start.name) for year in ahead})
-    if not scenario.census.file:
+    if not any(getattr(scenario.census, key, None) for key in ("file", "table", "query", "data")):
         raise InputError("a scenario's `census` needs a `file`")
+    source = loader.source(scenario.census)
     spec = loader.study.zones[level].model_copy(update={"census": scenario.census})
-    table = _by_year(read_census(loader.source(scenario.census), spec, loader.zones[level]))
+    table = _by_year(read_census(source, spec, loader.zones[level]))
     if table.columns[-1] <= start.name:
-        raise InputError(f"{scenario.census.file} has no year after {start.name}")
+        raise InputError(f"{source.name} has no year after {start.name}")
     return table.loc[:, start.name + 1 :]
 
 

@@ -12,9 +12,10 @@ from ecumene.outputs.report.figures import COLOURS, GREY, importance_bars, panel
 from ecumene.outputs.report.section import Section
 from ecumene.outputs.results import Map, Results
 from ecumene.study.workflows.growth import BASELINE
+from ecumene.workflows.growth.level import level_of
 from ecumene.workflows.growth.methods.codes import AT_START, IN_REFERENCE
 from ecumene.workflows.growth.methods.history import share_of
-from ecumene.workflows.growth.summary import ACCURACY, DECIMALS, DEMAND, LATEST, cautions
+from ecumene.workflows.growth.summary import ACCURACY, AMOUNTS, DECIMALS, DEMAND, LATEST, cautions
 
 OUTCOMES = {
     1: ("hit", COLOURS[2]),
@@ -38,22 +39,23 @@ where (scenario, level) = ('baseline', %s) group by zone_id, label order by 4 de
 CHOICES = """
 select
     series as "Series", coalesce('none: ' || fallback, model) as "Model",
-    count(*) filter (where is_chosen) as "Zones that chose it",
+    count(*) filter (where is_chosen) as "Zones that use it",
     percentile_cont(0.5) within group (order by mdape_pct) as "Median MdAPE, %"
 from growth_models group by 1, 2 order by 1, 3 desc, 2
 """
 BACKTESTS = """
 select
-    recipe as "Recipe", from_year as "Last known year", to_year as "Scored year",
+    recipe || case when is_chosen then ' (used)' else '' end as "Recipe",
+    from_year || '–' || to_year as "Years", held_out as "Held out",
     new_cells as "New cells", hits as "Hits"
 from growth_backtests order by hits desc
 """
 
 
 def write(results: Results, section: Section) -> None:
-    assert results.study.growth is not None and results.study.population is not None
+    assert results.study.growth is not None
     until = results.study.growth.until
-    zones = results.query(ZONES, results.study.population.source).set_index("zone_id")
+    zones = results.query(ZONES, level_of(results.study)).set_index("zone_id")
     section.answer(
         f"By {until}, {zones['New cells'].sum():,} cells are forecast to be built, on top of "
         f"{zones['Built at the start'].sum():,}."
@@ -63,10 +65,13 @@ def write(results: Results, section: Section) -> None:
     for reference, year in results.query(LATEST).itertuples(index=False):
         _skill(results, section, reference, year)
     section.heading("How much is built")
+    if len(amounts := results.query(AMOUNTS)):
+        caption = "New cells since training. A lower Brier score means better probabilities"
+        section.table(amounts, caption, DECIMALS)
     _trends(results, section, zones.Zone[zones["Built at the start"] > 0].head(3))
     section.table(results.query(CHOICES), "The models of each series", {"Median MdAPE, %": 2})
     section.table(zones, f"Each zone by {until}, the most growth first", DECIMALS)
-    _forest(results, section)
+    _transitions(results, section)
     for caution in cautions(results):
         section.limit(caution)
     section.limit(
@@ -82,6 +87,8 @@ def _forecast_maps(results: Results, section: Section, year: int) -> None:
         {f"Built by {year}": shown}, "probability, %", Normalize(0, 100), "viridis_r"
     )
     section.figure(figure, "The chance that a cell is built. Land built already is at 100%.")
+    if "growth_population" not in set(results.query("select distinct map from maps")["map"]):
+        return
     people = maps.density(results.reader("growth_population", year))
     figure, _ = maps.density_maps({f"People in {year}": people})
     section.figure(figure, "Each zone's future people, on its old and its new built land.")
@@ -124,7 +131,9 @@ def _outcome_maps(results: Results, section: Section, reference: str, year: int)
         drawn[model] = Map(np.select(outcome, [4, 1, 2, 3]), grid)
     figure, _ = maps.class_maps(drawn, OUTCOMES)
     section.figure(
-        figure, "Where each model built. Edge growth takes the cells nearest to built land."
+        figure,
+        "Where each model built. Of the baselines, neighbours takes the cells with the most built "
+        "land around them, and edge those nearest to it.",
     )
 
 
@@ -162,6 +171,7 @@ def _reliability(results: Results, section: Section, year: int) -> None:
         shift = 4, -10
         panel.annotate(f"{band.cells:,}", place, shift, textcoords="offset points", fontsize=8)
     panel.set(xlabel="forecast probability, %", ylabel="cells that were built, %")
+    panel.set(xlim=(0, 100), ylim=(0, 100))
     section.figure(
         figure, "Reliable probabilities lie on the diagonal. The numbers count open cells."
     )
@@ -170,7 +180,9 @@ def _reliability(results: Results, section: Section, year: int) -> None:
 def _trends(results: Results, section: Section, labels: pd.Series) -> None:
     if labels.empty:
         return
-    figure, axes = panels(3 * len(labels), 3, 2.5)
+    series_shown = SERIES if len(results.query("select 1 from growth_forecasts limit 1")) else {}
+    width = 1 + len(series_shown)
+    figure, axes = panels(width * len(labels), 3, 2.5)
     for row, (zone, label) in enumerate(labels.items()):
 
         def rows(table: str, zone: str = zone) -> pd.DataFrame:
@@ -179,7 +191,7 @@ def _trends(results: Results, section: Section, labels: pd.Series) -> None:
         history, demand, forecasts = map(
             rows, ["growth_history", "growth_demand", "growth_forecasts"]
         )
-        cells, *others = axes[3 * row : 3 * row + 3]
+        cells, *others = axes[width * row : width * (row + 1)]
         scores = rows("growth_scores").query("reference == 'observed' and model == 'no_change'")
         seen = history[history.is_observed]
         cells.plot(seen.year, seen.built_cells, "k.", label="observed")
@@ -189,32 +201,37 @@ def _trends(results: Results, section: Section, labels: pd.Series) -> None:
         for scenario in dict.fromkeys([BASELINE, *sorted(demand.scenario)]):
             path = demand[demand.scenario == scenario]
             cells.plot(path.year, path.built_cells, label=scenario)
+        cells.plot(usual.year, usual.line_cells, ":", color=GREY, label="straight line")
         _over_years(cells, title=label, ylabel="built cells")
-        for panel, (series, unit) in zip(others, SERIES.items(), strict=True):
+        for panel, (series, unit) in zip(others, series_shown.items(), strict=True):
             ahead = forecasts[forecasts.series == series]
             past, value, lower, upper = (
                 100 * share_of(x.to_numpy(float)) if series == "ratio" else x.to_numpy(float)
                 for x in (history[series], ahead.value, ahead.lower, ahead.upper)
             )
-            panel.plot(history.year, past, "k.")
+            panel.plot(history.year, past, "k.", clip_on=False)
             panel.fill_between(ahead.year, lower, upper, alpha=0.15, lw=0)
             panel.plot(ahead.year, value)
+            if series == "ratio":
+                low = panel.get_ylim()[0]
+                panel.set_ylim(np.clip(low, 0, 99), min(panel.get_ylim()[1], 100))
             _over_years(panel, title=unit if row == 0 else "")
     axes[0].legend()
     section.figure(figure, "The zones that grow most, with 95% intervals.")
 
 
-def _forest(results: Results, section: Section) -> None:
-    rows = results.query("select * from growth_importances order by importance desc")
+def _transitions(results: Results, section: Section) -> None:
+    rows = results.query("select * from growth_importances order by importance desc limit 20")
     if rows.empty:
         return
     section.heading("Where it is built")
     figure, [panel] = panels(height=0.9 + 0.22 * len(rows))
     importance_bars(panel, rows.covariate, rows.importance, rows.is_kept)
     section.figure(
-        figure, f"What the {rows.recipe[0]} forest leans on. Radii are in cells; grey was dropped."
+        figure, f"What the {rows.recipe[0]} recipe leans on. Sizes are in cells; grey is unused."
     )
-    section.table(results.query(BACKTESTS), "Ways to rank cells, tried within the training years")
+    if len(trials := results.query(BACKTESTS)):
+        section.table(trials, "Ways to rank cells, tried within the training years")
 
 
 def _over_years(panel: Axes, **labels: str) -> None:

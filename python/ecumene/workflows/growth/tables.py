@@ -35,5 +35,5 @@ class ZonePeople(NamedTuple):
     scenario: str
     zone_id: str
     year: int
-    population: float
-    population_source: str
+    population: float | None  # None for land alone
+    population_source: str | None

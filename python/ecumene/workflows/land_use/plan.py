@@ -5,12 +5,16 @@ from collections.abc import Iterable
 import pandas as pd
 
 from ecumene.common.problems import InputError, listing, suggestion
+from ecumene.db.store import DatabaseStore
 from ecumene.geo.kinds import CATEGORICAL, EXTENSIVE
 from ecumene.geo.metres import cell_sides, halo_for
 from ecumene.ingest.loader import Loader
+from ecumene.ml.transition_samples import earlier, periods
 from ecumene.study.catalogue import Catalogue
 from ecumene.study.workflows.land_use import BASELINE, DemandTable, LandUse, Rival, Scenario
+from ecumene.workflows.land_use.methods.feasibility import AREA_TOLERANCE
 from ecumene.workflows.land_use.plan_demand import SQUARE_METRES, read_demand, rows_for
+from ecumene.workflows.land_use.plan_maps import check_maps
 from ecumene.workflows.land_use.tables import Amount, LandClass, LandUsePlan, MapSource, TimeStep
 
 RADII_IN_CELLS = (1.5, 3.5, 10)
@@ -22,7 +26,7 @@ def plan(settings: LandUse, loader: Loader) -> None:
         return  # its problem is already noted
     layers = loader.layers
     _check_kinds(settings, layers)
-    first, last = _calibration_years(settings, layers)
+    years = _calibration_years(settings, layers)
     tables = _tables(settings, loader)
     own = tables.get(settings.demand)
     names = (
@@ -50,9 +54,11 @@ def plan(settings: LandUse, loader: Loader) -> None:
     loader.add_plan(LandClass, _classes(settings))
     loader.add_plan(TimeStep, steps)
     loader.add_plan(Amount, amounts)
-    loader.add_plan(MapSource, _sources(settings, layers, steps, (first, last)))
-    shared = settings.regions, settings.residential, settings.window_decay
-    loader.add_plan(LandUsePlan, [LandUsePlan(first, last, _radii(settings, loader), *shared)])
+    loader.add_plan(MapSource, sources := [*_sources(settings, layers, steps, years)])
+    shared = settings.regions, settings.residential, settings.window_decay, AREA_TOLERANCE
+    loader.add_plan(LandUsePlan, [LandUsePlan(years, _radii(settings, loader), *shared)])
+    if not isinstance(loader.store, DatabaseStore):  # a run finds the same in the stored maps
+        check_maps(settings, loader, sources, amounts)
 
 
 def _check_kinds(settings: LandUse, layers: Catalogue) -> None:
@@ -76,8 +82,8 @@ def _check_kinds(settings: LandUse, layers: Catalogue) -> None:
             )
 
 
-def _calibration_years(settings: LandUse, layers: Catalogue) -> tuple[int, int]:
-    """The first and last years of the range that have a map, and people if those are used."""
+def _calibration_years(settings: LandUse, layers: Catalogue) -> list[int]:
+    """The years of the range that have a map, and people if those are used."""
     low, high = settings.calibrate
     counted = layers.years(settings.population) if settings.population else [low]
     if settings.population and len([year for year in counted if year <= high]) < 2:
@@ -100,7 +106,7 @@ def _calibration_years(settings: LandUse, layers: Catalogue) -> tuple[int, int]:
         )
     for name in filter(None, [*settings.drivers, settings.travel_time]):
         layers.at(name, first)
-    return first, last
+    return years
 
 
 def _tables(settings: LandUse, loader: Loader) -> dict[object, pd.DataFrame]:
@@ -177,7 +183,7 @@ def _classes(settings: LandUse) -> Iterable[LandClass]:
 
 
 def _sources(
-    settings: LandUse, layers: Catalogue, steps: list[TimeStep], calibration: tuple[int, int]
+    settings: LandUse, layers: Catalogue, steps: list[TimeStep], calibration: list[int]
 ) -> Iterable[MapSource]:
     """The observed and rival layers that the models read: a row for each one's land or people."""
     starts = {step.start for step in steps}
@@ -188,6 +194,9 @@ def _sources(
             continue
         known = layers.years(name)
         years = {*calibration, *starts, *(year for year in scored if year in known)}
+        if part == "land":  # recent growth is that since an earlier map
+            first, last = periods(calibration, settings.until - settings.start)[-1]
+            years |= {earlier(known, start, last - first) or start for start in starts}
         for year in demanded:  # the observations on either side
             years |= {layers.at(name, year).year or year, min(x for x in known if x >= year)}
         for year in sorted(years):

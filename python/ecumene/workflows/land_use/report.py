@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ecumene.outputs.report import maps
-from ecumene.outputs.report.figures import COLOURS, GREY, panels
+from ecumene.outputs.report.figures import COLOURS, GREY, importance_bars, panels
 from ecumene.outputs.report.section import Section
 from ecumene.outputs.results import Map, Results
 from ecumene.study.workflows.land_use import RESIDENTIAL, LandUse
@@ -14,6 +14,12 @@ MOST_SCENARIOS, MOST_TERMS = 4, 10
 OTHER_USES = ("#b9a7d6", "#f3ecd2", "#9fcfa8", "#56b4e9", "#c9ced6", "#009e73", "#f0e442")
 NEW = 256  # a code above every class's
 
+BACKTESTS = """
+select
+    setting || ': ' || choice || case when is_chosen then ' (used)' else '' end as "Choice",
+    from_year || '–' || to_year as "Years", new_cells as "New cells", hits as "Hits"
+from land_use_backtests order by setting, choice
+"""
 OUTLOOK = """
 select
     scenario, zone_id, label, year,
@@ -87,16 +93,28 @@ def _maps(
         section.figure(figure, f"People in {year}.")
 
 
+def _transitions(results: Results, section: Section) -> None:
+    query = "select * from land_use_importances where importance > 0 order by importance desc"
+    if len(rows := results.query(query).head(MOST_TERMS)):
+        figure, [panel] = panels(height=0.9 + 0.22 * len(rows))
+        importance_bars(panel, rows.term, rows.importance)
+        section.figure(figure, "What places new residential land. Widths are in cells.")
+    section.table(results.query(BACKTESTS), "Choices tried within the calibration years")
+
+
 def _coefficients(results: Results, section: Section, settings: LandUse) -> None:
     terms = results.table("land_use_coefficients")
     section.heading("What the model learned, {} to {}".format(*settings.calibrate))
-    equations: dict[str, pd.DataFrame] = {
-        "Residential suitability, log odds": terms[terms.class_name == RESIDENTIAL]
-    }
+    equations: dict[str, pd.DataFrame] = {}
+    if settings.recipe == "logit":
+        equations["Residential suitability, log odds"] = terms[terms.class_name == RESIDENTIAL]
+    _transitions(results, section)
     if settings.population:
         equations["Attractiveness, people a cell"] = terms[terms.equation == "attractiveness"]
         [movers] = terms.coefficient[terms.equation == "movers"]
         section.text(f"People's pattern is fitted best if {movers:.1%} of them move each year.")
+    if not equations:
+        return
     figure, axes = panels(len(equations))
     for panel, (title, rows) in zip(axes, equations.items(), strict=True):
         strongest = rows.dropna(subset="standardised").sort_values("standardised", key=abs)

@@ -9,8 +9,8 @@ from ecumene.outputs.report import maps
 from ecumene.outputs.report.figures import COLOURS, GREY, log_scale, panels
 from ecumene.outputs.report.section import Section
 from ecumene.outputs.results import Map, Results
-from ecumene.study.workflows.land_use import LandUse
-from ecumene.workflows.land_use.summary import GIVEN_LAND
+from ecumene.study.workflows.land_use import BASELINES, LandUse
+from ecumene.workflows.land_use.summary import BY_CLASS, CLASS_DECIMALS, CLASSES, GIVEN_LAND
 
 CATEGORIES = {
     3: ("hit (H1)", COLOURS[2]),
@@ -51,7 +51,8 @@ def reference(results: Results, model: str, name: str, **key: object) -> TileRea
 
 def write(results: Results, section: Section, settings: LandUse) -> None:
     scores = results.query(
-        "select * from land_use_accuracy order by year desc, model <> 'simulation', model"
+        "select * from land_use_accuracy order by year desc, model <> 'simulation', "
+        "model <> 'neighbours', model"
     )
     if scores.empty:
         section.limit("The land-use model was not validated, as no step ends in an observed year.")
@@ -87,11 +88,13 @@ def _land(
     results: Results, section: Section, scores: pd.DataFrame, whole: pd.DataFrame, year: int
 ) -> None:
     merit = scores.figure_of_merit
-    if merit[["simulation", "edge"]].notna().all():
+    if merit[["simulation", *BASELINES]].notna().all():
         section.answer(
             f"Tested on {year}, the land-use model's figure of merit for new residential cells is "
-            f"{merit['simulation']:.3f}, against {merit['edge']:.3f} for growth from the edge."
+            f"{merit['simulation']:.3f}, against {merit['neighbours']:.3f} for counting "
+            f"residential neighbours and {merit['edge']:.3f} for growth from the edge."
         )
+    section.table(results.query(CLASSES), BY_CLASS, CLASS_DECIMALS)
     observed, simulated = whole[["observed_scattered_pct", "simulated_scattered_pct"]].iloc[0]
     if pd.notna(observed) and pd.notna(simulated):
         section.text(
@@ -106,7 +109,7 @@ def _land(
             ),
             classes=True,
         )
-        for model in ("simulation", "edge")
+        for model in ("simulation", "neighbours")
     }  # fmt: skip
     figure, _ = maps.class_maps(pictures, CATEGORIES)
     section.figure(figure, f"Residential land in {year}, cell by cell.")

@@ -30,8 +30,19 @@ where year in (
     (select max(year) from land_use_accuracy where wmp is not null),
     (select max(year) from land_use_accuracy where wdoc is not null)
 )
-order by year, model <> 'simulation', model
+order by year, model <> 'simulation', model <> 'neighbours', model
 """
+CLASSES = """
+select
+    class_name as "Class", change as "Change", max(hits + misses) as "Cells observed",
+    max(figure_of_merit) filter (where model = 'simulation') as "simulation",
+    max(figure_of_merit) filter (where model = 'neighbours') as "neighbours",
+    max(figure_of_merit) filter (where model = 'edge') as "edge"
+from land_use_class_accuracy where year = (select max(year) from land_use_class_accuracy)
+group by class, class_name, change having max(hits + misses) > 0 order by class, change
+"""
+BY_CLASS = "Figure of merit of each class's gains and losses"
+CLASS_DECIMALS = dict.fromkeys(["simulation", "neighbours", "edge"], 3)
 
 
 def summary(results: Results) -> Iterator[RenderableType]:
@@ -39,5 +50,6 @@ def summary(results: Results) -> Iterator[RenderableType]:
     yield from tables("Land use at the end of each scenario", outlook, {"people": 0})
     scores = results.query(SCORES)
     yield from tables("Land use against what was observed", scores, dict.fromkeys(scores, 3))
+    yield from tables(BY_CLASS, results.query(CLASSES), CLASS_DECIMALS)
     if (scores.model == "population_only").any():
         yield GIVEN_LAND

@@ -9,12 +9,12 @@ from ecumene.db.plan_tables import plan_table
 class LandUsePlan(NamedTuple):
     """The years of calibration, the neighbourhoods, and what all scenarios share."""
 
-    first_year: int
-    last_year: int
+    years: list[int]  # those of `calibrate` that have a map
     radii: list[float]  # metres
     level: str
     residential: int  # its number among the classes, from 1
     window_decay: float
+    area_tolerance: float
 
 
 @plan_table("land_use_classes")

@@ -60,11 +60,6 @@ def line(series: Array, length: int) -> SeriesFit:
     return _fitted(series, Form("log-linear", design[None], np.eye(length)[None], 0))
 
 
-def drift(series: Array, length: int) -> SeriesFit:
-    """The last value, plus the mean step so far."""
-    return _fitted(series, _arima_form(length, 0, 1, 0, constant=True))
-
-
 def _best(series: Array, forms: list[Form], differences: Array | None = None) -> SeriesFit:
     fits = [_fitted(series, form) for form in forms]
     criteria = np.array([fit.criterion for fit in fits])
@@ -106,8 +101,6 @@ def _fitted(series: Array, form: Form) -> SeriesFit:
 
 
 def _penalty(parameters: int, form: Form, seen: int) -> float:
-    if form.name.startswith("ETS") and seen < FEWEST_FOR_AICC:
-        return 2 * parameters
     spare = seen - form.differences - parameters - 1
     return 2 * parameters * (1 + (parameters + 1) / spare) if spare > 0 else np.inf
 

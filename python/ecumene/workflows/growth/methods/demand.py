@@ -1,84 +1,144 @@
-"""The series behind demand, and the choice between two ways from people to built cells.
+"""How many cells each zone builds, by three routes, and how far off that has been before.
 
 `built_density` is the paper's: people × built share / people per built cell. `gross_density`
 divides all of a zone's people by its built cells, and so does not depend on the population map.
+`trend` carries the growth of land on, and needs no people.
 """
 
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import NamedTuple, Self
 
 import numpy as np
+from scipy import special
 
 from ecumene.geo.grid import Array
+from ecumene.workflows.growth.methods import periods
 from ecumene.workflows.growth.methods.history import SATURATED, share_of
-from ecumene.workflows.growth.methods.series import WINDOWS, Forecasts, forecast, last_years, mdape
+from ecumene.workflows.growth.methods.series import MODELS, Forecasts, forecast
 
 DENSITY_FLOOR = 0.5  # of the lowest seen: a trend towards 0 would ask for all the land there is
+AUTO = {"trend": 0.5, "built_density": 0.25, "gross_density": 0.25}  # half land, half people
+ORIGINS = 5
+CLUMP = 4  # cells that tend to be built together
+PRIOR_SPREAD, PRIOR_ORIGINS = np.log(2), 2  # before any backtest, growth may well halve or double
 
 
-class Route(NamedTuple):
-    errors: Array  # [zone]: rolling-origin MdAPE of built cells
-    spread: Array  # [zone, years ahead]: the standard error of ln(built cells)
+class Record(NamedTuple):
+    """Arrays of [zone, year] from the first training year, with NaN for what was not observed."""
+
+    cells: Array
+    ratio: Array
+    people: Array  # runs on through the years ahead, and is NaN without a census
+
+    @property
+    def years(self) -> Array:
+        """The positions of the years with a map."""
+        return np.flatnonzero(~np.isnan(self.cells[0]))
+
+    def known_in(self, origin: int) -> Self:
+        """For a forecast from that year to the end of training."""
+        seen = np.s_[:, : origin + 1]
+        return type(self)(self.cells[seen], self.ratio[seen], self.people[:, : self.cells.shape[1]])
 
 
-def forecast_series(
+class Outlook(NamedTuple):
+    past: dict[str, Array]  # the series that were forecast
+    series: dict[str, Forecasts]
+    routes: dict[str, Array]  # [zone, years ahead]: the built cells that each one needs
+    needed: Array  # their weighted mean
+
+
+class Demand(NamedTuple):
+    outlook: Outlook
+    errors: dict[tuple[str, str], Array]  # [zone]: rolling-origin MdAPE by series and model, or NaN
+    spread: Array  # [zone, years ahead]: the standard error of ln(1 + new cells)
+
+
+def route_weights(name: str, has_people: bool) -> Mapping[str, float]:
+    return {name: 1} if name != "auto" else AUTO if has_people else {"trend": 1}
+
+
+def demand(record: Record, weights: Mapping[str, float]) -> Demand:
+    """The forecast, and the same forecast from each of the last ORIGINS maps but one."""
+    now, misses = outlook(record, weights), []
+    errors: dict[tuple[str, str], list[Array]] = defaultdict(list)
+    for origin in record.years[1:-1][-ORIGINS:]:
+        then, later = outlook(record.known_in(origin), weights), np.s_[:, origin + 1 :]
+        for name, found in then.series.items():
+            for model, means in zip(MODELS, found.means.swapaxes(0, 1), strict=True):
+                errors[name, model].append(_median_error_pct(means, now.past[name][later]))
+        for name, needed in then.routes.items():
+            errors["built_cells", name].append(_median_error_pct(needed, record.cells[later]))
+        start = record.cells[:, [origin]]
+        misses.append(_excess_error(_new(then.needed, start), record.cells[later] - start))
+    means = {k: np.ma.masked_invalid(x).mean(axis=0).filled(np.nan) for k, x in errors.items()}
+    return Demand(now, means, _spread(misses, _new(now.needed, record.cells[:, -1:])))
+
+
+def outlook(record: Record, weights: Mapping[str, float]) -> Outlook:
+    years, cells = record.years, record.cells.copy()
+    people, coming = np.split(record.people, [cells.shape[1]], axis=1)
+    cells[:, years] = periods.mended(years, cells[:, years])
+    routes = {"trend": periods.trend(years, cells[:, years], coming.shape[1])}
+    past, series = {}, {}
+    if not np.isnan(people).all():
+        past, series = _series(people, record.ratio, cells, coming.shape[1])
+        built = coming * share_of(series["ratio"].bands[:, 0])
+        for name, housed in ("built_density", built), ("gross_density", coming):
+            density = series[name].bands[:, 0]
+            # With no density to go by, a zone follows its land.
+            routes[name] = np.divide(housed, density, routes["trend"].copy(), where=density > 0)
+    # One route's decline unbuilds nothing, so it must not cancel another's growth.
+    least = cells[:, -1:] if len(weights) > 1 else 0
+    needed = np.sum([x * np.maximum(routes[name], least) for name, x in weights.items()], axis=0)
+    return Outlook(past, series, routes, needed)
+
+
+def _series(
     people: Array, ratio: Array, cells: Array, horizon: int
-) -> dict[str, Forecasts]:
-    """From arrays of [zone, year]. A density of 0, or of no cells, counts as missing."""
-
+) -> tuple[dict[str, Array], dict[str, Forecasts]]:
     def per_cell(people: Array) -> Array:
         return np.where((people > 0) & (cells > 0), people / np.maximum(cells, 1), np.nan)
 
-    saturated = ratio[:, -1] >= SATURATED
-    ratio = np.where(saturated[:, None], SATURATED, np.where(ratio < SATURATED, ratio, np.nan))
-    ratios = forecast(np.where(np.isnan(ratio[:, -1:]), 0, ratio), horizon)
-    ratios.chosen[saturated] = "saturated"
-    built = people * share_of(np.nan_to_num(ratio, nan=SATURATED))
-    return {
-        "ratio": ratios,
-        "built_density": forecast(per_cell(built), horizon, DENSITY_FLOOR),
-        "gross_density": forecast(per_cell(people), horizon, DENSITY_FLOOR),
-    }
+    seen = np.flatnonzero(~np.isnan(ratio).all(axis=0))
+    saturated = (ratio[:, seen[-1:]] >= SATURATED).any(axis=1)
+    held = np.where(np.isnan(ratio), ratio, SATURATED)
+    ratio = np.where(saturated[:, None], held, np.where(ratio < SATURATED, ratio, np.nan))
+    # One population map shows no trend in the ratio, which then holds in every year.
+    shares = share_of(ratio[:, seen] if len(seen) == 1 else ratio)
+    past = {"built_density": per_cell(people * shares), "gross_density": per_cell(people)}
+    series = {name: forecast(values, horizon, DENSITY_FLOOR) for name, values in past.items()}
+    ratios = forecast(ratio, horizon)
+    ratios.fallback[saturated] = "saturated"
+    return {"ratio": ratio} | past, {"ratio": ratios} | series
 
 
-def routes(
-    series: dict[str, Forecasts], people: Array, cells: Array, all_observed: bool
-) -> dict[str, Route]:
-    """How well each way would have forecast the built cells of the last training years."""
-    everyone, horizon = last_years(people)[:, None], series["ratio"].bands.shape[2]
-    housed = {
-        "built_density": everyone * share_of(series["ratio"].trials),
-        "gross_density": everyone,
-    }
-    at_origin = last_years(cells[:, :-1])[:, :, None]
-    found = {}
-    for name, them in housed.items():
-        trials = np.maximum(them / series[name].trials, at_origin)
-        spread = _spread(trials if all_observed else trials * np.nan, cells, horizon)
-        found[name] = Route(mdape(trials, cells), spread)
-    return found
+def _new(needed: Array, start: Array) -> Array:
+    return np.maximum(np.maximum.accumulate(needed, axis=1) - start, 0)
 
 
-def better_route(found: dict[str, Route], cells: Array) -> str:
-    """The route with less error over all zones, each weighing as its built cells."""
-    errors = np.array([route.errors for route in found.values()])
-    totals = np.nan_to_num(errors * ~np.isnan(errors).any(axis=0)) @ cells[:, -1]
-    return list(found)[totals.round(6).argmin()]
+def _median_error_pct(forecasts: Array, actual: Array) -> Array:
+    errors = 100 * np.abs(forecasts - actual) / np.where(actual > 0, actual, np.nan)
+    return np.ma.median(np.ma.masked_invalid(errors), axis=1).filled(np.nan)
 
 
-def _spread(trials: Array, cells: Array, horizon: int) -> Array:
-    """Trial errors, grown with the horizon as for a random walk with an estimated drift.
+def _excess_error(new: Array, actual: Array) -> float:
+    """The mean squared error of ln(1 + new cells) beyond chance. Zones weigh as they grow."""
+    tells = (new + actual) >= 1
+    if not tells.any():
+        return np.nan
+    excess = (np.log1p(new) - np.log1p(actual)) ** 2 - _chance(new)
+    return max(np.average(excess[tells], weights=np.sqrt(1 + new[tells])), 0)
 
-    Without trials, a year's error is taken to be as large as a year's growth.
-    """
 
-    def growth_of_variance(ahead: Array) -> Array:
-        return ahead * (1 + ahead / (cells.shape[1] - 1))
+def _chance(new: Array) -> Array:
+    """Roughly the variance of ln(1 + a count), if cells are built at random in clumps."""
+    return np.log1p(CLUMP / (1 + new))
 
-    logs = np.log(np.maximum(cells, 1))
-    ahead = np.maximum(np.arange(WINDOWS) - np.arange(WINDOWS)[:, None] + 1, 1)
-    misses = (np.log(np.maximum(trials, 1)) - last_years(logs)[:, None]) ** 2
-    tried = np.ma.masked_invalid(misses / growth_of_variance(ahead)).mean(axis=(1, 2))
-    yearly = np.where(np.ma.getmaskarray(tried), (np.diff(logs) ** 2).mean(axis=1), tried.data)
-    # Cells come whole and by chance, however well the trend fits.
-    chance = np.diff(cells).mean(axis=1) / np.maximum(cells[:, -1], 1) ** 2
-    return np.sqrt(np.maximum(yearly, chance)[:, None] * growth_of_variance(np.arange(horizon) + 1))
+
+def _spread(misses: list[float], new: Array) -> Array:
+    """Widened by Student's t for the few backtests, so that 1.96 of it spans 95%."""
+    squares = [x for x in misses if not np.isnan(x)] + [PRIOR_SPREAD**2] * PRIOR_ORIGINS
+    widening = special.stdtrit(len(squares), 0.975) / special.ndtri(0.975)
+    return np.sqrt(widening**2 * np.mean(squares) + _chance(new))

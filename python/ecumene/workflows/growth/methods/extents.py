@@ -24,17 +24,21 @@ def open_in(first_built: Array, year: int) -> Array:
 def from_maps(maps: Mapping[int, Array]) -> tuple[Array, dict[int, Array]]:
     """First-built years from maps of 1, 0 and NaN, and the cells that revert in each year.
 
-    A cell that reverts stays built. One that is built when first seen counts as always built.
+    A cell gets the year that disagrees with the fewest maps, so one map that the next takes back
+    builds nothing. Ties go to the later year, or to never. But one that is built when first seen,
+    and as well borne out from then, counts as always built.
     """
     start = min(maps)
-    first_built = np.full(maps[start].shape, np.nan, np.float32)
-    latest, reverted = first_built.copy(), {}
+    latest = np.full(maps[start].shape, np.nan, np.float32)
+    first_built, reverted = np.zeros_like(latest), {}
+    lead = np.zeros_like(latest)  # the maps that show it built since that year, less those open
     for year, cells in sorted(maps.items()):
-        first_built[(cells == 1) & (first_built == OPEN)] = year
-        first_built = np.where(np.isnan(first_built), cells * start, first_built)
+        is_new = (cells == 1) & ((lead < 0) | (lead == 0) & (first_built != start))
+        first_built[is_new] = np.where(np.isnan(latest[is_new]), start, year)
+        lead = np.where(is_new, 1, lead + (cells == 1) - (cells == 0))
         reverted[year] = (latest == 1) & (cells == 0)
         latest = np.where(np.isnan(cells), latest, cells)
-    return first_built, reverted
+    return np.where(np.isnan(latest), latest, first_built * (lead > 0)), reverted
 
 
 def from_years(years: Array, first: int, last: int) -> Array:

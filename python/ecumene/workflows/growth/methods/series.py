@@ -1,127 +1,88 @@
-"""Each series forecast by the class of model that did best on its own later years."""
+"""Forecasts of many short series, from the years in which they were observed and no others."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from ecumene.common.executor import run_tasks
-from ecumene.common.progress import tracked
 from ecumene.geo.grid import Array
-from ecumene.workflows.growth.methods import arima_ets
+from ecumene.workflows.growth.methods import arima_ets, periods
+from ecumene.workflows.growth.methods.people import between
 
 MODELS = ("arima", "ets", "log_linear")
-SHORTEST_WINDOW = 6  # years
-WINDOWS = 5
+FEWEST = arima_ets.FEWEST_FOR_AICC  # evenly spaced values that the models need
 CHUNK = 1000  # series in a task
 CEILING = 1e6  # times a series' highest value: only there to keep forecasts finite
+POOLED_PERIODS = 1  # the weight of all series' median trend in a short one's own
+SIDES = np.array([0, -1, 1])[:, None]
 
 
 class Forecasts(NamedTuple):
     """Each array's first axis is the series."""
 
-    errors: Array  # [model]: the mean over the windows of MdAPE, or NaN
-    chosen: Array  # a name in MODELS, or the fallback: zero, constant or short
-    form: Array  # such as ARIMA(0,1,0)
-    bands: Array  # [value, lower, upper; years ahead]
-    trials: Array  # [window, year]: the chosen model's forecasts of the last WINDOWS years, or NaN
+    fallback: Array  # zero, constant or short; None where the MODELS were fitted
+    forms: Array  # [model], such as ARIMA(0,1,0)
+    means: Array  # [model, years ahead], or NaN
+    bands: Array  # [value, lower, upper; years ahead]: the median of the models, or the fallback
 
 
 def forecast(series: Array, horizon: int, floor: float = 0) -> Forecasts:
-    """Forecast rows of yearly values that are not negative.
+    """Forecast [series, year], whose values are not negative, and are NaN where not observed.
 
-    A row starts after its last NaN. No forecast is below `floor` times the row's lowest value.
+    No forecast is below `floor` times the row's lowest value.
     """
-    count = len(series)
-    lengths = np.isfinite(series)[:, ::-1].cumprod(axis=1).sum(axis=1)
-    chunks = [*_chunks(lengths)]
-    tasks = (series[rows, -lengths[rows[0]] :] for rows in chunks)
-    whole = _held(np.zeros((count, 1)), horizon)
-    parts = tracked(run_tasks(_forecast, tasks, horizon, floor), "Series forecast", len(chunks))
-    for rows, part in zip(chunks, parts, strict=True):
-        _put(whole, rows, part)
-    return whole
-
-
-def mdape(trials: Array, series: Array) -> Array:
-    """The mean, over the windows, of the median absolute percentage error of `trials`."""
-    actual = last_years(series)[:, None]
-    errors = np.ma.masked_invalid(100 * np.abs(trials - actual) / np.where(actual, actual, np.nan))
-    return np.ma.median(errors, axis=2).mean(axis=1).filled(np.nan)
-
-
-def last_years(series: Array) -> Array:
-    """The values that trials forecast, with NaN before a series starts."""
-    return np.pad(1.0 * series, [(0, 0), (WINDOWS, 0)], constant_values=np.nan)[:, -WINDOWS:]
-
-
-def _chunks(lengths: Array) -> Iterator[Array]:
-    for length in np.unique(lengths[lengths > 0]):
-        rows = np.flatnonzero(lengths == length)
-        yield from np.array_split(rows, -(-len(rows) // CHUNK))
-
-
-def _put(whole: Forecasts, rows: Array, part: Forecasts) -> None:
-    for into, values in zip(whole, part, strict=True):
-        into[rows] = values
-
-
-def _windows(seen: int) -> Iterator[tuple[int, int]]:
-    """Each window's number, which is also its first trial year's, and the years that it holds."""
-    return ((WINDOWS - seen + n, n) for n in range(max(seen - WINDOWS, SHORTEST_WINDOW), seen))
-
-
-def _forecast(series: Array, horizon: int, floor: float) -> Forecasts:
-    whole = _held(series, horizon)
-    varies = np.ptp(series, axis=1) > 1e-6 * series.max(axis=1)
-    if varies.any():
-        fit = _by_rolling_origin if series.shape[1] > SHORTEST_WINDOW else _short
-        _put(whole, varies, fit(series[varies], horizon, floor))
-    return whole
-
-
-def _held(series: Array, horizon: int) -> Forecasts:
-    count = len(series)
-    trials = np.full((count, WINDOWS, WINDOWS), np.nan)
-    for window, years in _windows(series.shape[1]):
-        trials[:, window, window:] = series[:, [years - 1]]
-    fallback = "constant" if series.shape[1] > 1 else "short"
-    return Forecasts(
-        np.full((count, len(MODELS)), np.nan),
-        np.where(series[:, -1] > 0, fallback, "zero").astype(object),
-        np.full(count, "last value", object),
-        np.tile(series[:, -1, None, None], (1, 3, horizon)),
-        trials,
+    count, length = series.shape
+    years = np.flatnonzero(~np.isnan(series).all(axis=0))
+    years = years if len(years) else np.array([length - 1])
+    values, ahead = series[:, years], np.arange(horizon) + length - years[-1]
+    last = np.nan_to_num(values[:, -1])
+    lowest = np.fmin(np.fmin.reduce(values, axis=1), last)
+    highest = np.fmax(np.fmax.reduce(values, axis=1), last)
+    varies = (highest - lowest > 1e-6 * highest) & (last > 0)
+    found = Forecasts(
+        np.select([varies, last > 0], ["short", "constant"], "zero").astype(object),
+        np.full((count, len(MODELS)), None),
+        np.full((count, len(MODELS), horizon), np.nan),
+        np.tile(last[:, None, None], (1, 3, horizon)),
     )
+    if not varies.any():
+        return found
+    found.bands[varies] = _damped_trend(years, values[varies], ahead)
+
+    steps = np.diff(years)[::-1]
+    even = values[:, -1 - (steps == steps[0]).cumprod().sum() :]
+    rows = np.flatnonzero(varies & (even > 0).all(axis=1) & (even.shape[1] >= FEWEST))
+    chunks = [rows[at : at + CHUNK] for at in range(0, len(rows), CHUNK)]
+    fits = run_tasks(_modelled, (even[x] for x in chunks), ahead / steps[0])
+    for chunk, (forms, bands) in zip(chunks, fits, strict=True):
+        found.fallback[chunk], found.forms[chunk] = None, forms
+        found.means[chunk], found.bands[chunk] = bands[:, :, 0], np.median(bands, axis=1)
+    limits = floor * lowest[:, None, None], CEILING * highest[:, None, None]
+    return found._replace(bands=np.clip(found.bands, *limits))
 
 
-def _short(series: Array, horizon: int, floor: float) -> Forecasts:
-    form, bands = _predicted("drift", series, series.shape[1] + horizon, floor)
-    chosen = np.full(len(series), "short", object)
-    return _held(series, horizon)._replace(chosen=chosen, form=form, bands=bands)
+def _damped_trend(years: Array, values: Array, ahead: Array) -> Array:
+    """The median yearly change in logarithms, drawn toward that of all series, and damped."""
+    logs = np.log(np.where(values > 0, values, np.nan))
+    changes = np.ma.masked_invalid(np.diff(logs) / np.diff(years))
+    own, count = np.ma.median(changes, axis=1).filled(0), changes.count(axis=1)
+    rate = (count * own + POOLED_PERIODS * np.median(own)) / (count + POOLED_PERIODS)
+    size = np.sqrt((changes**2).mean(axis=1).filled(0))  # a year's error is as large as its change
+    moved = (rate[:, None] + 1.96 * size[:, None] * SIDES.T)[..., None]
+    moved = moved * periods.damped(ahead[-1])[ahead - 1]
+    return values[:, -1, None, None] * np.exp(np.minimum(moved, np.log(CEILING)))
 
 
-def _by_rolling_origin(series: Array, horizon: int, floor: float) -> Forecasts:
-    count, seen = series.shape
-    trials = np.full((len(MODELS), count, WINDOWS, WINDOWS), np.nan)
-    for number, model in enumerate(MODELS):
-        for window, years in _windows(seen):
-            bands = _predicted(model, series[:, :years], seen + horizon, floor)[1]
-            trials[number, :, window, window:] = bands[:, 0, : seen - years]
-    errors = np.column_stack([mdape(each, series) for each in trials])
-    errors[series.min(axis=1) <= 0, MODELS.index("log_linear")] = np.nan
-    best = np.nan_to_num(errors, nan=np.inf).argmin(axis=1), np.arange(count)
-    refits = [_predicted(model, series, seen + horizon, floor) for model in MODELS]
-    form, bands = (np.array(part)[best] for part in zip(*refits, strict=True))
-    return Forecasts(errors, np.array(MODELS)[best[0]], form, bands, trials[best])
-
-
-def _predicted(model: str, series: Array, length: int, floor: float) -> tuple[Array, Array]:
-    """The forms and bands of one class of model, up to `length` years from the start."""
-    lowest, highest = series.min(axis=1)[:, None, None], series.max(axis=1)[:, None, None]
-    in_logs = model == "log_linear"
-    process = arima_ets.line if in_logs else getattr(arima_ets, model)
-    fit = process(np.log(np.where(series > 0, series, 1)) if in_logs else series, length)
-    bands = fit.mean[:, None] + fit.margin[:, None] * np.array([0, -1, 1])[:, None]
-    bands = np.exp(np.minimum(bands, 700)) if in_logs else bands
-    return fit.form, np.clip(bands, floor * lowest, CEILING * highest)
+def _modelled(series: Array, ahead: Array) -> tuple[Array, Array]:
+    """Forms as [series, model], and bands as [series, model, side, year]. `ahead` is in steps."""
+    steps = int(np.ceil(ahead[-1]))
+    length, last = series.shape[1] + steps, np.repeat(series[:, -1:], 3, axis=0)
+    fits = arima_ets.arima(series, length), arima_ets.ets(series, length)
+    line = arima_ets.line(np.log(series), length)
+    each = []
+    for fit in *fits, line:
+        bands = fit.mean[:, None] + fit.margin[:, None] * SIDES
+        bands = np.exp(np.minimum(bands, 500)) if fit is line else bands
+        yearly = between(np.arange(steps + 1), np.hstack([last, bands.reshape(-1, steps)]), ahead)
+        each.append(yearly.reshape(len(series), 3, -1))
+    return np.column_stack([fit.form for fit in (*fits, line)]), np.stack(each, axis=1)

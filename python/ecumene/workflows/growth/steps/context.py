@@ -9,9 +9,11 @@ from ecumene.common.problems import InputError
 from ecumene.db.session import Session, TileReader
 from ecumene.geo.grid import Array, Tile
 from ecumene.geo.kinds import CATEGORICAL
+from ecumene.ml.transition_samples import Period, periods
 from ecumene.study.catalogue import Layer
 from ecumene.workflows.growth.methods.extents import OPEN
-from ecumene.workflows.growth.methods.features import HALO, Covariate, Scene
+from ecumene.workflows.growth.methods.features import HALO, Covariate, Features, Scene
+from ecumene.workflows.growth.methods.forests import FORESTS
 from ecumene.workflows.growth.tables import GrowthPlan
 
 MOST_CLASSES = 30
@@ -68,18 +70,34 @@ class Context:
                     "matter with `kind: cover` and `classes`, or measurements as `intensive`."
                 )
             for code in codes[1:] if codes == [0, 1] else codes:
-                found.append(Covariate(f"distance to {name} = {code:g}", ids, layer.kind, code))
+                found.append(Covariate(f"{name} = {code:g}", ids, layer.kind, code))
         return found
 
+    @cached_property
+    def periods(self) -> list[Period]:
+        """Those that the model learns from."""
+        if forest := FORESTS.get(self.settings.recipe):
+            return forest.periods(self.observed)
+        return periods(self.observed, len(self.ahead))
+
+    @cached_property
+    def features(self) -> Features:
+        maps = {year: self.layer(self.settings.built, year) for year in self.observed}
+        amounts = {year: x.id for year, x in maps.items() if not x.kind.has_classes}
+        start, end = self.periods[-1]
+        is_forest = self.settings.recipe in FORESTS
+        return Features(self.observed, end - start, self.covariates, amounts, is_forest)
+
     def scenes(self, tiles: Iterable[Tile], years: Sequence[int]) -> Iterator[Scene]:
-        """Each tile's first-built years, with the covariates of `years`."""
-        needed = {x.layer_ids[year] for x in self.covariates for year in years}
+        """Each tile's first-built years, with the layers of `years`."""
+        series = [self.features.amount_ids, *(x.layer_ids for x in self.covariates)]
+        needed = {ids[year] for ids in series if ids for year in years}
         readers = {x.id: self.reader(x) for x in self.session.layers if x.id in needed}
         for reader in readers.values():
             reader.KEPT = min(reader.KEPT, KEPT_TILES // len(readers) + 1)
         for tile in tiles:
             layers = {name: reader.tile(tile, HALO) for name, reader in readers.items()}
-            yield Scene(self.first_built.tile(tile, HALO), layers)
+            yield Scene(self.grid.window(tile), self.first_built.tile(tile, HALO), layers)
 
 
 class BuiltMap:

@@ -12,6 +12,7 @@ from ecumene.db.session import Rows, Session, TileReader
 from ecumene.geo.grid import Array, Tile
 from ecumene.geo.kinds import YEAR_BUILT
 from ecumene.study.workflows.growth import BASELINE
+from ecumene.workflows.growth.methods.candidates import BASELINES
 from ecumene.workflows.growth.methods.codes import (
     AT_START,
     FIRST_MODEL,
@@ -33,7 +34,8 @@ def overlays(session: Session, layers: str, extents: str, painted: str) -> Rows:
         return TileReader(session.connection, painted, context.grid, 0, **key).tile
 
     for reference, year, truth, others in _references(context):
-        models = {"forecast": own("growth", year), "edge": own("edge", year, None), **others}
+        baselines = {name: own(name, year, None) for name in BASELINES}
+        models = {"forecast": own("growth", year), **baselines, **others}
         bits = {name: FIRST_MODEL << n for n, name in enumerate(models)} | {"no_change": AT_START}
         probability = own("growth_probability", year)
         for tile in tracked(tiles, f"Tiles checked against {year}", len(tiles)):

@@ -13,13 +13,13 @@ from ecumene.db.rows import stream_rows
 from ecumene.db.session import Rows, Session
 from ecumene.geo.grid import Array, Tile
 from ecumene.study.workflows.growth import BASELINE
-from ecumene.workflows.growth.methods import ensemble
+from ecumene.workflows.growth.methods import probability
+from ecumene.workflows.growth.methods.candidates import BASELINES
 from ecumene.workflows.growth.methods.extents import built_by
-from ecumene.workflows.growth.methods.transitions import GROUPS
 from ecumene.workflows.growth.steps.context import Context
 
 Picture = tuple[str, str | None, int, Array]  # map, scenario, year and cells
-Votes = list[tuple[Array, Array]]  # cells, and their votes as [scenario, year, cell]
+Chances = list[tuple[Array, Array]]  # cells, and their chances as [scenario, year, cell]
 
 
 def converted(context: Context, conversions: str, tile: Tile) -> dict[tuple[str, str], Array]:
@@ -55,13 +55,15 @@ class Painter:
         rows["place"] = rows.scenario.map(self.scenarios.index)
         rows = rows.sort_values(["zone_id", "place", "year"])
         self.numbers = {zone: number for number, zone in enumerate(rows.zone_id.unique())}
-        self.start, self.needed, self.spread, self.density = (
+        start, built, upper, self.spread, self.density = (
             rows[name].to_numpy(float).reshape(-1, len(self.scenarios), len(context.ahead))
-            for name in ("start_cells", "needed_cells", "spread", "built_density")
+            for name in ("start_cells", "built_cells", "cells_upper", "new_spread", "built_density")
         )
-        self.votes = self._votes(candidates)
-        people = context.session.layers.at(settings.population, context.last, method=True)
-        self.people, self.people_year = context.reader(people), people.year or context.last
+        self.new, self.most = built - start, upper - start
+        self.chances, self.people = self._chances(candidates), None
+        if settings.population:
+            people = context.session.layers.at(settings.population, context.last, method=True)
+            self.people, self.people_year = context.reader(people), people.year or context.last
 
     def pictures(self, tile: Tile) -> Iterator[Picture]:
         context = self.context
@@ -73,21 +75,26 @@ class Painter:
             if year not in context.observed:
                 built = built_by(first_built, year) | built_by(new["interpolated", BASELINE], year)
                 yield "growth_interpolated", None, year, open_land + built
-        for year in context.ahead:
-            yield "edge", None, year, start + built_by(new["edge", BASELINE], year)
+        for name, year in itertools.product(BASELINES, context.ahead):
+            yield name, None, year, start + built_by(new[name, BASELINE], year)
 
         ids, zones = context.zones(tile)
         numbers = [self.numbers[zone] for zone in ids]
-        people, votes = self.people.tile(tile), self.votes.pop(tile, [])
+        people, chances = (
+            self.people.tile(tile) if self.people else None,
+            self.chances.pop(tile, []),
+        )
         for (row, scenario), (col, year) in itertools.product(
             enumerate(self.scenarios), enumerate(context.ahead)
         ):
             grown = built_by(new["forecast", scenario], year)
             yield "growth", scenario, year, start + grown
             chance = start.copy()
-            for cells, counts in votes:
-                chance.flat[cells] = counts[row, col] / context.settings.members
+            for cells, steps in chances:
+                chance.flat[cells] = steps[row, col] / probability.STEPS
             yield "growth_probability", scenario, year, chance
+            if people is None:
+                continue
             # Cells that were built after the last census are as new to its map as forecast ones.
             is_new = np.flatnonzero(grown | (first_built > max(self.people_year, context.first)))
             density = np.append(self.density[numbers, row, col], 0)[zones[is_new]]
@@ -95,31 +102,26 @@ class Painter:
             weights.flat[is_new[density > 0]] = density[density > 0]
             yield "weights", scenario, year, weights
 
-    def _votes(self, candidates: str) -> dict[Tile, Votes]:
+    def _chances(self, candidates: str) -> dict[Tile, Chances]:
         context = self.context
         query = (
-            f"select zone_id, tile_x, tile_y, cells, tree_scores from {candidates} "
-            "where tree_scores is not null order by zone_id, tile_y, tile_x, role"
+            f"select zone_id, tile_x, tile_y, cells, rates, all_rates from {candidates} "
+            "where rates is not null order by zone_id, tile_y, tile_x, role"
         )
 
-        def tasks() -> Iterator[tuple[Any, ensemble.Zone]]:
+        def tasks() -> Iterator[tuple[Any, probability.Zone]]:
             rows = stream_rows(context.session.connection, query)
             for zone, parts in itertools.groupby(rows, lambda row: row[0]):
-                _, xs, ys, cells, scores = zip(*parts, strict=True)
+                _, xs, ys, cells, rates, sums = zip(*parts, strict=True)
                 places = map(Tile, xs, ys), [np.array(x, np.uint16) for x in cells]
-                by_group = np.frombuffer(b"".join(scores), "<f2").reshape(-1, GROUPS)
-                n = self.numbers[zone]
-                yield (
-                    places,
-                    ensemble.Zone(
-                        n, by_group, self.start[n, 0, 0], self.needed[n], self.spread[n, 0]
-                    ),
-                )
+                demand = (x[self.numbers[zone]] for x in (self.new, self.most, self.spread))
+                own = np.frombuffer(b"".join(rates), "<f4")
+                yield places, probability.Zone(own, sums[0], *demand)
 
-        found: dict[Tile, Votes] = defaultdict(list)
-        results = map_tiles(ensemble.votes, tasks(), context.settings.members, context.seed)
-        for (tiles, cells), counts in tracked(results, "Zones of the ensemble"):
+        found: dict[Tile, Chances] = defaultdict(list)
+        results = map_tiles(probability.chances, tasks(), context.settings.members)
+        for (tiles, cells), counts in tracked(results, "Zones given probabilities"):
             parts = np.split(counts, np.cumsum([len(x) for x in cells])[:-1], axis=2)
-            for tile, *votes in zip(tiles, cells, parts, strict=True):
-                found[tile].append((votes[0], votes[1]))
+            for tile, places, steps in zip(tiles, cells, parts, strict=True):
+                found[tile].append((places, steps))
         return found

@@ -1,6 +1,7 @@
 """Score the open cells tile by tile, and keep for each zone only those that can win."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,18 +13,20 @@ from ecumene.geo.grid import Array, Tile
 from ecumene.geo.scan import groups
 from ecumene.ml.forest import Forest
 from ecumene.workflows.growth.methods.candidates import (
+    BASELINES,
     Quota,
     Scoring,
     Task,
+    rates,
     roles,
     tile_pools,
     trimmed,
 )
 from ecumene.workflows.growth.steps.context import Context
 
-# The ensemble draws from some times the demand, so that likely cells may also be passed over.
+# Probabilities go to some times the demand, since likely cells may also be passed over.
 QUOTAS = """
-select zone_id, max(converted), max(greatest(8 * converted, 2 * highest))
+select zone_id, max(converted), max(greatest(12 * converted, least(2 * highest, 100)))
 from (
     select zone_id, sum(converted) as converted, max(cells_upper - start_cells) as highest
     from {} group by zone_id, scenario
@@ -43,12 +46,13 @@ def candidates(
         zones.setdefault(Tile(x, y), []).append(zone)
     last_tile = {zone: tile for tile, ids in zones.items() for zone in ids}
 
-    payload, observed = session.payload(fit), context.observed
-    forest = Forest.from_bytes(payload) if payload else None
-    scoring = Scoring(context.grid, forest, context.covariates, observed, context.seed)
+    payload = session.payload(fit)
+    model = Forest.from_bytes(payload) if payload else None
+    scoring = Scoring(context.grid, model, context.features, context.seed)
     results = run_tasks(tile_pools, _tasks(context, [*zones], quotas), scoring)
     held: dict[str, Array] = {}
-    for (tile, ids), (future, gaps) in tracked(
+    all_rates: dict[str, float] = defaultdict(float)
+    for (tile, ids), (future, sums, gaps) in tracked(
         zip(zones.items(), results, strict=True), "Tiles scored for growth", len(zones)
     ):
         for origin, pools in gaps.items():
@@ -56,6 +60,7 @@ def candidates(
                 yield from _rows("interpolated", origin, ids[number], pool)
         for number, pool in future.items():
             zone = ids[number]
+            all_rates[zone] += sums[number]
             held[zone] = np.concatenate([held[zone], pool]) if zone in held else pool
             if len(held[zone]) > 2 * quotas[zone].reserve:
                 held[zone] = trimmed(held[zone], quotas[zone])
@@ -63,7 +68,9 @@ def candidates(
             if last_tile[zone] == tile and zone in held:
                 pool = held.pop(zone)
                 for role, chosen in roles(pool, quotas[zone]).items():
-                    yield from _rows(role, context.last, zone, pool[np.sort(chosen)])
+                    yield from _rows(
+                        role, context.last, zone, pool[np.sort(chosen)], all_rates[zone]
+                    )
 
 
 def _tasks(context: Context, tiles: list[Tile], quotas: dict[str, Quota]) -> Iterator[Task]:
@@ -100,18 +107,17 @@ def _light_weights(context: Context, tiles: list[Tile]) -> Iterator[Array]:
         yield change
 
 
-def _rows(role: str, origin: int, zone: str, pool: Array) -> Rows:
+def _rows(role: str, origin: int, zone: str, pool: Array, all_rates: float | None = None) -> Rows:
     for _, at in groups(pool["tile_y"].astype(int) << 32 | pool["tile_x"]):
         part = pool.take(at)
         place = role, origin, zone, part["tile_x"][0], part["tile_y"][0], part["cell"]
         is_lit = part["lights"].size > 0
-        # A member has one order for all years, so it takes the mean of their lights.
-        by_group = part["groups"] * (part["lights"].mean(axis=1)[:, None] if is_lit else 1)
         yield (
             *place,
-            None if role in ("edge", "reserve") else part["score"],
+            None if role == "reserve" else part[role if role in BASELINES else "score"],
             None if role == "reserve" else part["distance"],
             None if role == "reserve" else part["draw"],
             part["lights"].T.ravel() if is_lit and role == "forecast" else None,
-            by_group.astype("<f2").tobytes() if role in ("forecast", "reserve") else None,
+            rates(part).astype("<f4").tobytes() if role in ("forecast", "reserve") else None,
+            all_rates,
         )

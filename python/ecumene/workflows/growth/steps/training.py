@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from ecumene.common.problems import InputError
-from ecumene.common.progress import tracked
+from ecumene.common.progress import Step, tracked
 from ecumene.db.session import Rows, Session
 from ecumene.geo.grid import Array, Tile
 from ecumene.geo.scan import groups
-from ecumene.workflows.growth.methods import demand, history
+from ecumene.study.workflows.growth import BASELINE
+from ecumene.workflows.growth.methods import demand, history, periods
 from ecumene.workflows.growth.methods.extents import BARRED, OPEN, from_maps, from_years
 from ecumene.workflows.growth.methods.series import MODELS
 from ecumene.workflows.growth.steps.context import BuiltMap, Context
@@ -70,44 +71,65 @@ def cells(session: Session, first_built: str) -> Rows:
 def zone_history(session: Session, observed: str) -> Rows:
     rows = session.frame(f"select * from {observed} order by zone_id, year")
     people, built, cells = _by_zone(rows, "population", "built_population", "built_cells")
-    share = np.minimum(built / np.where(people > 0, people, np.inf), 1)
-    ratio = history.filled_ratios(history.ratio_of(share))
-    built = np.where(np.isnan(built), people * history.share_of(ratio), built)
-    cells = history.filled_cells(cells, built)
-    for row, *filled in zip(rows.itertuples(), cells.flat, built.flat, ratio.flat, strict=True):
-        count, housed, _ = filled
+    ratio = np.full(people.shape, np.nan)
+    if not np.isnan(people).all():
+        share = np.minimum(built / np.where(people > 0, people, np.inf), 1)
+        ratio = history.filled_ratios(history.ratio_of(share))
+        built = np.where(np.isnan(built), people * history.share_of(ratio), built)
+    cells = history.filled_cells(cells, np.nan_to_num(built))
+    for row, count, *filled in zip(
+        rows.itertuples(), cells.flat, built.flat, ratio.flat, strict=True
+    ):
         is_observed = not pd.isna(row.built_cells)
         yield (
-            row.zone_id, row.year, row.population, row.population_source, *filled,
-            housed / count if count else None, is_observed, not pd.isna(row.built_population),
+            row.zone_id, row.year, row.population, row.population_source, count,
+            *map(_number, filled), _number(filled[0] / count) if count else None,
+            is_observed, not pd.isna(row.built_population),
             int(row.reverted_cells) if is_observed else None,
         )  # fmt: skip
 
 
-def fits(session: Session, zone_years: str) -> Rows:
-    context = Context(session)
+def growth_periods(session: Session, zone_years: str) -> Rows:
+    query = (
+        f"select year, sum(built_cells), sum(reverted_cells) from {zone_years} "
+        "where is_observed group by year order by year"
+    )
+    years, cells, reverted = np.array(session.rows(query)).T
+    columns = years[:-1], years[1:], np.diff(cells), np.diff(cells) / np.diff(years), reverted[1:]
+    yield from zip(*columns, periods.outliers(years, cells[None]).tolist(), strict=True)
+
+
+def fits(session: Session, zone_years: str, zone_people: str) -> Rows:
+    settings = Context(session).settings
     rows = session.frame(f"select * from {zone_years} order by zone_id, year")
-    people, ratio, cells = _by_zone(rows, "population", "ratio", "built_cells")
-    series = demand.forecast_series(people, ratio, cells, len(context.ahead))
-    routes = demand.routes(series, people, cells, rows.is_observed.all())
-    taken: str = context.settings.demand
-    taken = demand.better_route(routes, cells) if taken == "auto" else taken
-    nothing = (None,) * 3
+    query = f"select * from {zone_people} where scenario = %s order by zone_id, year"
+    [people] = _by_zone(session.frame(query, BASELINE), "population")
+    rows["cells"] = rows.built_cells.where(rows.is_observed)
+    rows["ratio"] = rows.ratio.where(rows.has_population_map)
+    weights = demand.route_weights(settings.demand, bool(settings.population))
+    with Step("Forecasting demand"):
+        found = demand.demand(demand.Record(*_by_zone(rows, "cells", "ratio"), people), weights)
+    outlook, no_arrays = found.outlook, (None,) * 4
+    bands = {name: series.bands for name, series in outlook.series.items()}
+    bands |= {"built_share": history.share_of(bands["ratio"])} if bands else {}
+
+    def error(series: str, model: str, n: int) -> float | None:
+        return _number(found.errors[series, model][n]) if found.errors else None
+
     for n, zone in enumerate(rows.zone_id.unique()):
-        for name, found in series.items():
-            chosen, form = found.chosen[n], found.form[n]
-            if chosen not in MODELS:
-                yield zone, name, "fallback", form, None, True, chosen, *found.bands[n], None
+        for name, series in outlook.series.items():
+            if fallback := series.fallback[n]:
+                form = "damped trend" if fallback == "short" else "last value"
+                yield zone, name, "fallback", form, None, True, fallback, *no_arrays
                 continue
-            for model, error in zip(MODELS, found.errors[n], strict=True):
-                won = model == chosen
-                about = form if won else None, _number(error), won, None
-                yield zone, name, model, *about, *(found.bands[n] if won else nothing), None
-        shares = history.share_of(series["ratio"].bands[n])
-        yield zone, "built_share", "ratio", None, None, True, None, *shares, None
-        for name, route in routes.items():
-            about = None, _number(route.errors[n]), name == taken, None
-            yield zone, "built_cells", name, *about, *nothing, route.spread[n]
+            for model, form in zip(MODELS, series.forms[n], strict=True):
+                yield zone, name, model, form, error(name, model, n), True, None, *no_arrays
+        for name in outlook.routes:
+            about = None, error("built_cells", name, n), name in weights, None
+            yield zone, "built_cells", name, *about, *no_arrays
+        no_model = (None,) * 5
+        yield from ((zone, name, *no_model, *values[n], None) for name, values in bands.items())
+        yield zone, "built_cells", *no_model, outlook.needed[n], None, None, found.spread[n]
 
 
 def _by_zone(rows: pd.DataFrame, *columns: str) -> list[Array]:

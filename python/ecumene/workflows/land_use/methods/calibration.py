@@ -7,6 +7,9 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from ecumene.geo.grid import Array
+from ecumene.geo.nearness import neighbours
+from ecumene.ml import transition_samples
+from ecumene.ml.transition_samples import Draw, Period
 from ecumene.workflows.land_use.methods import people
 from ecumene.workflows.land_use.methods.people import Homes
 from ecumene.workflows.land_use.methods.terms import (
@@ -18,6 +21,7 @@ from ecumene.workflows.land_use.methods.terms import (
     housing_terms,
     land_terms,
     site_terms,
+    transition_terms,
 )
 
 RIDGE = 10.0  # on standardised terms; it keeps a conversion that never happened finite
@@ -31,6 +35,7 @@ class Change(NamedTuple):
     land: Array
     people: Array | None
     seed: tuple[int, ...]
+    corner: tuple[int, int]  # the row and column of its bounding box
 
     def homes(self, form: Form) -> Homes:
         was = self.patch.land == form.residential
@@ -81,6 +86,21 @@ def sample_land(
     drawn &= (patch.land > 0) & (change.land > 0)
     terms = {name: values[drawn] for name, values in land_terms(patch, form, pressure)}
     return Sample(terms, change.land[drawn], 1 / chance[drawn])
+
+
+def sample_transitions(
+    change: Change, form: Form, is_open: Array, period: Period, draw: Draw
+) -> tuple[list[str], transition_samples.Sample]:
+    """The terms' names, and some cells of the classes that `is_open` marks, counted from 0."""
+    patch, random = change.patch, np.random.default_rng(change.seed)
+    cells = np.flatnonzero(np.append(False, is_open)[patch.land] & (change.land > 0))
+    near = neighbours(patch.land_around == form.residential, patch.halo)[patch.inside]
+    converted = change.land == form.residential
+    weight = transition_samples.drawn(near[cells], converted[cells], draw, random)
+    cells, weight = cells[weight > 0], weight[weight > 0]
+    names, rows = transition_samples.as_rows(transition_terms(patch, form), cells)
+    places = np.argwhere(patch.inside)[cells] + change.corner
+    return names, transition_samples.sampled(rows, converted[cells], weight, period, places)
 
 
 def fit_attractiveness(samples: Sequence[Sample]) -> list[Coefficient]:

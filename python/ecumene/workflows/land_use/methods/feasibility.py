@@ -1,13 +1,15 @@
 """Refusing a demand that a region cannot meet, with the size of the gap."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ecumene.common.problems import listing
+from ecumene.common.problems import InputError, listing
 from ecumene.geo.grid import Array
 from ecumene.workflows.land_use.methods.allocation import BLANK
+
+AREA_TOLERANCE = 0.005  # of a region's land: areas measured elsewhere never quite match its cells
 
 
 class Demand(NamedTuple):
@@ -57,3 +59,12 @@ def homeless(demand: Demand, residential: int, are_housed: bool) -> str | None:
             "residential land. Demand some."
         )
     return None
+
+
+def refuse(scenario: str, year: int, problems: Mapping[str, str]) -> None:
+    """Raise each region's problem, if there are any."""
+    place = f"land_use.demand: the scenario `{scenario}` is infeasible in {year}"
+    ids = sorted(problems)
+    lines = [f"{place} in the region {id_}: {problems[id_]}" for id_ in ids[:10]]
+    if ids:
+        raise InputError(*lines, *[f"{place} also in {listing(ids[10:])}"] * (len(ids) > 10))

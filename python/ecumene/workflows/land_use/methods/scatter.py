@@ -1,4 +1,4 @@
-"""Spreading residential growth as widely as the logit expects it.
+"""Spreading residential growth as widely as the model expects it.
 
 The best cells of a region all lie around its towns, yet the many poor cells of the countryside
 together expect much of the growth. So cells are put in groups, and each group's best cells bid with
@@ -10,6 +10,8 @@ import pandas as pd
 from scipy import ndimage
 
 from ecumene.geo.grid import Array
+
+TRIED = (0, 0.25, 0.5, 0.75, 1)  # the values of `scatter` among which calibration chooses
 
 
 def fringe(is_residential: Array) -> Array:

@@ -6,7 +6,11 @@ import numpy as np
 from scipy.special import expit
 
 from ecumene.geo.grid import Array
-from ecumene.workflows.land_use.methods import people, scatter
+from ecumene.ml import transitions
+from ecumene.ml.forest import Forest
+from ecumene.ml.transition_samples import as_rows
+from ecumene.study.workflows.land_use import BASELINES
+from ecumene.workflows.land_use.methods import baselines, people, scatter
 from ecumene.workflows.land_use.methods.allocation import Allocation, allocate
 from ecumene.workflows.land_use.methods.economics import Values
 from ecumene.workflows.land_use.methods.people import Homes
@@ -17,6 +21,7 @@ from ecumene.workflows.land_use.methods.terms import (
     evaluate,
     land_terms,
     site_terms,
+    transition_terms,
 )
 
 
@@ -25,6 +30,8 @@ class Rules(NamedTuple):
 
     form: Form
     suitability: list[Equation]
+    transitions: Forest | None
+    by_logit: bool  # whether homes go by `suitability` too, and not by the transition model
     attractiveness: Equation | None
     calibrated_years: int
     movers: float
@@ -33,14 +40,19 @@ class Rules(NamedTuple):
 
 
 class Task(NamedTuple):
-    model: str  # simulation, edge or population_only
+    model: str  # simulation, population_only, or one of BASELINES
     patch: RegionState
     years: int
     cells: Array  # demanded of each class
     people: float | None  # demanded
     protected: Array
-    observed: Array | None  # the land that population_only is given
+    observed: Array | None  # the land that population_only is given, or that scatter is fitted to
+    start_around: Array  # `land_around` at the scenario's start
     seed: tuple[int, ...]
+
+    @property
+    def start(self) -> RegionState:
+        return self.patch._replace(land_around=self.start_around)
 
 
 class Outcome(NamedTuple):
@@ -59,8 +71,9 @@ def advance(task: Task, rules: Rules) -> Outcome:
     elif before.any():
         has_class = before > 0
         held = before[has_class] - 1
-        if task.model == "edge":
-            utility = _edge_utility(task, rules, has_class, held)
+        if task.model in BASELINES:
+            conversion, home = rules.values.conversion, form.residential - 1
+            utility = baselines.utility(task.model, task.start, held, conversion, home)
         else:
             utility = rules.values.utility(_suitability(task, rules, site, has_class, held), held)
         is_other = held[:, None] != np.arange(len(form.classes))
@@ -78,10 +91,46 @@ def advance(task: Task, rules: Rules) -> Outcome:
     return Outcome(land, placed, utility if task.model == "simulation" else None, allocation)
 
 
+def scatter_hits(task: Task, rules: Rules) -> Array:
+    """A region's new residential cells, and then how many of them each scatter tried would find."""
+    assert task.observed is not None
+    has_class, home = task.patch.land > 0, rules.form.residential
+    site = list(site_terms(task.patch, rules.form)) if rules.attractiveness else []
+    logits, may_build = _log_odds(task, rules, site, has_class)
+    is_new = task.observed[has_class][may_build] == home
+    if not (count := np.count_nonzero(is_new)):
+        return np.zeros(1 + len(scatter.TRIED), int)
+    own = logits[home - 1, may_build]
+    lift = _lift(task, rules.form, own, np.flatnonzero(has_class)[may_build])
+    best = (np.argpartition(own + share * lift, -count)[-count:] for share in scatter.TRIED)
+    return np.array([count, *(is_new[cells].sum() for cells in best)])
+
+
 def _suitability(
     task: Task, rules: Rules, site: list[tuple[str, Array]], has_class: Array, held: Array
 ) -> Array:
     """[cell, class], from 0 to 1."""
+    home = rules.form.residential - 1
+    logits, may_build = _log_odds(task, rules, site, has_class)
+    suitability = expit(logits.T, order="C")
+    if may_build.any():
+        own = logits[home, may_build]
+        if rules.scatter:
+            own += rules.scatter * _lift(
+                task, rules.form, own, np.flatnonzero(has_class)[may_build]
+            )
+        gain = np.clip(task.cells[home] - np.count_nonzero(held == home), 1, len(own))
+        # Any one cell's chance is tiny beside the costs of other uses, which would then decide
+        # where homes go. So it is measured from that of the last cell that the demand needs.
+        lead = 2 * (own - np.partition(own, -gain)[-gain])
+        suitability[may_build, home] = (1 + lead / (1 + np.abs(lead))) / 2
+    return suitability
+
+
+def _log_odds(
+    task: Task, rules: Rules, site: list[tuple[str, Array]], has_class: Array
+) -> tuple[Array, Array]:
+    """[class, cell with a class], and which of those cells may become residential."""
     patch, form, pressure = task.patch, rules.form, None
     if rules.attractiveness and task.people is not None:
         is_residential = patch.land == form.residential
@@ -90,27 +139,20 @@ def _suitability(
         pressure = people.pressure(rules.attractiveness, site, homes, yearly)
     terms = land_terms(patch, form, pressure)
     logits = evaluate(rules.suitability, terms, len(has_class))[:, has_class]
-    home = form.residential - 1
+    home, held = form.residential - 1, patch.land[has_class] - 1
     may_build = (held != home) & np.isfinite(rules.values.conversion[held, home])
     may_build &= ~task.protected[has_class]
-    if rules.scatter and may_build.any():
-        on_fringe = patch.own(scatter.fringe(patch.land_around == form.residential))
-        group = scatter.groups(patch.inside, on_fringe, patch.halo)[has_class][may_build]
-        own = logits[home, may_build]
-        # Scenarios share the seed, so that chance is no part of the difference between them.
-        bids = scatter.bids(own, group, np.random.default_rng(task.seed))
-        logits[home, may_build] += rules.scatter * (bids - own)
-    return expit(logits.T, order="C")
+    if not rules.by_logit and may_build.any():
+        # Most simulated cells are wrong, so they do not draw more growth to themselves.
+        seen = transition_terms(task.start, form)
+        rows = as_rows(seen, np.flatnonzero(has_class)[may_build])[1]
+        logits[home, may_build] = transitions.log_odds(rules.transitions, rows)
+    return logits, may_build
 
 
-def _edge_utility(task: Task, rules: Rules, has_class: Array, held: Array) -> Array:
-    """Residential land grows, or shrinks, from its edge. Ties fall at random."""
-    patch, form = task.patch, rules.form
-    is_residential = np.where(patch.land_around == 0, np.nan, patch.land_around == form.residential)
-    metres = patch.distance_to(is_residential, form.reach, signed=True)[has_class]
-    conversion = np.where(np.isinf(rules.values.conversion), np.inf, 4)  # more than any distance
-    np.fill_diagonal(conversion, 0)
-    utility = 1e-4 * np.random.default_rng(task.seed).random((len(held), len(conversion)))
-    utility -= conversion[held]
-    utility[:, form.residential - 1] -= metres / form.reach
-    return utility
+def _lift(task: Task, form: Form, log_odds: Array, cells: Array) -> Array:
+    """What a scatter of 1 adds to the log odds of some of the region's cells."""
+    on_fringe = task.patch.own(scatter.fringe(task.patch.land_around == form.residential))
+    group = scatter.groups(task.patch.inside, on_fringe, form.square)[cells]
+    # Scenarios share the seed, so that chance is no part of the difference between them.
+    return scatter.bids(log_odds, group, np.random.default_rng(task.seed)) - log_odds

@@ -7,6 +7,7 @@ import numpy as np
 
 from ecumene.geo.focal import disc_mean, distance
 from ecumene.geo.grid import Array
+from ecumene.ml import transition_samples
 
 Terms = Iterable[tuple[str, Array]]  # drawn one at a time, so that few are in memory at once
 Equation = dict[str, tuple[float, float]]  # each term's coefficient, and its mean for nodata
@@ -20,6 +21,7 @@ class Form(NamedTuple):
     classes: list[str]
     residential: int  # counted from 1
     radii: list[float]  # metres
+    square: int  # the side in cells of the squares that growth is scattered among
 
     @property
     def reach(self) -> float:
@@ -37,6 +39,7 @@ class RegionState(NamedTuple):
     people_around: Array | None
     accessibility: Array
     drivers: dict[str, Array]
+    recent_around: Array | None  # 1 / years on residential cells that an earlier map lacks
 
     def own(self, around: Array) -> Array:
         return around[self.halo : -self.halo, self.halo : -self.halo][self.inside]
@@ -92,6 +95,17 @@ def land_terms(
     for name, values in patch.drivers.items():
         yield f"driver {name}", values
         yield f"squared driver {name}", np.square(values, dtype=float)
+
+
+def transition_terms(patch: RegionState, form: Form) -> Terms:
+    """The terms of the transition model, which says where residential land grows."""
+    land = patch.land_around
+    others = ((x, land == n) for n, x in enumerate(form.classes, 1) if n != form.residential)
+    around = patch.halo, land == form.residential, patch.recent_around, None, others
+    for name, values in transition_samples.terms(transition_samples.Surroundings(*around)):
+        yield name, values[patch.inside]
+    yield "accessibility", patch.accessibility
+    yield from ((f"driver {name}", values) for name, values in patch.drivers.items())
 
 
 def evaluate(equations: list[Equation], terms: Terms, cells: int) -> Array:

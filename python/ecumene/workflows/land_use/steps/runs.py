@@ -8,13 +8,13 @@ import numpy as np
 
 from ecumene.db.session import TileReader
 from ecumene.geo.grid import Array
+from ecumene.ml.forest import Forest
+from ecumene.study.workflows.land_use import BASELINES
 from ecumene.workflows.land_use.methods import scatter
 from ecumene.workflows.land_use.methods.allocation import BLANK
-from ecumene.workflows.land_use.methods.economics import present_values
 from ecumene.workflows.land_use.methods.feasibility import Demand
 from ecumene.workflows.land_use.methods.people import shares
-from ecumene.workflows.land_use.methods.step import Rules
-from ecumene.workflows.land_use.methods.terms import Equation
+from ecumene.workflows.land_use.steps.fitting import fitted_rules
 from ecumene.workflows.land_use.steps.simulation import Row, Simulation
 from ecumene.workflows.land_use.steps.world import State, World
 from ecumene.workflows.land_use.tables import TimeStep
@@ -27,6 +27,7 @@ from {} where scenario = %s group by year, zone_id
 
 class Relations(NamedTuple):
     coefficients: str
+    transitions: str
     demand: str
     degrees: str
 
@@ -50,20 +51,10 @@ def rows(world: World, relations: Relations) -> Iterator[Row]:
 
 def new_simulation(world: World, relations: Relations, model: str, scenario: str) -> Simulation:
     session, settings = world.session, world.settings.under(scenario)
-    fitted: dict[tuple[str, str | None], Equation] = defaultdict(dict)
-    query = f"select equation, class_name, term, coefficient, mean from {relations.coefficients}"
-    for equation, name, term, coefficient, mean in session.rows(query + " order by term"):
-        fitted[equation, name][term] = coefficient, mean
-    movers = sum(share for share, _ in fitted["movers", None].values())
-    rules = Rules(
-        world.form,
-        [fitted["suitability", name] for name in settings.classes],
-        fitted.get(("attractiveness", None)),
-        world.last - world.first,
-        movers if settings.movers is None else settings.movers,
-        settings.scatter,
-        present_values(settings),
-    )
+    payload = session.payload(relations.transitions)
+    [(fitted_scatter,)] = session.rows(f"select scatter from {relations.transitions}")
+    transitions = Forest.from_bytes(payload) if payload else None
+    rules = fitted_rules(world, settings, relations.coefficients, transitions, fitted_scatter)
     demands: dict[int, dict[str, Demand]] = defaultdict(dict)
     query = DEMAND.format(relations.demand)
     for year, region, cells, *rest in session.rows(query, BLANK, scenario):
@@ -102,18 +93,20 @@ def _observations(
 def _references(
     world: World, relations: Relations, scenario: str, scored: list[int]
 ) -> Iterator[Row]:
-    edge = new_simulation(world, relations, "edge", scenario)
-    years, start = [x for x in edge.settings.years if x <= scored[-1]], edge.state
-    for year in years:
-        yield from edge.step(year)
-        if year not in scored:
-            continue
-        yield from _maps(world, "edge", scenario, year, edge.state)
+    for model in BASELINES:
+        baseline = new_simulation(world, relations, model, scenario)
+        start = baseline.state
+        for year in (x for x in baseline.settings.years if x <= scored[-1]):
+            yield from baseline.step(year)
+            if year in scored:
+                yield from _maps(world, model, scenario, year, baseline.state)
+
+    for year in scored:
         yield from _maps(world, "no_change", scenario, year, start)
         if start.people is not None:
             scaled = np.zeros_like(start.people)
             for region in world.regions:
-                total = edge.demands[year][region.id].people or 0
+                total = baseline.demands[year][region.id].people or 0
                 world.put(scaled, region, total * shares(world.own(start.people, region)))
             yield from _maps(world, "scaled", scenario, year, State(start.land, scaled))
 

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ecumene.common.executor import run_tasks
-from ecumene.common.problems import InputError, listing
 from ecumene.common.progress import tracked
 from ecumene.geo.grid import Array, Tile
 from ecumene.study.workflows.land_use import Scenario
@@ -47,6 +46,8 @@ class Simulation:
         self.settings = world.settings.under(scenario)
         self.year = self.settings.start
         self.state = world.state(self.year)
+        self.start_land = self.state.land
+        self.recent = world.recent(self.year, world.session.layers.years(self.settings.map))
 
     def check(self) -> None:
         """Refuse whatever is plainly infeasible, before any step is spent on it."""
@@ -63,7 +64,7 @@ class Simulation:
                 problems[id_] = feasibility.misfit(demand, land[id_]) or feasibility.homeless(
                     demand, self.settings.residential, are_housed
                 )
-            self._refuse(year, {id_: problem for id_, problem in problems.items() if problem})
+            feasibility.refuse(self.scenario, year, {id_: x for id_, x in problems.items() if x})
 
     def step(self, year: int, observed: Array | None = None) -> Iterator[Row]:
         """Move on to `year`, and give the utilities and prices that certify the allocation."""
@@ -88,7 +89,7 @@ class Simulation:
                     for number, cells in enumerate(layers, 1):
                         yield Row(*key, "utility", number, *tile, world.session.raster(tile, cells))
         if self.model == "simulation":
-            self._refuse(year, problems)
+            feasibility.refuse(self.scenario, year, problems)
             yield Row(*key, "prices", prices=prices)
         self.year, self.state = year, after
 
@@ -98,7 +99,7 @@ class Simulation:
         replace = self.settings.scenarios.get(self.scenario, Scenario()).replace
         kind_of = {name: world.session.layers.at(name).kind for name in self.settings.protected}
         guards = [(world.reader(name, start), kind) for name, kind in kind_of.items()]
-        for region, patch in world.patches(self.state, start, replace):
+        for region, patch in world.patches(self.state, start, self.recent, replace):
             protected = np.zeros(patch.inside.shape, bool)
             for guard, kind in guards:
                 protected |= kind.occupies(guard.read(region.box), start)
@@ -111,15 +112,9 @@ class Simulation:
                 demand.people,
                 protected[patch.inside],
                 None if observed is None else world.own(observed, region),
+                world.around(self.start_land, region),
                 world.seed(region, f"step to {year}"),
             )
-
-    def _refuse(self, year: int, problems: dict[str, str]) -> None:
-        place = f"land_use.demand: the scenario `{self.scenario}` is infeasible in {year}"
-        ids = sorted(problems)
-        lines = [f"{place} in the region {id_}: {problems[id_]}" for id_ in ids[:10]]
-        if ids:
-            raise InputError(*lines, *[f"{place} also in {listing(ids[10:])}"] * (len(ids) > 10))
 
 
 class _Mosaic:

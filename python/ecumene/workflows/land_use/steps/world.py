@@ -5,17 +5,19 @@ five bytes a cell. All else is read, and computed, a region at a time.
 """
 
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
 
-from ecumene.common.problems import InputError, listing
 from ecumene.db.session import Session, TileReader
 from ecumene.geo.grid import Array, Tile, Window
 from ecumene.geo.metres import cell_sides, halo_for
+from ecumene.geo.nearness import REACH
+from ecumene.ml.transition_samples import earlier, periods
 from ecumene.workflows.land_use.methods.accessibility import from_travel_time, potential
+from ecumene.workflows.land_use.methods.classes import classified
 from ecumene.workflows.land_use.methods.terms import Form, RegionState
 from ecumene.workflows.land_use.tables import LandUsePlan, MapSource
 
@@ -31,14 +33,22 @@ class State(NamedTuple):
     people: Array | None
 
 
+class Recent(NamedTuple):
+    is_new: Array  # the cells that became residential
+    years: int
+
+
 class World:
     def __init__(self, session: Session, tiles: str) -> None:
         assert session.study.land_use is not None
         self.session, self.grid, self.settings = session, session.grid, session.study.land_use
         self._tiles = tiles
         [plan] = session.plan(LandUsePlan)
-        self.first, self.last = plan.first_year, plan.last_year
-        self.form = Form(list(self.settings.classes), plan.residential, plan.radii)
+        self.years, self.first, self.last = plan.years, plan.years[0], plan.years[-1]
+        self.periods = periods(plan.years, self.settings.until - self.settings.start)
+        square = halo_for(self.grid, 2 * max(plan.radii))
+        self.form = Form(list(self.settings.classes), plan.residential, plan.radii, square)
+        self.halo = max(square, REACH)
         self.sources = {(x.model, x.part, x.year): x for x in session.plan(MapSource)}
         ids, labels = session.zoning(self.settings.regions)(self.grid.extent)
         self.labels = (labels + 1).astype(np.min_scalar_type(len(ids)))
@@ -57,15 +67,8 @@ class World:
         for tile, cells in self.session.tiles(self._tiles, layer_id=layer):
             window = self.grid.window(tile)
             place = self.grid.extent.overlap(window)
-            codes, classes = cells[window.overlap(self.grid.extent)], land[place]
-            for number, listed in enumerate(self.settings.classes.values(), 1):
-                classes[np.isin(codes, listed)] = number
-            if len(unlisted := codes[(classes == 0) & ~np.isnan(codes) & (self.labels[place] > 0)]):
-                raise InputError(
-                    f"land_use.classes: no class has these codes of `{layer}`: "
-                    f"{listing(f'{code:.10g}' for code in np.unique(unlisted))}. Add them to a "
-                    "class; list it in `fixed` if it never changes."
-                )
+            codes, classes = cells[window.overlap(self.grid.extent)], self.settings.classes.values()
+            land[place] = classified(codes, classes, self.labels[place] > 0, layer)
         return land
 
     def people(self, year: int, model: str = "observed") -> Array | None:
@@ -75,6 +78,17 @@ class World:
 
     def state(self, year: int) -> State:
         return State(self.land(year), self.people(year))
+
+    def recent(self, year: int, mapped: Sequence[int]) -> Recent | None:
+        """The growth up to `year` since one of the `mapped` years, if any is earlier."""
+        since = earlier(mapped, year, self.periods[-1].end - self.periods[-1].start)
+        if since is None:
+            return None
+        before, home = self.land(since), self.form.residential
+        return Recent((self.land(year) == home) & (before != home) & (before > 0), year - since)
+
+    def around(self, whole: Array, region: Region, fill: float = 0) -> Array:
+        return self.grid.cut(whole, region.box.grown(self.halo), fill)
 
     def reader(self, name: str, year: int) -> TileReader:
         return self.session.reader(self._tiles, self.session.layers.at(name, year))
@@ -93,10 +107,14 @@ class World:
         self.boxed(whole, region)[self.inside(region)] = values
 
     def patches(
-        self, state: State, year: int, replace: Mapping[str, str] | None = None
+        self,
+        state: State,
+        year: int,
+        recent: Recent | None = None,
+        replace: Mapping[str, str] | None = None,
     ) -> Iterator[tuple[Region, RegionState]]:
         """Each region in a state, with the drivers as they were known in `year`."""
-        settings, halo = self.settings, halo_for(self.grid, self.form.reach)
+        settings = self.settings
         names = filter(None, [*settings.drivers, settings.travel_time])
         readers = {name: self.reader((replace or {}).get(name, name), year) for name in names}
         if not settings.travel_time:
@@ -110,15 +128,15 @@ class World:
             else:
                 rows, cols = np.nonzero(inside)
                 accessibility = reach.at(rows + box.row, cols + box.col)
-            around = box.grown(halo)
             patch = RegionState(
                 inside,
-                halo,
+                self.halo,
                 cell_sides(self.grid, box),
-                self.grid.cut(state.land, around, 0),
-                None if state.people is None else self.grid.cut(state.people, around, np.nan),
+                self.around(state.land, region),
+                None if state.people is None else self.around(state.people, region, np.nan),
                 accessibility,
                 {name: values[name] for name in settings.drivers},
+                self.around(recent.is_new, region) / np.float32(recent.years) if recent else None,
             )
             yield region, patch
 

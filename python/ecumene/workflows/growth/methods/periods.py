@@ -1,0 +1,55 @@
+"""Growth between one map and the next: which periods are out of line, and the trend of the rest.
+
+`years` are those with a map, and arrays are [zone, map] or [zone, period].
+"""
+
+import numpy as np
+
+from ecumene.geo.grid import Array
+
+OUT_OF_LINE = 4  # times the other periods' median rate, or that many times less
+BY_CHANCE = 20  # cells by which any period may differ from the others
+HALF_LIFE = 5  # years in which a period loses half its weight in the trend
+DAMPING = 0.97  # the part of a year's growth that goes on into the next
+POOLED_CELLS = 10  # a zone that is expected to gain this many gets half of its trend from the rest
+
+
+def outliers(years: Array, cells: Array) -> Array:
+    """Which periods' growth, over all zones, is far from the others'. Of two, only the faster."""
+    new, lengths = np.diff(cells.sum(axis=0)), np.diff(years)
+    if len(new) < 2:
+        return np.zeros(len(new), bool)
+    usual = lengths * [np.median(np.delete(new / lengths, at)) for at in range(len(new))]
+    # Where most periods have no growth, the maps were redrawn only now and then.
+    is_fast = (new > OUT_OF_LINE * usual + BY_CHANCE) & (usual > 0)
+    is_slow = (usual > OUT_OF_LINE * (new + BY_CHANCE)) & (len(new) > 2)
+    return (is_fast | is_slow) & ~(is_fast | is_slow).all()
+
+
+def mended(years: Array, cells: Array) -> Array:
+    """The built cells that lead up to the last map, had outliers grown at the others' rate."""
+    new, lengths, is_out = np.diff(cells), np.diff(years), outliers(years, cells)
+    if not is_out.any():
+        return cells
+    rate = new[:, ~is_out].sum(axis=1, keepdims=True) / lengths[~is_out].sum()
+    so_far = np.pad(np.where(is_out, rate * lengths, new), [(0, 0), (1, 0)]).cumsum(axis=1)
+    return np.maximum(cells[:, -1:] - so_far[:, -1:] + so_far, np.minimum(cells, 1))
+
+
+def trend(years: Array, cells: Array, horizon: int) -> Array:
+    """Built cells in each year ahead. A zone with little to go by grows more like all zones."""
+    weights = recency(years)
+    new, built = np.diff(cells) @ weights, cells[:, -1]
+    expected = built * new.sum() / max(built.sum(), 1)
+    pooled = expected * (new + POOLED_CELLS) / (expected + POOLED_CELLS)
+    return built[:, None] + np.outer(pooled / (np.diff(years) @ weights), damped(horizon))
+
+
+def recency(years: Array) -> Array:
+    """Each period's weight, which is 1 for the last."""
+    return 0.5 ** ((years[-1] - years[1:]) / HALF_LIFE)
+
+
+def damped(horizon: int) -> Array:
+    """How many years' growth has been added by each year ahead."""
+    return np.cumsum(DAMPING ** np.arange(1, horizon + 1))
