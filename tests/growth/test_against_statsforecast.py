@@ -1,4 +1,4 @@
-"""The same models, fitted by a library. Ours search a grid, so forecasts differ by a little noise."""
+"""The same models, fitted by a library. Ours search a grid, so forecasts differ a little."""
 
 import numpy as np
 import pytest
@@ -35,7 +35,7 @@ def test_arima_forecasts_and_margins(order, constant, within):
 
     series, has_drift = generated(order[1]), constant and order[1] > 0
     ours = arima_ets._fitted(series, arima_ets._arima_form(SEEN + AHEAD, *order, constant))
-    model = ARIMA(order, include_mean=constant, include_drift=has_drift, method="ML")
+    model = ARIMA(order, include_mean=constant, include_drift=has_drift)
     theirs = [model.forecast(values, AHEAD, level=[95]) for values in series]
     mean, upper = (np.array([x[key] for x in theirs]) for key in ("mean", "hi-95"))
     assert np.abs(ours.mean - mean).mean() < within

@@ -13,7 +13,7 @@ class Held:
 
     def __init__(self, cells):
         self.cells, self.grid = cells.astype(np.float32), grid_of(*cells.shape, tile_size=8)
-        self.stored = {tile for tile, values in self.grid.split(self.cells, 0) if values.any()}
+        self.stored = {tile for tile, values in self.grid.split(self.cells) if values.any()}
 
     def read(self, window):
         return self.cells[self.grid.extent.overlap(window)].copy()

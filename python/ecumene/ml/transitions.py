@@ -1,6 +1,6 @@
 """The transition model of `growth` and `land_use`: the log odds that an open cell is built on.
 
-It is a weighted sum of two parts: a logit on the `neighbours` score alone, and boosted trees on
+It is a weighted sum of two parts: a regression on the `neighbours` score alone, and boosted trees on
 all terms. A backtest within the training years chooses the weights, and calibrates the sum.
 """
 
@@ -74,16 +74,16 @@ def log_odds(model: Forest | None, rows: Array) -> Array:
 def _summed(model: Forest | None, rows: Array, weights: Any) -> Array:
     level, of_neighbours, of_trees = map(float, weights)
     trees = of_trees * model.predict(rows) if model and of_trees else 0
-    return level + of_neighbours * _log_neighbours(rows) + trees
+    return level + of_neighbours * _neighbours_logit(rows) + trees
 
 
-def _log_neighbours(rows: Array) -> Array:
-    return np.log(rows[:, 0] + 1e-4, dtype=float)
+def _neighbours_logit(rows: Array) -> Array:
+    return logit((rows[:, 0].astype(float) + 1e-4) / (1 + 2e-4))
 
 
 def _weights(sample: Sample, trees_share: float) -> Array:
-    """Of 1, the logarithm of `neighbours` and the trees."""
-    plain = np.array(_logit(_log_neighbours(sample.rows), sample))
+    """Of 1, the logit of `neighbours` and the trees."""
+    plain = np.array(_logit(_neighbours_logit(sample.rows), sample))
     return np.append((1 - trees_share) * plain, trees_share)
 
 

@@ -111,7 +111,7 @@ def _problem(
     if land and abs(excess) <= tolerance and (excess > 0 or not np.isnan(wanted).any()):
         wanted[is_stated] = largest_remainder(np.array([land]), wanted[None, is_stated])[0]
     demand = Demand(np.nan_to_num(wanted.round(), nan=BLANK).astype(int), None, cell_m2 / 1e6)
-    if (misfit := feasibility.misfit(demand, start.sum())) or not land:
+    if (misfit := feasibility.misfit(demand, int(start.sum()))) or not land:
         return misfit if abs(excess) > 1e-6 else None
 
     is_allowed = np.isfinite(present_values(settings).conversion)

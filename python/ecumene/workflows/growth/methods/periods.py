@@ -7,7 +7,7 @@ import numpy as np
 
 from ecumene.geo.grid import Array
 
-OUT_OF_LINE = 4  # times the other periods' median rate, or that many times less
+OUT_OF_LINE = 4  # times the periods' median rate, or that many times less
 BY_CHANCE = 20  # cells by which any period may differ from the others
 HALF_LIFE = 5  # years in which a period loses half its weight in the trend
 DAMPING = 0.97  # the part of a year's growth that goes on into the next
@@ -17,13 +17,10 @@ POOLED_CELLS = 10  # a zone that is expected to gain this many gets half of its 
 def outliers(years: Array, cells: Array) -> Array:
     """Which periods' growth, over all zones, is far from the others'. Of two, only the faster."""
     new, lengths = np.diff(cells.sum(axis=0)), np.diff(years)
-    if len(new) < 2:
-        return np.zeros(len(new), bool)
-    usual = lengths * [np.median(np.delete(new / lengths, at)) for at in range(len(new))]
+    usual = lengths * np.quantile(new / lengths, 0.5, method="lower")
     # Where most periods have no growth, the maps were redrawn only now and then.
     is_fast = (new > OUT_OF_LINE * usual + BY_CHANCE) & (usual > 0)
-    is_slow = (usual > OUT_OF_LINE * (new + BY_CHANCE)) & (len(new) > 2)
-    return (is_fast | is_slow) & ~(is_fast | is_slow).all()
+    return is_fast | (usual > OUT_OF_LINE * (new + BY_CHANCE))
 
 
 def mended(years: Array, cells: Array) -> Array:
