@@ -24,7 +24,6 @@ Codes = Annotated[
 
 
 class DemandTable(Input):
-    file: str = Field(min_length=1)
     unit: Literal["ha", "km2", "cells"] = "ha"
 
 

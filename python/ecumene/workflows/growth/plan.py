@@ -125,8 +125,8 @@ def _future(
         factor = 1 + (scenario.growth_pct or 0) / 100
         ahead = range(start.name + 1, until + 1)
         return pd.DataFrame({year: start * factor ** (year - start.name) for year in ahead})
-    if not any(getattr(scenario.census, key, None) for key in ("file", "table", "query", "data")):
-        raise InputError("a scenario's `census` needs a `file`")
+    if not scenario.census.origin:
+        raise InputError("a scenario's `census` needs a `file`, `table` or `query`")
     source = loader.source(scenario.census)
     spec = loader.study.zones[level].model_copy(update={"census": scenario.census})
     table = _by_year(read_census(source, spec, loader.zones[level]))

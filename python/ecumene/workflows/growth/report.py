@@ -69,7 +69,9 @@ def write(results: Results, section: Section) -> None:
         caption = "New cells since training. A lower Brier score means better probabilities"
         section.table(amounts, caption, DECIMALS)
     _trends(results, section, zones.Zone[zones["Built at the start"] > 0].head(3))
-    section.table(results.query(CHOICES), "The models of each series", {"Median MdAPE, %": 2})
+    section.appendix.table(
+        results.query(CHOICES), "The models of each series", {"Median MdAPE, %": 2}
+    )
     section.table(zones, f"Each zone by {until}, the most growth first", DECIMALS)
     _transitions(results, section)
     for caution in cautions(results):
@@ -231,7 +233,7 @@ def _transitions(results: Results, section: Section) -> None:
         figure, f"What the {rows.recipe[0]} recipe leans on. Sizes are in cells; grey is unused."
     )
     if len(trials := results.query(BACKTESTS)):
-        section.table(trials, "Ways to rank cells, tried within the training years")
+        section.appendix.table(trials, "Ways to rank cells, tried within the training years")
 
 
 def _over_years(panel: Axes, **labels: str) -> None:

@@ -46,7 +46,7 @@ def plan(settings: LandUse, loader: Loader) -> None:
             steps += own_steps
             if isinstance(source := changed.demand, DemandTable):
                 regions = list(loader.zones[settings.regions].ids)
-                rows = rows_for(scenario, tables[source], changed, regions, source.file)
+                rows = rows_for(scenario, tables[source], changed, regions, source.origin)
                 rows = rows[["scenario", "zone_id", "year", "class", "amount"]].itertuples(
                     index=False
                 )

@@ -1,7 +1,6 @@
 """A scenario's table of demand: a row for each region and year, and a column for each class."""
 
 import re
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -25,9 +24,10 @@ SQUARE_METRES = {"ha": 1e4, "km2": 1e6, "cells": None}
 def read_demand(source: DemandTable, settings: LandUse, loader: Loader) -> pd.DataFrame:
     """Rows of scenario, zone_id, year, class and amount, without those that are blank."""
     needed = ["region", "year", RESIDENTIAL] + ["people"] * bool(settings.population)
-    file, names = Path(source.file).name, list(settings.classes)
+    names = list(settings.classes)
     known = [*TABLE_COLUMNS, *names]
     table = loader.source(source).rows(source, needed, known)
+    file = table.name
     # Names and notes are passed over, but a misspelt class must not pass for one left blank.
     for column in filter(None, table.names):
         is_known = heading(column) in map(heading, known)

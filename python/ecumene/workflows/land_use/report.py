@@ -99,7 +99,7 @@ def _transitions(results: Results, section: Section) -> None:
         figure, [panel] = panels(height=0.9 + 0.22 * len(rows))
         importance_bars(panel, rows.term, rows.importance)
         section.figure(figure, "What places new residential land. Widths are in cells.")
-    section.table(results.query(BACKTESTS), "Choices tried within the calibration years")
+    section.appendix.table(results.query(BACKTESTS), "Choices tried within the calibration years")
 
 
 def _coefficients(results: Results, section: Section, settings: LandUse) -> None:
