@@ -12,7 +12,7 @@ def record(cells, ahead, people=None, every=5):
     yearly = np.full((len(cells), every * (cells.shape[1] - 1) + 1), np.nan)
     yearly[:, ::every] = cells
     everyone = np.full((len(cells), yearly.shape[1] + ahead), people or np.nan)
-    return demand.Record(yearly, history.ratio_of(0 * yearly + 1), everyone)
+    return demand.Record(yearly, history.ratio_of(np.ones(yearly.shape)), yearly > -1, everyone)
 
 
 @pytest.mark.parametrize(
@@ -64,9 +64,16 @@ def test_a_zone_with_everyone_on_built_land_is_saturated():
     assert found.needed[0] == pytest.approx([10])
 
 
+def test_a_census_between_the_maps_still_gives_a_density():
+    known = record([100, 110, 120], 1, people=1000)
+    known.ratio[:], known.has_ratio[:] = 3, np.isin(np.arange(11), [1, 9])
+    density = demand.outlook(known, demand.AUTO).series["built_density"].bands[0, 0, 0]
+    assert density == pytest.approx(750 / 122, rel=0.01)
+
+
 def test_zones_without_people_or_built_land_get_finite_demands():
     empty = record([[0, 0, 0], [0, 0, 4], [5, 9, 14]], 3, people=1)
-    empty.people[2], empty.ratio[0] = 0, 0 * empty.cells[0]
+    empty.people[2], empty.ratio[0] = 0, 0
     found = demand.demand(empty, demand.AUTO)
     assert np.isfinite(found.spread).all()
     assert found.outlook.needed[0, -1] == 0 and (found.outlook.needed[1:, -1] > [4, 14]).all()

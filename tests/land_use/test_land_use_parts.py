@@ -5,7 +5,7 @@ import pytest
 from scipy.special import expit, logit
 
 from ecumene.study.workflows.land_use import LandUse
-from ecumene.workflows.land_use.methods import baselines, calibration, feasibility, scatter
+from ecumene.workflows.land_use.methods import baselines, calibration, feasibility, scatter, terms
 from ecumene.workflows.land_use.methods.accessibility import potential
 from ecumene.workflows.land_use.methods.allocation import BLANK, allocate
 from ecumene.workflows.land_use.methods.calibration import Sample
@@ -134,6 +134,27 @@ def test_a_demand_that_does_not_add_up_names_its_gap(cells, message):
 def test_a_blank_class_takes_any_rest_but_covers_no_excess():
     assert feasibility.misfit(Demand(np.array([70, BLANK]), None, 0.01), 100) is None
     assert "1 cell " in feasibility.misfit(Demand(np.array([101, BLANK]), None, 0.01), 100)
+
+
+def test_the_least_shortfall_counts_what_may_convert():
+    may_become = np.array([[1, 0, 0], [0, 1, 0], [1, 1, 1]], bool)
+    found = feasibility.least_shortfall(
+        np.array([5, 10, 3]), may_become, np.array([12, BLANK, BLANK])
+    )
+    assert found.tolist() == [4, 0, 0]
+
+
+def test_strips_of_a_region_have_the_terms_of_the_whole(monkeypatch):
+    monkeypatch.setattr(terms, "STRIP_CELLS", 1)
+    random = np.random.default_rng(0)
+    inside, land = random.random((160, 9)) < 0.7, random.integers(0, 3, (160 + 72, 9 + 72))
+    flat = random.random(inside.sum())
+    whole = RegionState(inside, 36, np.ones((160, 3)), land, None, flat, {"x": -flat}, land / 2)
+    form = terms.Form(["residential", "farm"], 1, [1], 2)
+    parts = [dict(terms.transition_terms(strip, form)) for _, strip in whole.strips()]
+    assert len(parts) == 3
+    for name, values in terms.transition_terms(whole, form):
+        np.testing.assert_array_equal(np.concatenate([x[name] for x in parts]), values)
 
 
 def test_people_need_somewhere_to_live():

@@ -25,6 +25,7 @@ EAST = "east,2040,200,100\n"
         ({"population": "slope"}, "kind: extensive"),
         ({"classes": {"residential": 11, "farm": 21, "wood": 32, "water": 50}}, "`land@2000`: 31."),
         ({"forbidden": {"farm": "residential", "wood": "residential"}}, "`residential` would fall"),
+        ({"protected": "slope"}, "`baseline` is infeasible in 2015 in the region east"),
         ({"neighbourhoods": [3]}, "radii in metres"),
         ({"rivals": {"edge": {"map": "guess"}}}, "built-in model"),
         ({"scenarios": {"a": {"replace": {"reserve": "slope"}}}}, "no driver `reserve`"),

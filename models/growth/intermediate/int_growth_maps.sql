@@ -8,7 +8,7 @@ select
     map,
     {{ columns }}
 from {{ ref('int_growth_tiles') }}
-where map not in ('edge', 'neighbours', 'weights')
+where map <> 'weights'
 
 union all
 

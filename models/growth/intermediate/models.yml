@@ -23,7 +23,7 @@ models:
     description: A cell that a model builds on, and the year in which it does.
 
   - name: int_growth_tiles
-    description: A tile of a growth map, of a baseline, or of the weights of `growth_population`.
+    description: A tile of a growth map, or of the weights of `growth_population`.
     config:
       indexes: [{columns: [map, year, tile_x, tile_y]}]
     columns:

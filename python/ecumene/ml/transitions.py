@@ -1,6 +1,6 @@
 """The transition model of `growth` and `land_use`: the log odds that an open cell is built on.
 
-It is a weighted sum of two parts: a regression on the `neighbours` score alone, and boosted trees on
+It is a weighted sum of two parts: a regression on the `neighbours` score, and boosted trees on
 all terms. A backtest within the training years chooses the weights, and calibrates the sum.
 """
 

@@ -89,7 +89,7 @@ def _forecast_maps(results: Results, section: Section, year: int) -> None:
         {f"Built by {year}": shown}, "probability, %", Normalize(0, 100), "viridis_r"
     )
     section.figure(figure, "The chance that a cell is built. Land built already is at 100%.")
-    if "growth_population" not in set(results.query("select distinct map from maps")["map"]):
+    if not (results.study.growth and results.study.growth.population):
         return
     people = maps.density(results.reader("growth_population", year))
     figure, _ = maps.density_maps({f"People in {year}": people})

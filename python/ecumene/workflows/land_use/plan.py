@@ -58,7 +58,7 @@ def plan(settings: LandUse, loader: Loader) -> None:
     shared = settings.regions, settings.residential, settings.window_decay, AREA_TOLERANCE
     loader.add_plan(LandUsePlan, [LandUsePlan(years, _radii(settings, loader), *shared)])
     if not isinstance(loader.store, DatabaseStore):  # a run finds the same in the stored maps
-        check_maps(settings, loader, sources, amounts)
+        check_maps(settings, loader, dict.fromkeys(names), sources, amounts)
 
 
 def _check_kinds(settings: LandUse, layers: Catalogue) -> None:

@@ -1,6 +1,7 @@
 """For `check`, what only the maps can show: codes without a class, and demands out of reach."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 import numpy as np
@@ -19,24 +20,32 @@ from ecumene.study.catalogue import Layer
 from ecumene.study.layers import FileLayer
 from ecumene.study.workflows.land_use import LandUse
 from ecumene.workflows.land_use.methods import feasibility
-from ecumene.workflows.land_use.methods.allocation import BLANK, allocate
+from ecumene.workflows.land_use.methods.allocation import BLANK
 from ecumene.workflows.land_use.methods.classes import classified
 from ecumene.workflows.land_use.methods.economics import present_values
 from ecumene.workflows.land_use.methods.feasibility import AREA_TOLERANCE, Demand
+from ecumene.workflows.land_use.plan_demand import PEOPLE
 from ecumene.workflows.land_use.tables import Amount, MapSource
 
 
 def check_maps(
-    settings: LandUse, loader: Loader, sources: list[MapSource], amounts: list[Amount]
+    settings: LandUse,
+    loader: Loader,
+    scenarios: Iterable[str],
+    sources: list[MapSource],
+    amounts: list[Amount],
 ) -> None:
     loader.problems.raise_any()  # a layer that is at fault cannot be read again
     maps = _Maps(settings, loader)
     used = {source.layer_id for source in sources if source.part == "land"}
     for layer in (x for x in loader.layers if x.id in used):
         maps.land(layer)
-    table = pd.DataFrame(amounts, columns=Amount._fields)
-    for scenario, rows in table[table.class_ > 0].groupby("scenario", sort=False):
-        changed = settings.under(scenario)
+    for scenario in scenarios:
+        changed, stated = settings.under(scenario), (x for x in amounts if x.scenario == scenario)
+        if changed.demand == "observed" and not (changed.protected or changed.forbidden):
+            continue  # what happened can happen
+        wanted = maps.observed(scenario, sources) if changed.demand == "observed" else stated
+        rows = pd.DataFrame([x for x in wanted if x.class_ != PEOPLE], columns=Amount._fields)
         regions = maps.regions(changed)
         for steps, year in enumerate(changed.years, 1):
             found = {
@@ -77,6 +86,23 @@ class _Maps:
         found = zip(ids, counts[1:], m2[1:], strict=True)
         return {id_: (own[:, 1:], area / own.sum()) for id_, own, area in found if own.any()}
 
+    def observed(self, scenario: str, sources: list[MapSource]) -> Iterator[Amount]:
+        """Each class's cells in the later maps, without changes to or from fixed land or nodata."""
+        settings, layers = self.settings.under(scenario), self.loader.layers
+        ids = self.loader.zones[settings.regions].ids
+        is_held = np.append(True, np.isin(list(settings.classes), settings.fixed))
+        start = self.land(layers.at(settings.map, settings.start))
+        years = {x.year for x in sources if (x.model, x.part) == ("observed", "land")}
+        for year in (x for x in years if x > settings.start):
+            later = self.land(layers.at(settings.map, year))
+            counts = np.zeros((len(ids) + 1, len(is_held)), int)
+            for tile, was in start.items():
+                now = later.get(tile, was)
+                now = np.where(is_held[was] | is_held[now], was, now)
+                np.add.at(counts, (self.labels(tile), now), 1)
+            for (region, number), cells in np.ndenumerate(counts[1:, 1:]):
+                yield Amount(scenario, ids[region], year, number + 1, cells, None)
+
     def _labels(self, tile: Tile) -> Array:
         """Each cell's region from 1, or 0."""
         top, left, size, _ = window = self.grid.window(tile)
@@ -115,10 +141,7 @@ def _problem(
         return misfit if abs(excess) > 1e-6 else None
 
     is_allowed = np.isfinite(present_values(settings).conversion)
-    reach = np.vstack([np.eye(len(names)), csgraph.shortest_path(is_allowed) <= steps])
-    utility = np.where(reach, 0, -np.inf).astype(np.float32).repeat(counts.ravel(), axis=0)
-    # Among cells that are all alike, a trace of preference keeps the search for prices short.
-    utility += np.random.default_rng(0).random(utility.shape, np.float32)
-    shortfall = allocate(utility, demand.cells).shortfall
+    reach = np.vstack([np.eye(len(names), dtype=bool), csgraph.shortest_path(is_allowed) <= steps])
+    shortfall = feasibility.least_shortfall(counts.ravel(), reach, demand.cells)
     # A gap of one cell may come of rounding, which is the run's to settle.
     return feasibility.blocked(demand, shortfall, names) if shortfall.sum() > 1 else None

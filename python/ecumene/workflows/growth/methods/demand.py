@@ -25,10 +25,11 @@ PRIOR_SPREAD, PRIOR_ORIGINS = np.log(2), 2  # before any backtest, growth may we
 
 
 class Record(NamedTuple):
-    """Arrays of [zone, year] from the first training year, with NaN for what was not observed."""
+    """Arrays of [zone, year], from the first training year."""
 
-    cells: Array
+    cells: Array  # NaN in a year without a built-up map
     ratio: Array
+    has_ratio: Array  # whether a population map shows it; if not, it is interpolated
     people: Array  # runs on through the years ahead, and is NaN without a census
 
     @property
@@ -38,8 +39,8 @@ class Record(NamedTuple):
 
     def known_in(self, origin: int) -> Self:
         """For a forecast from that year to the end of training."""
-        seen = np.s_[:, : origin + 1]
-        return type(self)(self.cells[seen], self.ratio[seen], self.people[:, : self.cells.shape[1]])
+        past = (values[:, : origin + 1] for values in self[:-1])
+        return self._make([*past, self.people[:, : self.cells.shape[1]]])
 
 
 class Outlook(NamedTuple):
@@ -83,7 +84,7 @@ def outlook(record: Record, weights: Mapping[str, float]) -> Outlook:
     routes = {"trend": periods.trend(years, cells[:, years], coming.shape[1])}
     past, series = {}, {}
     if not np.isnan(people).all():
-        past, series = _series(people, record.ratio, cells, coming.shape[1])
+        past, series = _series(record._replace(cells=cells, people=people), coming.shape[1])
         built = coming * share_of(series["ratio"].bands[:, 0])
         for name, housed in ("built_density", built), ("gross_density", coming):
             density = series[name].bands[:, 0]
@@ -95,19 +96,16 @@ def outlook(record: Record, weights: Mapping[str, float]) -> Outlook:
     return Outlook(past, series, routes, needed)
 
 
-def _series(
-    people: Array, ratio: Array, cells: Array, horizon: int
-) -> tuple[dict[str, Array], dict[str, Forecasts]]:
+def _series(record: Record, horizon: int) -> tuple[dict[str, Array], dict[str, Forecasts]]:
+    cells, ratio, has_ratio, people = record
+
     def per_cell(people: Array) -> Array:
         return np.where((people > 0) & (cells > 0), people / np.maximum(cells, 1), np.nan)
 
-    seen = np.flatnonzero(~np.isnan(ratio).all(axis=0))
-    saturated = (ratio[:, seen[-1:]] >= SATURATED).any(axis=1)
-    held = np.where(np.isnan(ratio), ratio, SATURATED)
-    ratio = np.where(saturated[:, None], held, np.where(ratio < SATURATED, ratio, np.nan))
-    # One population map shows no trend in the ratio, which then holds in every year.
-    shares = share_of(ratio[:, seen] if len(seen) == 1 else ratio)
-    past = {"built_density": per_cell(people * shares), "gross_density": per_cell(people)}
+    past = {"built_density": per_cell(people * share_of(ratio)), "gross_density": per_cell(people)}
+    saturated = ratio[:, -1] >= SATURATED
+    ratio = np.where(saturated[:, None], SATURATED, np.where(ratio < SATURATED, ratio, np.nan))
+    ratio = np.where(has_ratio, ratio, np.nan) if has_ratio.any() else ratio
     series = {name: forecast(values, horizon, DENSITY_FLOOR) for name, values in past.items()}
     ratios = forecast(ratio, horizon)
     ratios.fallback[saturated] = "saturated"

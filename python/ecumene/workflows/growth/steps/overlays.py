@@ -20,30 +20,31 @@ from ecumene.workflows.growth.methods.codes import (
     PROBABILITY_PCT,
     SCORED,
 )
+from ecumene.workflows.growth.methods.extents import built_by
 from ecumene.workflows.growth.steps.context import BuiltMap, Context
+from ecumene.workflows.growth.steps.rasterize import converted
 
 TileReading = Callable[[Tile], Array]
 
 
-def overlays(session: Session, layers: str, extents: str, painted: str) -> Rows:
+def overlays(session: Session, layers: str, extents: str, painted: str, conversions: str) -> Rows:
     context = Context(session, layers, extents)
     tiles = session.zone_tiles(context.level)
 
-    def own(name: str, year: int, scenario: str | None = BASELINE) -> TileReading:
-        key = {"map": name, "scenario": scenario, "year": year}
-        return TileReader(session.connection, painted, context.grid, 0, **key).tile
-
     for reference, year, truth, others in _references(context):
-        baselines = {name: own(name, year, None) for name in BASELINES}
-        models = {"forecast": own("growth", year), **baselines, **others}
+        models = ["forecast", *BASELINES, *others]
         bits = {name: FIRST_MODEL << n for n, name in enumerate(models)} | {"no_change": AT_START}
-        probability = own("growth_probability", year)
+        key = {"map": "growth_probability", "scenario": BASELINE, "year": year}
+        probability = TileReader(session.connection, painted, context.grid, 0, **key).tile
         for tile in tracked(tiles, f"Tiles checked against {year}", len(tiles)):
             first_built, seen = context.first_built.tile(tile), truth(tile)
             start = first_built > 0
             code = SCORED + AT_START * start + IN_REFERENCE * (seen > 0)
             code = code + PROBABILITY_PCT * np.rint(100 * probability(tile))
-            for name, source in models.items():
+            new = converted(context, conversions, tile)
+            for name in "forecast", *BASELINES:
+                code += bits[name] * (start | built_by(new[name, BASELINE], year))
+            for name, source in others.items():
                 cells = source(tile)
                 code += bits[name] * np.where(np.isnan(cells), start, cells)
             code[np.isnan(first_built) | np.isnan(seen)] = 0

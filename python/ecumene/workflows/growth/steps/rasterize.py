@@ -14,7 +14,6 @@ from ecumene.db.session import Rows, Session
 from ecumene.geo.grid import Array, Tile
 from ecumene.study.workflows.growth import BASELINE
 from ecumene.workflows.growth.methods import probability
-from ecumene.workflows.growth.methods.candidates import BASELINES
 from ecumene.workflows.growth.methods.extents import built_by
 from ecumene.workflows.growth.steps.context import Context
 
@@ -75,8 +74,6 @@ class Painter:
             if year not in context.observed:
                 built = built_by(first_built, year) | built_by(new["interpolated", BASELINE], year)
                 yield "growth_interpolated", None, year, open_land + built
-        for name, year in itertools.product(BASELINES, context.ahead):
-            yield name, None, year, start + built_by(new[name, BASELINE], year)
 
         ids, zones = context.zones(tile)
         numbers = [self.numbers[zone] for zone in ids]

@@ -105,10 +105,10 @@ def fits(session: Session, zone_years: str, zone_people: str) -> Rows:
     query = f"select * from {zone_people} where scenario = %s order by zone_id, year"
     [people] = _by_zone(session.frame(query, BASELINE), "population")
     rows["cells"] = rows.built_cells.where(rows.is_observed)
-    rows["ratio"] = rows.ratio.where(rows.has_population_map)
+    record = demand.Record._make([*_by_zone(rows, "cells", "ratio", "has_population_map"), people])
     weights = demand.route_weights(settings.demand, bool(settings.population))
     with Step("Forecasting demand"):
-        found = demand.demand(demand.Record(*_by_zone(rows, "cells", "ratio"), people), weights)
+        found = demand.demand(record, weights)
     outlook, no_arrays = found.outlook, (None,) * 4
     bands = {name: series.bands for name, series in outlook.series.items()}
     bands |= {"built_share": history.share_of(bands["ratio"])} if bands else {}

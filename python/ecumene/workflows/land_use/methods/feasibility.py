@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csgraph, csr_array
 
 from ecumene.common.problems import InputError, listing
 from ecumene.geo.grid import Array
@@ -68,3 +69,21 @@ def refuse(scenario: str, year: int, problems: Mapping[str, str]) -> None:
     lines = [f"{place} in the region {id_}: {problems[id_]}" for id_ in ids[:10]]
     if ids:
         raise InputError(*lines, *[f"{place} also in {listing(ids[10:])}"] * (len(ids) > 10))
+
+
+def least_shortfall(counts: Array, may_become: Array, demanded: Array) -> Array:
+    """What each class must lack, if groups of `counts` cells `may_become` [group, class].
+
+    It is a maximum flow from the groups to the classes, of which the blank ones are one.
+    """
+    is_blank, groups = demanded == BLANK, len(counts)
+    wanted, may_become = np.where(is_blank, 0, demanded), may_become.copy()
+    if is_blank.any():
+        wanted[is_blank.argmax()] = counts.sum() - wanted.sum()
+        may_become[:, is_blank.argmax()] = may_become[:, is_blank].any(axis=1)
+    source = groups + len(wanted)
+    capacity = np.zeros((source + 2, source + 2), np.int32)
+    capacity[source, :groups], capacity[groups:source, -1] = counts, wanted
+    capacity[:groups, groups:source] = counts[:, None] * may_become
+    flow = csgraph.maximum_flow(csr_array(capacity), source, source + 1).flow
+    return wanted - flow.toarray()[groups:source, -1]

@@ -142,11 +142,16 @@ def _log_odds(
     home, held = form.residential - 1, patch.land[has_class] - 1
     may_build = (held != home) & np.isfinite(rules.values.conversion[held, home])
     may_build &= ~task.protected[has_class]
-    if not rules.by_logit and may_build.any():
+    if not rules.by_logit:
+        is_open = has_class.copy()
+        is_open[has_class] = may_build
         # Most simulated cells are wrong, so they do not draw more growth to themselves.
-        seen = transition_terms(task.start, form)
-        rows = as_rows(seen, np.flatnonzero(has_class)[may_build])[1]
-        logits[home, may_build] = transitions.log_odds(rules.transitions, rows)
+        rows = (
+            as_rows(transition_terms(strip, form), np.flatnonzero(is_open[own]))[1]
+            for own, strip in task.start.strips()
+        )
+        odds = [transitions.log_odds(rules.transitions, part) for part in rows]
+        logits[home, may_build] = np.concatenate(odds)
     return logits, may_build
 
 

@@ -1,7 +1,7 @@
 """What the equations know about a cell, and the equations' linear form."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -13,6 +13,7 @@ Terms = Iterable[tuple[str, Array]]  # drawn one at a time, so that few are in m
 Equation = dict[str, tuple[float, float]]  # each term's coefficient, and its mean for nodata
 
 INTERCEPT = "intercept"
+STRIP_CELLS = 250_000
 
 
 class Form(NamedTuple):
@@ -52,6 +53,24 @@ class RegionState(NamedTuple):
     def people(self) -> Array:
         assert self.people_around is not None
         return self.own(self.people_around).astype(float)
+
+    def strips(self) -> Iterator[tuple[slice, Self]]:
+        """Bands of rows, each with its part of the flat arrays, so that few terms are in memory."""
+        height = max(STRIP_CELLS // self.inside.shape[1], 2 * self.halo)
+        before = np.append(0, self.inside.sum(axis=1).cumsum())
+        for top in range(0, len(self.inside), height):
+            bottom = min(top + height, len(self.inside))
+            own, around = slice(before[top], before[bottom]), slice(top, bottom + 2 * self.halo)
+            strip = self._replace(
+                inside=self.inside[top:bottom],
+                sides=self.sides[top:bottom],
+                land_around=self.land_around[around],
+                people_around=None if self.people_around is None else self.people_around[around],
+                accessibility=self.accessibility[own],
+                drivers={name: values[own] for name, values in self.drivers.items()},
+                recent_around=None if self.recent_around is None else self.recent_around[around],
+            )
+            yield own, strip
 
     def mean_within(self, around: Array, radius: float) -> Array:
         return disc_mean(around, self.sides, radius, self.halo)[self.inside]
