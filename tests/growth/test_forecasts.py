@@ -162,7 +162,7 @@ def test_demand_is_scored_beside_its_baselines_and_intervals_stay_within_the_lan
     [row] = study.frame(
         "select * from growth_demand_accuracy where year = 2011 and zone_id is null"
     ).itertuples()
-    assert (row.observed_new, row.zones) == (90, len(ZONES))
+    assert (row.observed_new, row.zones) == (90, len(ZONES) - 1)  # the speck has no cell
     assert row.line_new == pytest.approx(90, abs=1) and row.coverage_pct > 90
     assert row.constant_density_new == pytest.approx(start()[:40].sum() / 6 + 2, abs=2)
     assert study.value("select max(cells_upper) from growth_demand where zone_id = 'full'") == 32

@@ -75,12 +75,9 @@ so_far as (
 bounded as (
     select
         *,
-        {% for name, sign in [('cells_lower', '-'), ('cells_upper', '')] %}
-            start_cells
-            + least(greatest(round((1 + wanted) * exp({{ sign }}1.96 * new_spread) - 1), 0), free)
-                as {{ name }}{{ ',' if not loop.last }}
-        {% endfor %}
-    from so_far
+        start_cells + least(greatest(round((1 + wanted) / factor - 1), 0), free) as cells_lower,
+        start_cells + least(round((1 + wanted) * factor - 1), free) as cells_upper
+    from so_far, exp(1.96 * new_spread) as factor
 )
 
 select

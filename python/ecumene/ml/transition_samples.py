@@ -47,7 +47,7 @@ class Sample(NamedTuple):
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     def take(self, chosen: Array) -> Self:
-        return self._make(part[chosen] for part in self)
+        return type(self)(*(part[chosen] for part in self))
 
 
 class Draw(NamedTuple):
@@ -82,8 +82,8 @@ def terms(around: Surroundings) -> Terms:
     yield NEIGHBOURS, np.mean([shares[width] for width in NEAR], axis=0)
     yield from ((f"built share, width {width}", share) for width, share in shares.items())
     for width in NEAR[1:]:
-        unknown = around.recent is None
-        rate = shares[WIDE] * np.nan if unknown else gaussian_mean(around.recent, width, halo)
+        recent = around.recent
+        rate = shares[WIDE] * np.nan if recent is None else gaussian_mean(recent, width, halo)
         yield f"recent growth rate, width {width}", rate
     if around.amount is not None:
         yield "built amount", np.nan_to_num(around.amount[inner])

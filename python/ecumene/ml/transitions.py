@@ -52,7 +52,7 @@ def fit(sample: Sample, names: Sequence[str], recipe: str, seed: int) -> Forest:
         recipe = _winner(test, found) if recipe == "auto" else recipe
         calibration = _logit(scores[recipe], test)
         years = int(test.period.min()), int(test.period.max())
-        new = round(test.weight @ test.converted)
+        new = round(test.weight[test.converted].sum())
         trials = [
             Trial(name, *years, new, round(hits.sum()), name == recipe, held_out)
             for name, hits in found.items()

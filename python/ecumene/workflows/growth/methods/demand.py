@@ -39,8 +39,8 @@ class Record(NamedTuple):
 
     def known_in(self, origin: int) -> Self:
         """For a forecast from that year to the end of training."""
-        past = (values[:, : origin + 1] for values in self[:-1])
-        return self._make([*past, self.people[:, : self.cells.shape[1]]])
+        cells, ratio, has_ratio = (values[:, : origin + 1] for values in self[:-1])
+        return type(self)(cells, ratio, has_ratio, self.people[:, : self.cells.shape[1]])
 
 
 class Outlook(NamedTuple):
@@ -82,7 +82,8 @@ def outlook(record: Record, weights: Mapping[str, float]) -> Outlook:
     people, coming = np.split(record.people, [cells.shape[1]], axis=1)
     cells[:, years] = periods.mended(years, cells[:, years])
     routes = {"trend": periods.trend(years, cells[:, years], coming.shape[1])}
-    past, series = {}, {}
+    past: dict[str, Array] = {}
+    series: dict[str, Forecasts] = {}
     if not np.isnan(people).all():
         past, series = _series(record._replace(cells=cells, people=people), coming.shape[1])
         built = coming * share_of(series["ratio"].bands[:, 0])
