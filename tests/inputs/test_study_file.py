@@ -130,7 +130,7 @@ def test_check_lists_every_problem_at_once_and_changes_nothing(sample, monkeypat
         ({"grid": {"like": "nothing"}}, "grid.like"),
         ({"grid": None}, "grid"),
         ({"name": "Bad Name"}, "name"),
-        ({"zones": {"towns": {"file": "towns.gpkg"}}}, "zones.towns.id"),
+        ({"zones": {"towns": {"file": "towns.gpkg"}}}, "zones.towns"),
         ({"zones": ["towns"]}, "zones"),
         (
             {"population": {"from": "towns", "methods": {"m": {"wait": 1}}}},

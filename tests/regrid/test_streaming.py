@@ -57,6 +57,7 @@ def town(seed):
 @pytest.mark.parametrize("most_swept", [10**6, 60])
 def test_overlaps_count_once(tmp_path, monkeypatch, seed, most_swept):
     monkeypatch.setattr("ecumene.geo.union.MOST_SWEPT", most_swept)
+    monkeypatch.setattr("ecumene.geo.union.MOST_NEIGHBOURS", 0)
     shapes, (y, x) = town(seed), np.indices(GRID.extent[2:])
     union = shapely.union_all(shapely.make_valid(shapes, method="structure"))
     right = shapely.area(shapely.intersection(shapely.box(x, y, x + 1, y + 1), union))

@@ -13,14 +13,17 @@ from ecumene.geo.outlines import Outlines, spread
 from ecumene.geo.scan import Segments
 from ecumene.geo.tolerance import DUST
 
-MOST_SWEPT = 4000  # vertices in a cluster; the sweep visits every crossing, and GEOS need not
+# The sweep visits every crossing, and GEOS need not. So GEOS takes clusters beyond both of these.
+MOST_SWEPT = 4000  # vertices
+MOST_NEIGHBOURS = 10  # for each polygon, counted in each row
 
 
 def union_segments(polygons: Outlines, window: Window) -> list[Segments]:
     """The union's segments, which hold within the window's rows. An owner is a cluster."""
-    cluster = _clusters(polygons, window)
-    alone = np.bincount(cluster)[cluster] == 1
-    large = ~alone & (np.bincount(cluster, polygons.sizes)[cluster] > MOST_SWEPT)
+    cluster, neighbours = _clusters(polygons, window)
+    members, vertices, pairs = (np.bincount(cluster, x) for x in (None, polygons.sizes, neighbours))
+    alone = (members == 1)[cluster]
+    large = ~alone & ((vertices > MOST_SWEPT) & (pairs > MOST_NEIGHBOURS * members))[cluster]
     found = [polygons.take(alone).segments(2)]
     if large.any():
         merged = shapely.get_parts(shapely.union_all(polygons.take(large).polygons()))
@@ -30,7 +33,7 @@ def union_segments(polygons: Outlines, window: Window) -> list[Segments]:
     return found
 
 
-def _clusters(polygons: Outlines, window: Window) -> Array:
+def _clusters(polygons: Outlines, window: Window) -> tuple[Array, Array]:
     west, top, east, bottom = polygons.bounds()
     rows = (np.clip(y - window.row, 0, window.height - 1).astype(int) for y in (top, bottom))
     shape, row = spread(*rows)
@@ -44,15 +47,19 @@ def _clusters(polygons: Outlines, window: Window) -> Array:
 @njit(nogil=True, cache=True)
 def _joined(
     shape: Array, row: Array, west: Array, top: Array, east: Array, bottom: Array, count: int
-) -> Array:
-    """For each shape, the first of its cluster. The boxes are in order of row, and then of west."""
-    leader = np.arange(count)
+) -> tuple[Array, Array]:
+    """For each shape, the first of its cluster, and how often it meets a box further east.
+
+    The boxes are in order of row, and then of west.
+    """
+    leader, neighbours = np.arange(count), np.zeros(count)
     for a in range(len(shape)):
         for b in range(a + 1, len(shape)):
             if row[b] != row[a] or west[b] >= east[a]:
                 break
             if top[b] < bottom[a] and top[a] < bottom[b]:
                 one, other = shape[a], shape[b]
+                neighbours[one] += 1
                 while leader[one] != one:
                     leader[one] = one = leader[leader[one]]
                 while leader[other] != other:
@@ -60,7 +67,7 @@ def _joined(
                 leader[max(one, other)] = min(one, other)
     for one in range(count):
         leader[one] = leader[leader[one]]
-    return leader
+    return leader, neighbours
 
 
 def _swept(edges: Segments, cluster: Array) -> Segments:
