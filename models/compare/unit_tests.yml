@@ -21,16 +21,16 @@ unit_tests:
           same,1km,,1,1
           same,1km,,2,1
           flat,1km,,1,1
-          flat,1km,,11,0
+          flat,1km,,3,0
           off,1km,z,1,0.5
     expect:
       # Halved, `off` is 0, 2, 2, 4, with a squared error of 8. One cell alone has no deviation.
-      # Windows of 1 and 11 cells weigh 1 and 1/e, so the `wdoc` of `flat` is 1 / (1 + 1/e).
+      # The `wdoc` of `flat` is the mean of 1, an interpolated 0.5 and 0, weighted by 1, e^-0.1 and e^-0.2.
       format: csv
       rows: |
         map,zone_id,cells,gofr,gofr_normalised,r2,bias,rmse,wdoc,rank
         same,,4,0,0,1,0,0,1,1
-        flat,,4,1,1,0,0,2,0.7310585786300049,2
+        flat,,4,1,1,0,0,2,0.533277897877599,2
         double,,4,2,0,-1,2,2.8284271247461903,,3
         off,,4,2,0.5,-1,2,2.8284271247461903,,3
         off,z,1,,,,0,0,0.5,

@@ -30,13 +30,33 @@ ratios as (
     from sums
 ),
 
+measured as (
+    select
+        *,
+        lead(doc) over by_side as next_doc,
+        lead(window_cells) over by_side as next_cells
+    from {{ ref('map_correspondence') }}
+    window by_side as (partition by map, resolution, zone_id order by window_cells)
+),
+
+-- Every side counts, as in land use. Those not measured lie on straight lines between the rest.
+every_side as (
+    select
+        map,
+        resolution,
+        zone_id,
+        side,
+        doc + coalesce((next_doc - doc) * (side - window_cells) / (next_cells - window_cells), 0) as doc
+    from measured, generate_series(window_cells, coalesce(next_cells - 1, window_cells)) as side
+),
+
 windows as (
     select
         map,
         resolution,
         zone_id,
-        {{ ecumene_window_mean('doc', 'window_cells') }} as wdoc
-    from {{ ref('map_correspondence') }}
+        {{ ecumene_window_mean('doc', 'side') }} as wdoc
+    from every_side
     group by map, resolution, zone_id
 ),
 
