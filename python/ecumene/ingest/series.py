@@ -4,8 +4,9 @@ from pathlib import Path
 
 from ecumene.ingest.database import DatabaseSource, tables_by_year
 from ecumene.ingest.memory import MemorySource
+from ecumene.ingest.products import file_source
 from ecumene.ingest.readers import files
-from ecumene.ingest.sources import FileSource, Source
+from ecumene.ingest.sources import Source
 from ecumene.study.inputs import Input
 
 
@@ -19,5 +20,5 @@ def sources_of(spec: Input, folder: Path) -> dict[int | None, Source]:
         return {year: DatabaseSource(name) for year, name in tables_by_year(spec.table).items()}
     assert spec.file
     return {
-        year: FileSource(path, folder) for year, path in files.series(folder, spec.file).items()
+        year: file_source(path, folder) for year, path in files.series(folder, spec.file).items()
     }
