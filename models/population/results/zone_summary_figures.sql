@@ -1,6 +1,11 @@
 {{ config(indexes=[{'columns': ['row_id']}, {'columns': ['level', 'zone_id']}]) }}
 
-with estimates as (
+with chosen as (
+    select method from {{ ref('population_methods') }}
+    where is_default
+),
+
+estimates as (
     select
         method,
         year,
@@ -13,6 +18,7 @@ with estimates as (
         intervals.upper,
         zones.basis
     from {{ ref('zone_estimates') }} as zones
+    inner join chosen using (method)
     left join {{ ref('population_intervals') }} as intervals using (method, year, level, zone_id)
 
     union all
@@ -29,6 +35,7 @@ with estimates as (
         intervals.upper,
         zones.basis
     from {{ ref('zone_groups') }} as zones
+    inner join chosen using (method)
     left join {{ ref('group_intervals') }} as intervals using (method, year, level, zone_id, group_name)
 )
 
@@ -43,8 +50,6 @@ select
     estimates.upper,
     coalesce(rounded.groups[estimates.position]::bigint, rounded.whole) as whole,
     estimates.basis,
-    method
+    estimates.method
 from estimates
 inner join {{ ref('int_summary_whole') }} as rounded using (level, year, zone_id)
-inner join {{ ref('population_methods') }} as methods using (method)
-where methods.is_default

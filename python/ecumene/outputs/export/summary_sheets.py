@@ -14,7 +14,9 @@ select level, count(*) filter (where group_name is null), count(lower) > 0,
 from zone_summary_figures where year = coalesce(%s, year) group by level
 """
 ROWS = """
-select level, zone_id, label, year, basis, group_name, whole, floor(lower), ceil(upper)
+select level, zone_id, label, year, basis, group_name, whole,
+    case when lower is not null then least(round(lower), whole) end,
+    case when upper is not null then greatest(round(upper), whole) end
 from zone_summary where level = %s and year = coalesce(%s, year) order by row_id
 """
 KEYS = ["level", "zone_id", "label", "year", "basis"]

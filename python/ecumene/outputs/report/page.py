@@ -1,5 +1,6 @@
 """The whole report: the answers first, a section for each workflow, limits and an appendix."""
 
+import re
 import warnings
 from collections.abc import Callable, Mapping
 from importlib.resources import files
@@ -7,6 +8,7 @@ from importlib.resources import files
 import jinja2
 import matplotlib
 import pandas as pd
+from markupsafe import Markup, escape
 
 from ecumene.common.progress import tracked
 from ecumene.outputs.report.figures import STYLE
@@ -28,12 +30,18 @@ def page(results: Results, writers: Mapping[str, Callable[[Results, Section], No
         inputs = _inputs(results)
     template = files(__package__).joinpath("page.html").read_text("utf-8")
     jinja = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    jinja.filters["prose"] = _prose
     return jinja.from_string(template).render(
         study=results.study,
         run=run,
         sections=sections,
         appendix=[*(x.appendix for x in sections if x.appendix.blocks), inputs],
     )
+
+
+def _prose(text: str) -> Markup:
+    """Escaped text, with the names of keys and results, in backticks, set as code."""
+    return Markup(re.sub(r"`([\w.]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _inputs(results: Results) -> Section:

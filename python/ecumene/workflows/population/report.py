@@ -15,6 +15,7 @@ from ecumene.outputs.results import Results
 from ecumene.study.workflows.population import Population
 from ecumene.workflows.population import ranking, report_groups, report_learned, report_zones
 from ecumene.workflows.population.answers import unscored, zone_count
+from ecumene.workflows.population.summary import PROJECTED
 
 MOST_PANELS = 6
 BANDS = np.arange(-100, 101, 25)
@@ -95,6 +96,11 @@ def _methods_section(
         ledger.loc[:, (ledger != 0).any()],
         f"The ledger for {year}, with any zones that had no weight and fell back",
         {"Counted": 0, "Placed": 0},
+    )
+    section.appendix.table(
+        results.query(PROJECTED).rename(columns=str.capitalize),
+        f"The ledger of projected years, for {best}",
+        {"Projected": 0, "Placed": 0},
     )
     rehearsal = ranking.rehearsal_table(results).replace("", None)
     titles = {"rank": "Rank", "method": "Method", "%MAE": "MAE, %", "note": "Note"}

@@ -84,6 +84,7 @@ def _table(
 ) -> pd.DataFrame:
     """A column for each year, the interval of the census year, and the groups of the last."""
     rows = results.query(FIGURES, level, list(years), list(zones.zone_id), groups)
+    rows = rows.astype({"lower": float, "upper": float})
     figures = {
         key: part.set_index("zone_id").loc[zones.zone_id].reset_index()
         for key, part in rows.groupby(["year", "group_name"])
@@ -92,8 +93,9 @@ def _table(
     for year, title in years.items():
         everybody = figures[year, ""]
         columns.append(everybody.whole.rename(title))
-        if year == census_year and (everybody.lower < everybody.upper).any():
-            bounds = (f"{x.lower:,.0f} to {x.upper:,.0f}" for x in everybody.itertuples())
+        if year == census_year and (everybody.upper - everybody.lower >= 1).any():
+            # The spaces do not break.
+            bounds = (f"{x.lower:,.0f}\xa0to\xa0{x.upper:,.0f}" for x in everybody.itertuples())
             columns.append(pd.Series(bounds, name="90% interval").where(everybody.lower.notna()))
     columns += [figures[max(years), x].whole.rename(x) for x in groups]
     return pd.concat(columns, axis="columns")
