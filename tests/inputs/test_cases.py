@@ -55,8 +55,8 @@ NEEDS = {
 }
 NOTES = {
     "counts-with-flags": "without their flags: p, ep",
-    "groups-rounded": "by up to 1 people in 2 rows",
-    "levels-free-text": "1 features of buildings.geojson have no usable `levels`",
+    "groups-rounded": "by up to 1 person in 2 rows",
+    "levels-free-text": "Left out 1 feature of buildings.geojson without a usable `levels`",
     "rows-wider-than-study": "with 13,500 people",
 }
 REFUSED = {

@@ -207,7 +207,7 @@ def test_points_with_units_marks_and_gaps(sample, capsys):
     )
     cells = sample.cells(layer | {"skip_invalid": True, "zero": "-", "max": 8})
     np.testing.assert_array_equal(cells[0], [3, 0, np.nan, np.nan])
-    assert "1 rows of p.csv have no usable coordinates" in capsys.readouterr().err
+    assert "1 row of p.csv with no usable coordinates" in capsys.readouterr().err
 
 
 def test_marks_and_ranges_in_a_raster(sample):

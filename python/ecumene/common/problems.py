@@ -101,6 +101,11 @@ def suggestion(word: str, choices: Collection[str]) -> str:
     return near_match(word, choices) or listed
 
 
+def counted(number: float, one: str, several: str = "") -> str:
+    """A number with its noun, such as `1 row` or `1,200 rows`."""
+    return f"{number:,.10g} {one if number == 1 else several or one + 's'}"
+
+
 def listing(items: Iterable[object], most: int = 10) -> str:
     """Join items for a message, cutting a long list short."""
     texts = [str(item) for item in items]

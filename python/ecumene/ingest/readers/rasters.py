@@ -19,7 +19,6 @@ from ecumene.ingest.readers import files
 from ecumene.ingest.readers.crs import file_crs
 from ecumene.ingest.readers.gdal import files_behind, open_dataset
 from ecumene.ingest.readers.mosaic import Mosaic
-from ecumene.ingest.readers.numbers import HUGE as HUGE
 from ecumene.ingest.readers.numbers import beyond, is_nodata
 from ecumene.study.inputs import SpatialInput
 

@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 from pyproj import CRS
 
-from ecumene.common.problems import InputError, listing
+from ecumene.common.problems import InputError, counted, listing
 from ecumene.common.progress import say
 from ecumene.geo.grid import Array, Grid
 from ecumene.geo.kinds import CATEGORICAL
@@ -37,6 +37,13 @@ class FeatureValues:
         self.values_seen: set[str] = set()
         self._blank, self._is_measured, self._extremes = 0, False, np.zeros(0)
         self._filter, self._lattice = Filter(self.spec.where), Lattice()
+
+    @property
+    def unit(self) -> str:
+        """What its values count, for notes."""
+        if self._is_measured and not self.spec.scale:
+            return "m²" if self.spec.value == "area" else "metres"
+        return f"counted by `{self.spec.value}`" if self.spec.value else "features"
 
     def of(self, table: Table, stored: Stored, crs: CRS, grid: Grid) -> Array:
         """Each row's value; NaN for one that is left out."""
@@ -86,8 +93,8 @@ class FeatureValues:
             self._lattice.refuse(name, grid)
         if self._blank:
             say(
-                f"{self._blank:,} features of {name} have no usable `{spec.value}`, "
-                "and are left out"
+                f"Left out {counted(self._blank, 'feature')} of {name} without a usable "
+                f"`{spec.value}`"
             )
         wanted = {heading(x).rstrip(".") for x in spec.classes or [] if isinstance(x, str)}
         others = self.values_seen.difference(spec.classes or [])

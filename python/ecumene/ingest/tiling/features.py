@@ -64,8 +64,8 @@ class FeatureTiling(Tiling):
             yield tile, cells
         if found and is_count and values.total - placed > ASTRAY * values.total:
             say(
-                f"{values.total - placed:,.0f} of the {values.total:,.0f} in {self.name} lie off "
-                "the grid, and are left out"
+                f"{values.total - placed:,.0f} of the {values.total:,.0f} {values.unit} in "
+                f"{self.name} lie off the grid, and are left out"
             )
         # A class may be absent in one year of a series. The file still has to lie on the grid.
         if not found and (anything := self.of_any_feature()) and any(anything._tiles(grid)):

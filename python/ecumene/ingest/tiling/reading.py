@@ -10,7 +10,7 @@ import shapely
 from pyproj import CRS
 
 from ecumene.common.executor import run_tasks
-from ecumene.common.problems import InputError, listing
+from ecumene.common.problems import InputError, counted, listing
 from ecumene.common.progress import Step, say
 from ecumene.geo.bands import Bands, Placed
 from ecumene.geo.grid import Array, Bounds, Grid, Window
@@ -107,7 +107,7 @@ class Reading:
         if shapeless:
             what = "usable coordinates" if spec.x else "shape"
             say(
-                f"{shapeless:,} rows of {name} have no {what}, and are left out. "
+                f"Left out {counted(shapeless, 'row')} of {name} with no {what}. "
                 f"See {listing(examples)}"
             )
         if self.skipped:

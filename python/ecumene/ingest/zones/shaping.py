@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ecumene.common.problems import InputError, listing
+from ecumene.common.problems import InputError, counted, listing
 from ecumene.common.progress import say
 from ecumene.geo.grid import Array
 from ecumene.ingest.readers.columns import Table
@@ -25,7 +25,7 @@ def summed(rows: pd.DataFrame, table: Table, by: list[str] = KEY) -> pd.DataFram
             f"Keep only the totals with `where: {where}`, or list the other values there."
         )
     if blank := rows.population.isna().sum():
-        say(f"{blank:,} rows of {table.name} have no count, and add nobody to their zones")
+        say(f"Left {counted(blank, 'row')} of {table.name} without a count out of the sums")
     grouped = rows.assign(row=rows.index).groupby(by, sort=False)
     sums = grouped.sum(min_count=1).assign(row=grouped.row.min())
     return sums.reset_index().set_index("row")
@@ -79,9 +79,10 @@ def scaled_groups(rows: pd.DataFrame, name: str) -> pd.DataFrame:
     rounded = (gap > 1e-7 * total + 1e-9) & (gap <= slack + 1e-9) & (sums > 0)
     if not rounded.any():
         return rows
+    most = counted(round(gap[rounded].max(), 2), "person", "people")
     say(
-        f"The groups of {name} miss their total by up to {gap[rounded].max():,.10g} people in "
-        f"{rounded.sum():,} rows, as rounding does, and are scaled to it"
+        f"The groups of {name} miss their total by up to {most} in "
+        f"{counted(rounded.sum(), 'row')}, as rounding does, and are scaled to it"
     )
     factor = np.divide(total, sums, out=np.ones(len(total)), where=rounded)
     return rows.assign(**{column: groups[column].to_numpy() * factor for column in groups})
