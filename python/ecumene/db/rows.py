@@ -29,7 +29,8 @@ def insert_rows(
     names = sql.SQL(", ").join(map(sql.Identifier, columns))
     types = list(columns.values())
     holds_tiles, count, remaining = "raster" in types, 0, iter(rows)
-    while batch := list(itertools.islice(remaining, TILE_BATCH if holds_tiles else BATCH)):
+    size = TILE_BATCH if holds_tiles or "bytea" in types else BATCH
+    while batch := list(itertools.islice(remaining, size)):
         count += len(batch)
         plain = [[_plain(*cell) for cell in zip(row, types, strict=True)] for row in batch]
         with connection.cursor() as cursor:
