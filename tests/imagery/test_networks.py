@@ -8,6 +8,7 @@ import torch
 from ecumene.common.problems import InputError
 from ecumene.geo.grid import Window
 from ecumene.study.workflows.imagery import Search, Training
+from ecumene.workflows.imagery.methods import training
 from ecumene.workflows.imagery.methods.inputs import Ratio, Scaling, channels, ratios_of
 from ecumene.workflows.imagery.methods.model import Ensemble, Model, NetworkCard
 from ecumene.workflows.imagery.methods.samples import Blocks, Crops, Samples
@@ -206,13 +207,14 @@ def finished(trainer):
 def test_each_network_learns_and_unknown_is_not_taken_for_unbuilt(
     samples, network, loss, optimizer
 ):
-    about = card(network, steps=80, epochs=2, loss=loss, optimizer=optimizer, augment=False)
+    about = card(network, steps=80, epochs=2, loss=loss, optimizer=optimizer, dropout=0)
     trainer = finished(trainer_of(about, samples))
     # Learning 0 for the unknown half would halve the estimates, and give an R² near 0.7.
     assert 1 - trainer.best_epoch.validation_mse / samples.validation.middles()[1].var() > 0.85
 
 
-def test_resuming_gives_the_same_weights(samples):
+def test_resuming_gives_the_same_weights(samples, monkeypatch):
+    monkeypatch.setattr(training, "FEWEST_UPRIGHT", 0)
     about = card("attention_unet", steps=12, epochs=3)
     stopped, resumed = trainer_of(about, samples), trainer_of(about, samples)
     stopped.run_epoch()

@@ -21,7 +21,7 @@ class ProductSource(FileSource):
         return [file for product in sentinel2.products(self.path) for file in product.files]
 
     def raster(self, spec: SpatialInput) -> AbstractContextManager[RasterFile]:
-        if unfit := [x for x in ("crs", "layer", "nodata") if getattr(spec, x, None) is not None]:
+        if unfit := [x for x in ("crs", "layer") if getattr(spec, x)]:
             raise InputError(f"{self.name} is a Sentinel-2 product, so `{unfit[0]}` does not apply")
         return sentinel2.open_composite(self.path)
 

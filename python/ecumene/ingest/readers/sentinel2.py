@@ -27,7 +27,7 @@ from ecumene.geo.grid import Array, Grid, Window
 from ecumene.geo.regrid import Raster
 from ecumene.ingest.readers import files
 from ecumene.ingest.readers.gdal import open_dataset
-from ecumene.ingest.readers.rasters import BLOCK_CACHE_BYTES, RasterFile
+from ecumene.ingest.readers.rasters import BLOCK_CACHE_BYTES, RasterFile, Stated
 
 # In the order of the metadata's `band_id`. Level-2A lacks B10.
 BAND_IDS = [*(f"B{x:02}" for x in range(1, 9)), "B8A", *(f"B{x:02}" for x in range(9, 13))]
@@ -159,7 +159,18 @@ class Composite(RasterFile):
         _, _, height, width = self.extent
         return Grid(self.crs.to_wkt(), west, north, CELL, CELL, width, height, tile_size)
 
-    def band(self, band: int | None, nodata: float | None = None) -> Raster:
+    def band(
+        self,
+        band: int | None,
+        nodata: Stated = (),
+        zero: Stated = (),
+        valid: tuple[float | None, float | None] = (None, None),
+    ) -> Raster:
+        if nodata or zero or valid != (None, None):
+            raise InputError(
+                f"{self.name} is a Sentinel-2 product, which marks its own gaps. "
+                "Remove `nodata`, `zero`, `min` and `max`."
+            )
         if band not in NUMBERED:
             raise InputError(
                 f"{self.name} is a Sentinel-2 product. Choose its bands by their numbers, as in "
@@ -174,7 +185,7 @@ class Composite(RasterFile):
     def stored(self, band: int | None, value: float) -> float:
         return value
 
-    def marks(self, band: int | None, nodata: float | None = None) -> list[float]:
+    def marks(self, band: int | None, nodata: Stated = ()) -> list[float]:
         return []
 
     def covers(self, band: int | None, window: Window) -> Array:

@@ -111,7 +111,7 @@ class Imagery(Workflow):
 
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:
-        given = self.model_dump(exclude_defaults=True).keys()
+        given = set(self.model_dump(exclude_defaults=True))
         if not (self.labels or self.model):
             raise ValueError("give `labels` to train on, or a stored `model` to apply")
         if self.fine_tune and not (self.labels and self.model):

@@ -87,7 +87,8 @@ def add_labels(imagery: Imagery, loader: Loader, grid_id: str) -> tuple[int, dic
 def _add_raster(loader: Loader, name: str, label: Label, grid_id: str) -> None:
     if label.classes and label.scale:
         raise InputError("`labels`: `scale` does not apply to `classes`")
-    spec = FileLayer(kind=COVER.name, **label.model_dump(exclude={"name"}, exclude_defaults=True))
+    keys = {key: getattr(label, key) for key in label.model_fields_set - {"name"}}
+    spec = FileLayer(kind=COVER.name, **{key: x for key, x in keys.items() if x is not None})
     load_layer(loader, name, spec, grid_id, Use.SPARSE)
 
 
