@@ -46,7 +46,7 @@ hands as (
         block_y,
         plan.seed,
         plan.splits,
-        (row_number() over (order by sum(built_share * cells) desc, block_y, block_x) - 1)
+        (row_number() over (order by -sum(built_share * cells), block_y, block_x) - 1)
         / cardinality(plan.splits) as hand
     from placed
     cross join {{ ref('int_imagery_plan') }} as plan
