@@ -185,3 +185,22 @@ def test_frames_and_open_rasters(sample):
         Loader(study, Path(), loader.store).source(study.zones["towns"].census).checksums()
         != before
     )
+
+
+def test_a_whole_run_from_tables_follows_their_rows(db, new_project):
+    db.execute(
+        'create table people as select id, sex, people * share as n from "Towns", '
+        "(values ('f', 0.75), ('m', 0.25)) as shares (sex, share)"
+    )
+    census = {"table": "own.people", "population": "n", "groups_from": "sex", "year": 2020}
+    homes = {"table": "own.homes", "value": "n"}
+    project = new_project("from_tables").write(
+        zones={"towns": {"table": 'own."Towns"', "id": "id", "census": census}},
+        layers={"it": homes | {"kind": "extensive", "where": {"lived_in": True}}},
+        **WEIGHTED,
+    )
+    assert project.run().map("m")[0].tolist() == [100, 0, 0, 300.5]
+    query = "select sum(placed) from group_ledger where group_name = 'f'"
+    assert project.value(query) == pytest.approx(0.75 * 400.5)
+    db.execute("update homes set lived_in = true")
+    assert project.load().layer("it")[0].tolist() == [2, 7, 0, 5]

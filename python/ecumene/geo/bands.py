@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ecumene.common.executor import cores
 from ecumene.geo import scan
 from ecumene.geo.grid import Array, Grid, Window
 from ecumene.geo.outlines import Outlines, spread
 
 IN_MEMORY = 32 * 2**20  # bytes
-MOST_VERTICES = 500_000  # in one window
+MOST_VERTICES = 1_000_000 // max(cores(), 2)  # in one window, of which each core has a few
 
 
 class Placed(NamedTuple):
