@@ -5,3 +5,5 @@ macros:
       whole people, unless the draws differ only by float32's rounding.
   - name: ecumene_learned_result_functions
     description: Creates `population_draws` and `population_interval` beside the published results.
+  - name: ecumene_patch_functions
+    description: Creates the function that finds a polygon's share of each patch of a tile.

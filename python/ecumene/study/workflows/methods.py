@@ -16,14 +16,16 @@ class Method(Settings):
     exclude: Name | None = None
     auto: Names | None = None  # layers, from which several models are fitted and combined
     covariates: Names | None = None
-    model: str | None = Field(None, min_length=1)  # a file, to apply instead of fitting
-    trees: int | None = Field(None, ge=20, le=5000)
-    leaf: int | None = Field(None, ge=1)
+    model: str | None = Field(default=None, min_length=1)  # a file, to apply instead of fitting
+    trees: int | None = Field(default=None, ge=20, le=5000)
+    leaf: int | None = Field(default=None, ge=1)
     splits: Literal["best", "random"] | None = None
     scales: list[Positive] | None = None  # metres
-    strength: float | None = Field(None, ge=0, le=1)
-    softness: float | None = Field(None, ge=0, le=1000)  # area added to an occupancy's weight
-    blend: list[Name] | None = Field(None, min_length=2)
+    strength: float | None = Field(default=None, ge=0, le=1)
+    softness: float | None = Field(
+        default=None, ge=0, le=1000
+    )  # area added to an occupancy's weight
+    blend: list[Name] | None = Field(default=None, min_length=2)
 
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:
