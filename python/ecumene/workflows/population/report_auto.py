@@ -1,6 +1,6 @@
 """The report's part on `auto` methods: their members, and how each covariate acts."""
 
-from ecumene.outputs.report.figures import COLOURS, GREY, log_scale, panels
+from ecumene.outputs.report.figures import COLOURS, GREY, panels, plain_number
 from ecumene.outputs.report.section import Section
 from ecumene.outputs.results import Results
 
@@ -41,7 +41,8 @@ def write(results: Results, section: Section, method: str, year: int) -> None:
             panel.tick_params(axis="x", labelrotation=90, labelsize=7)
         else:
             panel.plot(rows.value, rows.factor, "o-", ms=3, color=COLOURS[0])
-        log_scale(panel, "y")
+        panel.set_yscale("log", base=2)
+        panel.yaxis.set_major_formatter(plain_number)
         panel.set(title=name, ylim=(effects.factor.min() / 1.5, effects.factor.max() * 1.5))
     section.figure(
         figure,
