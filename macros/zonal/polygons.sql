@@ -96,10 +96,10 @@
     -- A polygon's area in m² if it reaches off the grid, and else null.
     create or replace function ecumene_area_off_grid(polygon geometry, shape geometry) returns float8
     language sql stable strict parallel safe as $$
-        select st_area(st_transform(st_segmentize(
-            ecumene_cut_at_antimeridian(st_transform(st_segmentize(flat, st_perimeter(flat) / 500), 4326)), 0.1
-        ), 6933))
-        from grids, st_collectionextract(st_forcesfs(st_force2d(polygon)), 3) as flat
+        select st_area(st_transform(st_segmentize(ecumene_cut_at_antimeridian(lonlat), 0.1), 6933))
+        from grids,
+            st_collectionextract(st_forcesfs(st_force2d(polygon)), 3) as flat,
+            st_transform(st_segmentize(flat, nullif(st_perimeter(flat), 0) / 500), 4326) as lonlat
         where
             grid_id = 'study' and not st_isempty(shape)
             and not st_covers(st_makeenvelope(-1e-6, -1e-6, width + 1e-6, height + 1e-6), st_envelope(shape))

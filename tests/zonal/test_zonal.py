@@ -155,6 +155,16 @@ def test_classes_are_those_of_exactextract(case, by):
             np.testing.assert_allclose(rows.people.fillna(0), people, 1e-5, 1e-7)
 
 
+def test_odd_polygons_give_an_answer(case):
+    query = "select max, known_pct < 1 from zonal_stats('rain', %s::geometry)"
+    for nothing in None, "SRID=4326;POLYGON EMPTY", "SRID=4326;POLYGON((0 0,1 0,1 1,0 0))":
+        assert case.rows(query, nothing) == [(None, True)]
+    world = "SRID=4326;POLYGON((-180 -90,180 -90,180 90,-180 90,-180 -90))"
+    circle = "SRID=4326;CURVEPOLYGON(CIRCULARSTRING(-20 50,50 50,-20 50))"
+    assert case.rows(query, world) == [(2, True)]
+    assert case.rows(query, circle)[0][0] == 2
+
+
 def test_a_year_is_read_as_it_was_known(case):
     query = "select mean, stddev from grids, zonal_stats('rain', geom, %s)"
     assert [case.rows(query, year) for year in (2015, None)] == [[(1, 0)], [(2, 0)]]

@@ -23,7 +23,7 @@ from ecumene.ingest.readers import files, parquet, rasters, tables, vectors
 from ecumene.ingest.readers.columns import WKT, Table
 from ecumene.ingest.readers.gdal import open_dataset
 from ecumene.ingest.sources import FileSource
-from ecumene.study.inputs import Input, SpatialInput
+from ecumene.study.inputs import SpatialInput
 
 MOST_FILES = 5000
 DEPTH = 3  # folders below the one given
@@ -116,12 +116,12 @@ class Survey:
     def _add_table(self, name: str, keys: Keys, year: int | None, path: Path) -> None:
         source = FileSource(files.matches(path)[0])
         try:
-            table = source.rows(Input(file=keys["file"]), [])
+            table = source.rows(_source(keys), [])
         except InputError:
             if not self.encoding:
                 raise
             keys = keys | {"encoding": self.encoding}
-            table = source.rows(Input(file=keys["file"], encoding=self.encoding), [])
+            table = source.rows(_source(keys), [])
         x, y = ([c for c in table.names if words.suggests(w, c)] for w in (words.X, words.Y))
         if has_wkt := any(WKT.match(str(cell)) for cell in table.frame.head(3).to_numpy().flat):
             self.features.append(_features(name, keys, year, path))
@@ -190,7 +190,7 @@ def _fit_together(folder: Path, pattern: str) -> bool:
             return path.name.startswith("part*")
         boxes = []
         for each in path, *files.matches(path):
-            with rasters.open_raster(each, SpatialInput(file=pattern)) as raster:
+            with rasters.open_raster(each, _source({"file": pattern})) as raster:
                 boxes.append(shapely.box(*raster.bounds))
         return bool(shapely.union_all(boxes[1:]).area > 0.9 * shapely.area(boxes[1:]).sum())
     return False
