@@ -136,7 +136,7 @@ class _Coast:
         self.window, self.share = grid.window(tile), share
         top, left, size, _ = self.window
         box = shapely.box(left, top, left + size, top + size)
-        self.land = shapely.union_all(_polygons(shapely.intersection(sources, box)))
+        self.land = shapely.union_all(polygons_of(shapely.intersection(sources, box)))
 
     def people_shares(self, edges: Spans, shapes: Array) -> Array:
         """Each edge cell's share of people: the zone's land in it, over all the land in it."""
@@ -144,7 +144,7 @@ class _Coast:
         owners, owner = np.unique(edges.owner[coastal], return_inverse=True)
         cells, count = edges.start[coastal], len(self.share)
         ashore = scan.covered(
-            _polygons(shapely.intersection(shapes[owners], self.land)), self.window
+            polygons_of(shapely.intersection(shapes[owners], self.land)), self.window
         )
         # Both are in order of zone and cell; a first span of no cells gives every search a find.
         keys = np.append(-1, ashore.owner * count + ashore.start)
@@ -156,5 +156,6 @@ class _Coast:
         return people
 
 
-def _polygons(shapes: Array) -> Array:
+def polygons_of(shapes: Array) -> Array:
+    """The results of an overlay as valid polygons, with None where one has no area."""
     return scan.of_dimension(repaired(shapes)[0], 2)

@@ -13,6 +13,7 @@ from ecumene.geo.antimeridian import cut_at_antimeridian
 from ecumene.geo.grid import STUDY_GRID, Array, transformer
 from ecumene.geo.metres import usual_cell
 from ecumene.geo.shapes import repaired
+from ecumene.geo.zone_runs import polygons_of
 from ecumene.ingest.derived.plan import check_travel
 from ecumene.ingest.features import SKIP, read_features
 from ecumene.ingest.layers import tiling_of
@@ -104,7 +105,7 @@ class _Drawing:
     def _on_land(self, cells: Array) -> Array:
         shapely.prepare(self._land)
         coastal = ~shapely.contains_properly(self._land, cells)
-        cells[coastal] = _polygons(shapely.intersection(cells[coastal], self._land))
+        cells[coastal] = polygons_of(shapely.intersection(cells[coastal], self._land))
         return cells
 
     def _by_distance(self) -> Array:
@@ -117,7 +118,7 @@ class _Drawing:
         cells = catchments.voronoi_cells(self.sites, rim[np.isfinite(rim).all(axis=1)])
         if self.spec.radius:
             circles = catchments.circles(self.sites, self.spec.radius)
-            cells = _polygons(shapely.intersection(cells, circles))
+            cells = polygons_of(shapely.intersection(cells, circles))
         return repaired(scan.in_cells(cells, LONLAT, grid))[0]
 
     def _by_travel(self) -> Array:
@@ -150,7 +151,3 @@ def missed(name: str) -> InputError:
         f"no point of {name} has a catchment on the study's land. Check the points' CRS, and that "
         "`x` and `y` are not swapped."
     )
-
-
-def _polygons(shapes: Array) -> Array:
-    return scan.of_dimension(repaired(shapes)[0], 2)
