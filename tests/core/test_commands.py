@@ -27,7 +27,7 @@ def test_run_ends_with_the_ledger_and_the_ranking(towns):
     assert ["homes", "2020", "400", "400", "2", "0"] in lines
     ranking = [line[:3] for line in lines if line[:1] in (["1"], ["2"])]
     assert ranking == [["1", "homes", "0.0"], ["2", "area", "50.0"]]
-    assert ["Default", "method:", "homes"] in lines
+    assert "The default method is “homes”" in done.stdout
     assert "START" not in done.stdout + done.stderr
 
 
@@ -73,7 +73,7 @@ def test_users_text_stays_text(new_project):
     name = HOSTILE[1] + " {{ 1 }} <i> $a$"
     zones = {text: shapely.box(n, 0, n + 1, 1) for n, text in enumerate(HOSTILE)}
     project.write(
-        description=HOSTILE[3],
+        description=HOSTILE[2] + HOSTILE[3],
         zones={name: project.zones("z.gpkg", zones, [1, 2, 3, 4])},
         layers={name: project.raster("w.tif", [[1.0] * 4])},
         population={"from": name, "methods": {name: {"weight": name}}},
