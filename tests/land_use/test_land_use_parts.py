@@ -150,7 +150,7 @@ def test_strips_of_a_region_have_the_terms_of_the_whole(monkeypatch):
     inside, land = random.random((160, 9)) < 0.7, random.integers(0, 3, (160 + 72, 9 + 72))
     flat = random.random(inside.sum())
     whole = RegionState(inside, 36, np.ones((160, 3)), land, None, flat, {"x": -flat}, land / 2)
-    form = terms.Form(["residential", "farm"], 1, [1], 2)
+    form = terms.Form(["residential", "farm"], 1, [1], 2, True)
     parts = [dict(terms.transition_terms(strip, form)) for _, strip in whole.strips()]
     assert len(parts) == 3
     for name, values in terms.transition_terms(whole, form):

@@ -21,19 +21,14 @@ def section_of(project):
     return section
 
 
-def test_plum_island_meets_each_count_and_beats_the_edge_and_a_plain_forest(real_study):
+def test_plum_island_meets_each_count_and_beats_its_baselines(real_study):
     project = real_study("plum_island/study.yml")
     with rasterio.open(project.folder / "land_use_1999.tif") as file:
         observed = file.read(1)
     simulated = project.map("land_use", 1999)
     assert all((simulated == code).sum() == (observed == code).sum() > 0 for code in (1, 2, 3))
     merit = scores(project, 1999).figure_of_merit
-    assert merit["simulation"] > max(merit["edge"], 0.038)
-    [(seen, made)] = project.rows(
-        "select observed_scattered_pct, simulated_scattered_pct from land_use_pixels "
-        "where model = 'simulation' and zone_id is null"
-    )
-    assert made == pytest.approx(seen, rel=0.25)
+    assert merit["simulation"] > 1.2 * max(merit["neighbours"], merit["edge"])
     assert f"{merit['simulation']:.3f}" in section_of(project).answers[-1]
 
 

@@ -117,7 +117,9 @@ class Painter:
 
         found: dict[Tile, Chances] = defaultdict(list)
         results = map_tiles(probability.chances, tasks(), context.settings.members)
-        for (tiles, cells), counts in tracked(results, "Zones given probabilities"):
+        counted = f"select count(distinct zone_id) from {candidates} where rates is not null"
+        [(zones,)] = context.session.rows(counted)
+        for (tiles, cells), counts in tracked(results, "Zones given probabilities", zones):
             parts = np.split(counts, np.cumsum([len(x) for x in cells])[:-1], axis=2)
             for tile, places, steps in zip(tiles, cells, parts, strict=True):
                 found[tile].append((places, steps))

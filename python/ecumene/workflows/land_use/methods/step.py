@@ -25,6 +25,9 @@ from ecumene.workflows.land_use.methods.terms import (
 )
 
 
+STEEPNESS = 4  # of suitability for homes: it is 3/4 where the log odds lead by 1 / STEEPNESS
+
+
 class Rules(NamedTuple):
     """What holds in every region and step of a scenario."""
 
@@ -122,7 +125,7 @@ def _suitability(
         gain = np.clip(task.cells[home] - np.count_nonzero(held == home), 1, len(own))
         # Any one cell's chance is tiny beside the costs of other uses, which would then decide
         # where homes go. So it is measured from that of the last cell that the demand needs.
-        lead = 2 * (own - np.partition(own, -gain)[-gain])
+        lead = STEEPNESS * (own - np.partition(own, -gain)[-gain])
         suitability[may_build, home] = (1 + lead / (1 + np.abs(lead))) / 2
     return suitability
 

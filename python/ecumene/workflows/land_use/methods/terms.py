@@ -23,6 +23,7 @@ class Form(NamedTuple):
     residential: int  # counted from 1
     radii: list[float]  # metres
     square: int  # the side in cells of the squares that growth is scattered among
+    has_travel_time: bool
 
     @property
     def reach(self) -> float:
@@ -123,7 +124,8 @@ def transition_terms(patch: RegionState, form: Form) -> Terms:
     around = patch.halo, land == form.residential, patch.recent_around, None, others
     for name, values in transition_samples.terms(transition_samples.Surroundings(*around)):
         yield name, values[patch.inside]
-    yield "accessibility", patch.accessibility
+    if form.has_travel_time:  # otherwise it follows from the land, and drifts as that grows
+        yield "accessibility", patch.accessibility
     yield from ((f"driver {name}", values) for name, values in patch.drivers.items())
 
 

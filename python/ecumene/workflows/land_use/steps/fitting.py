@@ -81,8 +81,7 @@ def transition_model(world: World, equations: str) -> Rows:
 
     tasks = map(task, _changes(world, period, "Fitting scatter"))
     new, *hits = np.sum([*run_tasks(scatter_hits, tasks, rules)], axis=0).tolist()
-    # Scatter costs hits on average, so a lead that chance could give is not enough.
-    best = next(x for x, n in zip(scatter.TRIED, hits, strict=True) if n + n**0.5 >= max(hits))
+    best = scatter.TRIED[np.argmax(hits)]
     taken = best if settings.scatter is None else settings.scatter
     trials = [("recipe", *trial) for trial in about["trials"]] + [
         ("scatter", f"{x:g}", *period, new, n, x == taken, None)

@@ -47,7 +47,8 @@ class World:
         self.years, self.first, self.last = plan.years, plan.years[0], plan.years[-1]
         self.periods = periods(plan.years, self.settings.until - self.settings.start)
         square = halo_for(self.grid, 2 * max(plan.radii))
-        self.form = Form(list(self.settings.classes), plan.residential, plan.radii, square)
+        classes, has_travel_time = list(self.settings.classes), bool(self.settings.travel_time)
+        self.form = Form(classes, plan.residential, plan.radii, square, has_travel_time)
         self.halo = max(square, REACH)
         self.sources = {(x.model, x.part, x.year): x for x in session.plan(MapSource)}
         ids, labels = session.zoning(self.settings.regions)(self.grid.extent)
