@@ -76,8 +76,9 @@ bounded as (
     select
         *,
         start_cells + least(greatest(round((1 + wanted) / factor - 1), 0), free) as cells_lower,
-        start_cells + least(round((1 + wanted) * factor - 1), free) as cells_upper
+        start_cells + least(round(max((1 + wanted) * factor) over years - 1), free) as cells_upper
     from so_far, exp(1.96 * new_spread) as factor
+    window years as (partition by scenario, zone_id order by year)
 )
 
 select
