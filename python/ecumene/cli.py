@@ -25,6 +25,7 @@ db = typer.Typer(help="The embedded database.", no_args_is_help=True)
 app.add_typer(db, name="db")
 
 StudyFile = Annotated[Path, typer.Argument(metavar="STUDY", help="The study file.")]
+StudyOrName = Annotated[Path, typer.Argument(metavar="STUDY", help="The study's file or name.")]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
 Replace = Annotated[
     bool, typer.Option("--replace", help="Take the place of another file's study of this name.")
@@ -113,7 +114,7 @@ def dbt_package() -> None:
 
 
 @app.command(context_settings={"ignore_unknown_options": True})  # a query may start with `--`
-def sql(study: StudyFile, query: str) -> None:
+def sql(study: StudyOrName, query: str) -> None:
     """Run and commit a statement in the study's schema. Rows print as CSV in a pipe."""
     from ecumene.outputs.query import run_query
 
@@ -122,18 +123,18 @@ def sql(study: StudyFile, query: str) -> None:
 
 @app.command()
 def export(
-    study: StudyFile,
-    name: Annotated[str, typer.Argument(help="A map, a table, or `all`.")],
+    study: StudyOrName,
+    name: Annotated[str, typer.Argument(help="A map, a layer, a table, or `all`.")],
     output: Output,
-    year: Annotated[int | None, typer.Option(help="By default, the map's latest.")] = None,
+    year: Annotated[int | None, typer.Option(help="The year of a map, or of a table's rows.")] = None,
     scenario: Annotated[str | None, typer.Option(help="For a map that has several.")] = None,
     integer: Annotated[
         bool, typer.Option("--integer", help="Whole people, keeping each zone's total.")
     ] = False,
 ) -> None:
-    """Write a map as .tif; a table as .csv, .parquet or .gpkg; or `all` as .duckdb.
+    """Write a map or layer as .tif, a table as .csv, .xlsx, .parquet or .gpkg, `all` as .duckdb.
 
-    A fitted model goes to .safetensors.
+    A fitted model goes to .safetensors. A layer that shares a map's name is `layer:NAME`.
     """
     from ecumene.outputs.export.command import export
     from ecumene.outputs.results import Results
@@ -144,7 +145,7 @@ def export(
 
 
 @app.command()
-def report(study: StudyFile, output: Output = Path("report.html")) -> None:
+def report(study: StudyOrName, output: Output = Path("report.html")) -> None:
     """Write the results as one HTML file that needs no network."""
     from ecumene import pipeline
     from ecumene.outputs.export.target import replacing
