@@ -39,7 +39,7 @@ def _marks(marks: Any) -> Any:
 
 
 # What a source writes for a missing value, or for nobody: numbers or texts.
-Marks = Annotated[list[float | str], BeforeValidator(_marks), Field(default_factory=list)]
+Marks = Annotated[list[float | str], BeforeValidator(_marks)]
 
 
 class InMemory:
@@ -99,9 +99,9 @@ class Input(TableFormat):
 
     needs_source: ClassVar[bool] = True
 
-    file: str | None = Field(None, min_length=1)
-    table: str | None = Field(None, min_length=1)  # in the study's database
-    query: str | None = Field(None, min_length=1)
+    file: str | None = Field(default=None, min_length=1)
+    table: str | None = Field(default=None, min_length=1)  # in the study's database
+    query: str | None = Field(default=None, min_length=1)
     data: Data = None
     where: dict[str, Values] = Field(default_factory=dict)  # the rows to keep
 

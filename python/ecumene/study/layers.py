@@ -28,8 +28,8 @@ class Measured(SpatialInput):
 
     value: str | None = None  # a column, or else `length` or `area`
     band: Band | None = None
-    nodata: Marks
-    zero: Marks
+    nodata: Marks = Field(default_factory=list)
+    zero: Marks = Field(default_factory=list)
     min: Limit | None = None  # values beyond these two are nodata
     max: Limit | None = None
     scale: Positive | None = None

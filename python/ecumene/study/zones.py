@@ -37,8 +37,8 @@ class Census(Input):
     groups_from: Columns = Field(default_factory=list)
     sum: bool = False  # add up each zone's rows
     only_zones: bool = False  # leave out rows without a polygon
-    nodata: Marks
-    zero: Marks
+    nodata: Marks = Field(default_factory=list)
+    zero: Marks = Field(default_factory=list)
     year: Year | str | None = Field(None, union_mode="left_to_right")
 
     @model_validator(mode="after")
@@ -76,6 +76,6 @@ class Census(Input):
 class ZoneLevel(SpatialInput):
     id: IdColumns | None = None  # a raster of ids needs none
     id_pattern: IdPattern | None = None
-    nodata: Marks  # in a raster of ids
+    nodata: Marks = Field(default_factory=list)  # in a raster of ids
     label: str | None = None
     census: Census | None = None

@@ -102,7 +102,11 @@ def _box(
         box = [getattr(own, side) for side in sides]
     else:
         covering = about[shapes].get("covering", {}).get("bbox") if shapes else None
-        paths = [".".join(covering[x]) for x in sides] if covering else [*map(request.key, "xyxy")]
+        paths = (
+            [".".join(covering[x]) for x in sides]
+            if covering
+            else [request.key(x) or "" for x in "xyxy"]
+        )
         found = [columns[x].statistics if x in columns else None for x in paths]
         box = [x and getattr(x, side[1:]) for x, side in zip(found, sides, strict=True)]
     west, south, east, north = box

@@ -52,7 +52,8 @@ def write_tiles(
 
     raster2pgsql drops tiles of only nodata, so a gap is nodata if the tiles have such a value.
     """
-    boxes, sizes, srids, dtypes, first = [], [], set(), set(), None
+    boxes: list[tuple[int, ...]] = []
+    sizes, srids, dtypes, first = [], set(), set(), None
     with TemporaryFile() as kept:  # the whole extent must be known before any tile is written
         for wkb in tiles:
             if not (tile := _parsed(wkb)).cells.size:

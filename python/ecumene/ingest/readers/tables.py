@@ -136,7 +136,7 @@ def _text(path: Path, member: str, form: TableFormat) -> Iterator[IO[str]]:
 
 def _text_header(path: Path, member: str, request: Request) -> _Header:
     with _text(path, member, request.form) as file:
-        lines = []
+        lines: list[str] = []
         while len(lines) < HEAD and (line := file.readline(LONGEST_LINE)):
             if len(line) == LONGEST_LINE:
                 raise InputError(f"{path.name} has a line of over {LONGEST_LINE:,} characters")

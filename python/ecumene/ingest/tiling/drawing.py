@@ -87,7 +87,7 @@ class Drawing(NamedTuple):
 
     def placed(self, stored: Stored, values: Array, crs: CRS, grid: Grid) -> Placed:
         """The features near the grid that have any of `values`, with a column for each layer."""
-        wanted = ~np.isnan(values).all(axis=1)
+        wanted = np.count_nonzero(~np.isnan(values), axis=1) > 0
         rows, plain = stored.plain_rows, stored.plain
         slow = [stored.other_rows[wanted[stored.other_rows]]]
         rows, plain = rows[wanted[rows]], plain.take(wanted[rows])

@@ -49,7 +49,8 @@ class FeatureTiling(Tiling):
         """A count of all the source's features, if this layer takes only some of them."""
         if not (self.spec.value or self.spec.where):
             return None
-        keys = {"kind": "extensive", "value": None, "classes": None, "where": {}}
+        unset = dict.fromkeys(["value", "classes", "min", "max"])
+        keys = {**unset, "kind": "extensive", "where": dict[str, list[str]]()}
         return FeatureTiling(self.source, self.spec.model_copy(update=keys))
 
     def _tiles(self, grid: Grid) -> Tiles:
