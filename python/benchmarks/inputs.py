@@ -26,7 +26,7 @@ def measure(bench: Bench) -> None:
 
 
 def _ours(bench: Bench, layer: FileLayer, grid: Grid) -> float:
-    tiles = tiling_of(FileSource(bench.folder / layer.file), layer).tiles(grid)
+    tiles = tiling_of(FileSource(bench.folder / layer.origin), layer).tiles(grid)
     return sum(np.nansum(cells, dtype=float) for _, cells in tiles)
 
 
@@ -37,7 +37,7 @@ def _raster(bench: Bench, source: Grid, grid: Grid) -> None:
 
     def warp() -> None:
         cells = np.zeros((grid.height, grid.width), np.float32)
-        with rasterio.open(bench.folder / layer.file) as file:
+        with rasterio.open(bench.folder / layer.origin) as file:
             reproject(
                 rasterio.band(file, 1), cells, dst_transform=grid.transform, dst_crs=grid.wkt,
                 resampling=Resampling.sum, num_threads=cores(),
