@@ -12,6 +12,7 @@ from ecumene.ingest.loader import Loader
 from ecumene.ingest.zones.census import read_census
 from ecumene.study.catalogue import Catalogue
 from ecumene.study.workflows.growth import BASELINE, Growth, Scenario
+from ecumene.study.zones import ZoneLevel
 from ecumene.workflows.growth.level import level_of
 from ecumene.workflows.growth.methods.codes import AT_START, IN_REFERENCE, PROBABILITY_PCT
 from ecumene.workflows.growth.methods.people import every_year, sources
@@ -129,6 +130,7 @@ def _future(
         raise InputError("a scenario's `census` needs a `file`, `table` or `query`")
     source = loader.source(scenario.census)
     spec = loader.study.zones[level].model_copy(update={"census": scenario.census})
+    assert isinstance(spec, ZoneLevel)  # as every level with a census is
     table = _by_year(read_census(source, spec, loader.zones[level]))
     if table.columns[-1] <= start.name:
         raise InputError(f"{source.name} has no year after {start.name}")

@@ -24,7 +24,6 @@ from ecumene.workflows.land_use.methods.terms import (
     transition_terms,
 )
 
-
 STEEPNESS = 4  # of suitability for homes: it is 3/4 where the log odds lead by 1 / STEEPNESS
 
 
