@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from sklearn.ensemble import HistGradientBoostingRegressor
 
+from ecumene.ml.boosting import as_forest
 from ecumene.ml.forest import Forest
-from ecumene.workflows.imagery.methods.baselines import REACH, as_forest, with_context
+from ecumene.workflows.imagery.methods.baselines import REACH, with_context
 
 
 def test_stored_boosted_trees_predict_what_scikit_learn_does():

@@ -2,8 +2,7 @@
 
 import itertools
 from collections.abc import Callable
-from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
@@ -12,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from ecumene.common.executor import cores
 from ecumene.geo.grid import Array
+from ecumene.ml.boosting import as_forest
 from ecumene.ml.forest import Forest
 from ecumene.study.workflows.imagery import BOOSTED, FOREST
 from ecumene.workflows.imagery.methods.inputs import band_pairs
@@ -90,27 +90,6 @@ def boosted_trees(rows: Array, labels: Array, seed: int) -> Forest:
     )
     with threadpool_limits(1, "openmp"):  # its threads stall badly if any must wait for a core
         return as_forest(model.fit(rows, labels))
-
-
-def as_forest(model: HistGradientBoostingRegressor) -> Forest:
-    """Boosted trees as a forest that can be stored: its mean is their sum, plus their start."""
-
-    def tree(nodes: Array) -> Any:
-        values = len(model._predictors) * nodes["value"] + model._baseline_prediction.item()
-        return SimpleNamespace(
-            node_count=len(nodes),
-            children_left=np.where(nodes["is_leaf"], -1, nodes["left"].astype(int)),
-            children_right=nodes["right"].astype(int),
-            feature=nodes["feature_idx"],
-            threshold=nodes["num_threshold"],
-            missing_go_to_left=nodes["missing_go_to_left"],
-            value=values[:, None, None],
-        )
-
-    trees = [SimpleNamespace(tree_=tree(x.nodes)) for (x,) in model._predictors]
-    return Forest.from_sklearn(
-        SimpleNamespace(estimators_=trees, n_features_in_=model.n_features_in_)
-    )
 
 
 BASELINES = {
