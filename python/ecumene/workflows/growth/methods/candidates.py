@@ -109,8 +109,8 @@ def _scored(task: Task, scoring: Scoring, year: int, chosen: Array, lights: Arra
     row, col = np.divmod(cells, window.width)
     place = ((window.row + row) * scoring.grid.width + window.col + col).astype(np.uint64)
     pool["tile_x"], pool["tile_y"], pool["cell"] = *task.tile, cells
-    is_forest = model and scoring.features.of_forest
-    pool["score"] = forests.scores(model, rows) if is_forest else expit(log_odds(model, rows))
+    forest = model if scoring.features.of_forest else None
+    pool["score"] = forests.scores(forest, rows) if forest else expit(log_odds(model, rows))
     pool["distance"] = edge_distance(task.scene.first_built, year).ravel()[cells]
     pool["neighbours"], pool["edge"] = rows[:, 0], edge_score(pool["distance"], rows[:, 0])
     pool["draw"], pool["lights"] = (place + scoring.seed) * STRIDE % DRAWS, lights[cells]
