@@ -50,7 +50,7 @@ def measure(_bench: Bench) -> None:
 
 
 def _whole(spec: object, grid: Grid) -> Array:
-    assert isinstance(spec, FileLayer)
+    assert isinstance(spec, FileLayer) and spec.file
     cells = np.zeros((grid.height, grid.width), np.float32)
     for tile, values in tiling_of(FileSource(STUDY.parent / spec.file), spec).tiles(grid):
         window = grid.window(tile)

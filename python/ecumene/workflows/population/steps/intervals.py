@@ -55,7 +55,9 @@ def departures(
         return  # the source zones' counts are given
     for drawn in _each_map(session, maps, sources):
         query = f"select shares from {curves} where (method, year) = (%s, %s) order by size, knot"
-        table = np.array(session.connection.execute(query, drawn.key, binary=True).fetchall())
+        table: Array = np.array(
+            session.connection.execute(query, drawn.key, binary=True).fetchall()
+        )
         if not (found := _piece_departures(session, drawn, patches, table)):
             continue
         pieces = pd.DataFrame(list(found), columns=["level", "zone_id", "source"])
