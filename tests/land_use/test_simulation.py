@@ -151,7 +151,7 @@ def test_a_demand_that_protected_land_blocks_is_refused_with_its_gap(new_valley)
     settings = {"start": 2020, "until": 2025, "demand": "demand.csv", "protected": "reserve"}
     land, west = new_valley.land[2020], new_valley.region == "west"
     most = (west & ((land == HOME) | (np.isin(land, [FARM, WOOD]) & ~new_valley.reserve))).sum()
-    project = new_valley.write(demand, scenarios={}, rivals={}, **settings)
+    project = new_valley.write(demand, scenarios={}, rivals={}, recipe="logit", **settings)
     for command in project.check, project.run:
         with pytest.raises(InputError, match=f"2025 in the region west.* {1000 - most} cells"):
             command()

@@ -58,7 +58,7 @@ models:
   - name: int_land_use_transitions
     description: The transition model and the fitted scatter, in one row.
     columns:
-      - {name: payload, data_type: bytea, description: "The model file, unless there is none to use."}
+      - {name: payload, data_type: bytea, description: "The model file, or empty if there is none to use."}
       - {name: scatter, data_type: float8}
       - {name: trials, data_type: jsonb, description: The rows of `land_use_backtests`.}
       - {name: importances, data_type: jsonb, description: The rows of `land_use_importances`.}

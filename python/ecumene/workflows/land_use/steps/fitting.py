@@ -87,7 +87,7 @@ def transition_model(world: World, equations: str) -> Rows:
         ("scatter", f"{x:g}", *period, new, n, x == taken, None)
         for x, n in zip(scatter.TRIED, hits, strict=True)
     ]
-    yield payload, best, trials, about["importances"]
+    yield payload or b"", best, trials, about["importances"]
 
 
 def fitted_rules(
