@@ -1,5 +1,5 @@
 sources:
-  - name: raw
+  - name: ecumene
     description: >
       What `ecumene load` stores. Each table's staging model says what a row is. Cells are numbered from 0, row
       by row in their tile. A plan table is declared in its workflow's tables.py.

@@ -3,4 +3,4 @@ select
     zone_id,
     year,
     population
-from {{ source('raw', 'census') }}
+from {{ source('ecumene', 'census') }}

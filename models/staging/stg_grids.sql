@@ -10,4 +10,4 @@ select
     tile_size,
     srid,
     starts_with(wkt, 'GEOG') as is_geographic
-from {{ source('raw', 'grids') }}
+from {{ source('ecumene', 'grids') }}

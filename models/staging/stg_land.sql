@@ -3,4 +3,4 @@ select
     tile_x,
     tile_y,
     outline
-from {{ source('raw', 'land') }}
+from {{ source('ecumene', 'land') }}

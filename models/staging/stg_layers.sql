@@ -7,4 +7,4 @@ select
     origin,
     grid_id,
     position
-from {{ source('raw', 'layers') }}
+from {{ source('ecumene', 'layers') }}

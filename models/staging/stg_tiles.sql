@@ -3,4 +3,4 @@ select
     tile_x,
     tile_y,
     rast
-from {{ source('raw', 'tiles') }}
+from {{ source('ecumene', 'tiles') }}

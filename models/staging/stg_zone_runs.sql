@@ -6,4 +6,4 @@ select
     zone_id,
     starts,
     lengths
-from {{ source('raw', 'zone_runs') }}
+from {{ source('ecumene', 'zone_runs') }}

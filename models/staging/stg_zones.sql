@@ -7,4 +7,4 @@ select
     tile_y,
     cell,
     beyond_source
-from {{ source('raw', 'zones') }}
+from {{ source('ecumene', 'zones') }}

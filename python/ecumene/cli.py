@@ -126,7 +126,9 @@ def export(
     study: StudyOrName,
     name: Annotated[str, typer.Argument(help="A map, a layer, a table, or `all`.")],
     output: Output,
-    year: Annotated[int | None, typer.Option(help="The year of a map, or of a table's rows.")] = None,
+    year: Annotated[
+        int | None, typer.Option(help="The year of a map, or of a table's rows.")
+    ] = None,
     scenario: Annotated[str | None, typer.Option(help="For a map that has several.")] = None,
     integer: Annotated[
         bool, typer.Option("--integer", help="Whole people, keeping each zone's total.")

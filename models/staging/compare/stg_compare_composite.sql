@@ -1,4 +1,4 @@
 select
     level,
     year
-from {{ source('raw', 'plan_compare_composite') }}
+from {{ source('ecumene', 'plan_compare_composite') }}

@@ -4,4 +4,4 @@ select
     class_breaks,
     ratio,
     lowest_power
-from {{ source('raw', 'plan_compare_densities') }}
+from {{ source('ecumene', 'plan_compare_densities') }}

@@ -11,4 +11,4 @@ select
     block_grid_id,
     reference_id,
     points_id
-from {{ source('raw', 'plan_compare_maps') }}
+from {{ source('ecumene', 'plan_compare_maps') }}

@@ -2,4 +2,4 @@ select
     layer_id,
     level,
     thresholds
-from {{ source('raw', 'plan_compare_risk') }}
+from {{ source('ecumene', 'plan_compare_risk') }}

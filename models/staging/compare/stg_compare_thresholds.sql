@@ -1,2 +1,2 @@
 select threshold
-from {{ source('raw', 'plan_compare_thresholds') }}
+from {{ source('ecumene', 'plan_compare_thresholds') }}

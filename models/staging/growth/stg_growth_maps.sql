@@ -1,4 +1,4 @@
 select
     layer_id,
     year
-from {{ source('raw', 'plan_growth_maps') }}
+from {{ source('ecumene', 'plan_growth_maps') }}

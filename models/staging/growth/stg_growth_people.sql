@@ -4,4 +4,4 @@ select
     year,
     population,
     population_source
-from {{ source('raw', 'plan_growth_people') }}
+from {{ source('ecumene', 'plan_growth_people') }}

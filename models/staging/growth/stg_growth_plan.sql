@@ -8,4 +8,4 @@ select
     at_start_bit,
     in_reference_bit,
     probability_unit
-from {{ source('raw', 'plan_growth_plan') }}
+from {{ source('ecumene', 'plan_growth_plan') }}

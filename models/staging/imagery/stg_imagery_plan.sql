@@ -12,4 +12,4 @@ select
     as_of,
     coarse_rows,
     coarse_cols
-from {{ source('raw', 'plan_imagery_plan') }}
+from {{ source('ecumene', 'plan_imagery_plan') }}

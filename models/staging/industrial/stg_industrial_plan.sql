@@ -4,4 +4,4 @@ select
     areas,
     as_of,
     outcomes
-from {{ source('raw', 'plan_industrial_plan') }}
+from {{ source('ecumene', 'plan_industrial_plan') }}

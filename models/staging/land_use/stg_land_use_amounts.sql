@@ -5,4 +5,4 @@ select
     class,
     amount,
     unit_m2
-from {{ source('raw', 'plan_land_use_amounts') }}
+from {{ source('ecumene', 'plan_land_use_amounts') }}

@@ -3,4 +3,4 @@ select
     class_name,
     codes,
     is_fixed
-from {{ source('raw', 'plan_land_use_classes') }}
+from {{ source('ecumene', 'plan_land_use_classes') }}

@@ -5,4 +5,4 @@ select
     residential,
     window_decay,
     area_tolerance
-from {{ source('raw', 'plan_land_use_plan') }}
+from {{ source('ecumene', 'plan_land_use_plan') }}

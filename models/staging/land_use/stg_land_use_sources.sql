@@ -4,4 +4,4 @@ select
     year,
     layer_id,
     layer_year
-from {{ source('raw', 'plan_land_use_sources') }}
+from {{ source('ecumene', 'plan_land_use_sources') }}

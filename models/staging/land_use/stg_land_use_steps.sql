@@ -5,4 +5,4 @@ select
     level,
     demand_is_observed,
     is_scored
-from {{ source('raw', 'plan_land_use_steps') }}
+from {{ source('ecumene', 'plan_land_use_steps') }}

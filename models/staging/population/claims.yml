@@ -1,6 +1,5 @@
 sources:
-  - name: raw
-    schema: "{{ target.study }}__raw"
+  - name: ecumene
     tables:
       - {name: plan_method_claims, description: A method's claims to be the default.}
 

@@ -1,6 +1,5 @@
 sources:
-  - name: raw
-    schema: "{{ target.study }}__raw"
+  - name: ecumene
     tables:
       - name: zone_cover
 

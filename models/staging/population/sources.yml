@@ -1,5 +1,4 @@
 sources:
-  - name: raw
-    schema: "{{ target.study }}__raw"
+  - name: ecumene
     tables:
       - name: plan_projected_counts

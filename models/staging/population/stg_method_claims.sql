@@ -2,4 +2,4 @@ select
     method,
     is_named,
     is_auto
-from {{ source('raw', 'plan_method_claims') }}
+from {{ source('ecumene', 'plan_method_claims') }}

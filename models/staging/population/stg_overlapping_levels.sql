@@ -1,3 +1,3 @@
 select distinct level
-from {{ source('raw', 'zone_cover') }}
+from {{ source('ecumene', 'zone_cover') }}
 where grid_id = 'study:reach'

@@ -2,4 +2,4 @@ select
     method,
     part,
     share
-from {{ source('raw', 'plan_population_blends') }}
+from {{ source('ecumene', 'plan_population_blends') }}

@@ -8,4 +8,4 @@ select
     is_blend,
     census_year,
     case when year = census_year then 'census' else 'projected' end as basis
-from {{ source('raw', 'plan_population_maps') }}
+from {{ source('ecumene', 'plan_population_maps') }}

@@ -9,4 +9,4 @@ select
     has_gaps,
     absent_is_unknown,
     unknown_id
-from {{ source('raw', 'plan_population_roles') }}
+from {{ source('ecumene', 'plan_population_roles') }}

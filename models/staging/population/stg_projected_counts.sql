@@ -3,4 +3,4 @@ select
     zone_id,
     year,
     population
-from {{ source('raw', 'plan_projected_counts') }}
+from {{ source('ecumene', 'plan_projected_counts') }}

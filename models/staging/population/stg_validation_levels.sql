@@ -1,4 +1,4 @@
 select
     position,
     level
-from {{ source('raw', 'plan_validation_levels') }}
+from {{ source('ecumene', 'plan_validation_levels') }}

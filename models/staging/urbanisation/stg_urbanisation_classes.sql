@@ -1,4 +1,4 @@
 select
     code,
     class
-from {{ source('raw', 'plan_urbanisation_classes') }}
+from {{ source('ecumene', 'plan_urbanisation_classes') }}

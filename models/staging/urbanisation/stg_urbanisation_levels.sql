@@ -1,2 +1,2 @@
 select level
-from {{ source('raw', 'plan_urbanisation_levels') }}
+from {{ source('ecumene', 'plan_urbanisation_levels') }}

@@ -3,4 +3,4 @@ select
     population_id,
     built_id,
     land_id
-from {{ source('raw', 'plan_urbanisation_maps') }}
+from {{ source('ecumene', 'plan_urbanisation_maps') }}

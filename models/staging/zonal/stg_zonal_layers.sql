@@ -2,4 +2,4 @@ select
     layer_id,
     has_classes,
     people_year
-from {{ source('raw', 'plan_zonal_layers') }}
+from {{ source('ecumene', 'plan_zonal_layers') }}

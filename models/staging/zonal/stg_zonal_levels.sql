@@ -1,2 +1,2 @@
 select level
-from {{ source('raw', 'plan_zonal_levels') }}
+from {{ source('ecumene', 'plan_zonal_levels') }}

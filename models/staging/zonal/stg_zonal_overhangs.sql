@@ -2,4 +2,4 @@ select
     level,
     zone_id,
     share_on_grid
-from {{ source('raw', 'plan_zonal_overhangs') }}
+from {{ source('ecumene', 'plan_zonal_overhangs') }}

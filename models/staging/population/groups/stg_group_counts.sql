@@ -5,4 +5,4 @@ select
     group_name,
     census,
     is_projected
-from {{ source('raw', 'plan_group_counts') }}
+from {{ source('ecumene', 'plan_group_counts') }}
