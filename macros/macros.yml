@@ -29,6 +29,8 @@ macros:
       0, so neither direction is better.
   - name: ecumene_raw
     description: A raw table by name, for the body of a SQL function. Models read staging.
+  - name: ecumene_due
+    description: A relation's rows, less those of the methods that the model being built has kept.
   - name: ecumene_models_at
     description: The names of the models whose files match these patterns, within `models`.
   - name: ecumene_results

@@ -67,3 +67,11 @@
 {% endmacro %}
 
 
+
+
+{% macro ecumene_due(relation) -%}
+    (
+        select * from {{ relation }} as every_method
+        where method <> all(coalesce(nullif(current_setting('ecumene.kept', true), ''), '{}')::text[])
+    )
+{%- endmacro %}

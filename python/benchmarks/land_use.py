@@ -77,7 +77,10 @@ def _step(bench: Bench, study: str) -> float:
     with bench.connect(study) as connection, connection.transaction():
         world = World(Session(connection), TILES)
         relations = Relations(
-            "land_use_coefficients", "int_land_use_demand", "int_urbanisation_degrees"
+            "land_use_coefficients",
+            "int_land_use_transitions",
+            "int_land_use_demand",
+            "int_urbanisation_degrees",
         )
 
         def step() -> None:

@@ -159,8 +159,10 @@ def _plan_workflows(loader: Loader) -> None:
         settings = loader.study.workflows.get(stage)
         levels = [x.name for x in settings.references() if x.to == "level"] if settings else []
         if settings and all(level in loader.zones for level in levels):
+            loader.stage, earlier = stage, len(loader.layers)
             with loader.problems.at(stage):
                 _module(stage, "plan").plan(settings, loader)
+            loader.scopes.note(stage, settings, [(x.id, x.fill) for x in loader.layers[earlier:]])
         declare_derived(loader, stage)
 
 

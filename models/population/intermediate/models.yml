@@ -27,6 +27,9 @@ models:
       - *rast
       - {name: unmasked, description: "The weights before them, unless they are cell areas."}
 
+  - name: int_population_covered
+    description: A zone of a level other than the source, with a map's people in it by exact cover.
+
   - name: int_population_totals
     description: A source zone of a map, with the people to place, whether counted or projected.
 

@@ -6,30 +6,8 @@ zones as (
     select * from {{ ref('stg_zones') }}
 ),
 
-other_levels as (
-    select distinct level from zones
-    except
-    select level from maps
-),
-
-covered as (
-    select
-        tiles.method,
-        tiles.year,
-        other_levels.level,
-        sums.zone_id,
-        sum(sums.total::numeric)::float8 as people
-    from {{ ref('int_population_tiles') }} as tiles
-    cross join other_levels
-    cross join
-        lateral covered_sums(
-            tiles.rast, 'study', other_levels.level, tiles.tile_x, tiles.tile_y, people => true
-        ) as sums
-    group by tiles.method, tiles.year, other_levels.level, sums.zone_id
-),
-
 sums as (
-    select * from covered
+    select * from {{ ref('int_population_covered') }}
     union all
     select
         ledger.method,

@@ -1,35 +1,39 @@
 """Building models in a study's work schema.
 
-The table `builds` lists the models that are built from the present load and code. Any change to
-those empties it, and so does a crash of the server. A model that it lists is not built again.
+The table `builds` has the fingerprints that each model was built from, and a crash of the server
+empties it. A model is built again only if they have changed.
 """
 
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
+from typing import Any
 
-from psycopg import sql
+from psycopg import Cursor, sql
 
 from ecumene.common.problems import EcumeneError, listing
+from ecumene.common.version import code_version
 from ecumene.db.connect import Connection, connect, scalar
-from ecumene.db.models import Model, descendants, nulls
-from ecumene.db.publish import is_published, publish, renew, require_balance
+from ecumene.db.fingerprints import IDLE, WHOLE, Fingerprints, built, kept, record, wanted
+from ecumene.db.models import Model, ancestors, descendants, nulls
+from ecumene.db.publish import entry_of, is_published, publish, renew, require_balance
 from ecumene.db.rows import Row, insert_rows
 from ecumene.db.runs import Run
 from ecumene.db.session import Session
 
 FUNCTIONS = "(functions)"  # the entry of `builds` for the work schema's functions
+KEPT = "current_setting('ecumene.kept')::text[]"  # which the macro `ecumene_due` reads too
 CONTENTS = """
 select
     case relkind when 'v' then 'view' else 'table' end,
     string_agg(oid::regclass::text, ', ')
 from pg_class
 where relnamespace = %(schema)s::regnamespace and relkind in ('r', 'v')
-    and coalesce(relname = %(name)s, true)
+    and coalesce(relname = any(%(names)s::text[]), true)
 group by 1
 union all
 select 'function', string_agg(oid::regprocedure::text, ', ')
-from pg_proc where pronamespace = %(schema)s::regnamespace and %(name)s is null having count(*) > 0
+from pg_proc where pronamespace = %(schema)s::regnamespace and %(names)s is null having count(*) > 0
 """
 
 
@@ -45,54 +49,99 @@ class Build:
     def off(self) -> set[str]:
         return self.run.switched_off()
 
+    @cached_property
+    def wanted(self) -> dict[str, Fingerprints]:
+        return wanted(self.run.connection, self.models, self.off)
+
+    def current(self) -> set[str]:
+        """The models that this build would leave as they are."""
+        entries = built(self.run.connection, self.run.schemas.work)
+        if self.full_refresh or entries[FUNCTIONS] != {WHOLE: code_version()}:
+            return set()
+        due = {"publish"}
+        for name, model in self.models.items():
+            if entries[name] != self.wanted[name] or (model.is_view and due & {*model.parents}):
+                due.add(name)
+        return self.models.keys() - due
+
     def prepare(self, functions: Callable[[], str]) -> None:
-        """After a change, begin again with the SQL functions and an empty view for idle models."""
-        if not self._is_built(FUNCTIONS):
-            self._reset(functions(), (x for x in self.models.values() if x.is_idle(self.off)))
-            self._connection().execute("insert into builds values (%s)", [FUNCTIONS])
+        """Have this code's SQL functions, and an empty view for each idle model."""
+        connection, entries = self._connection(), self._built()
+        idle = [x for x in self.models.values() if self.wanted[x.name] == IDLE]
+        with connection.transaction():
+            if entries[FUNCTIONS] != {WHOLE: code_version()}:
+                self._reset(functions())
+                record(connection, FUNCTIONS, {WHOLE: code_version()})
+            else:
+                self._drop([x.name for x in idle if entries[x.name] != IDLE])
+                idle = [x for x in idle if entries[x.name] != IDLE]
+            self._make_empty(idle)
 
     def prepare_empty(self, functions: str) -> None:
         """For `dbt run --empty`: publish results without rows, unless the study has results."""
         if not scalar(self.run.connection, "select max(published_at) from runs"):
             results = [x for x in self.models.values() if x.published_as]
-            self._reset("", results)
-            publish(self._connection(), self.run.schemas, results, functions, None)
+            with self._connection().transaction():
+                self._reset("")
+                self._make_empty(results)
+            empty = {x.name: IDLE for x in results}
+            publish(self._connection(), self.run.schemas, results, empty, functions, None)
 
     def from_query(self, name: str, query: str) -> str:
-        model, connection = self.models[name], self._connection()
-        if not self._begin(model):
+        model, connection, table = self.models[name], self._connection(), self.relation(name)
+        if (keep := self._begin(model)) is None:
             return "UNCHANGED"
         with connection.transaction():
-            kind = f"view {self.relation(name)}" if model.is_view else self._table(model)
-            done = connection.execute(f"create {kind} as ({query}\n)")
-            self._end(model, connection)
+            if not keep:
+                kind = f"view {table}" if model.is_view else self._table(model, table)
+                done = connection.execute(f"create {kind} as ({query}\n)")
+            else:
+                done = self._delete_others(model, connection, keep)
+            if keep and self._has_more(model, keep):
+                # Only a new table is filled by parallel workers.
+                due = f"select * from ({query}\n) as due where {model.per} <> all({KEPT})"
+                connection.execute(
+                    "select set_config('ecumene.kept', %s::text[]::text, true)", [keep]
+                )
+                connection.execute(f"create {self._table(model, added := f'{name}_due')} as {due}")
+                done = connection.execute(f"insert into {table} select * from {added}")
+                connection.execute(f"drop table {added}")
+            self._end(model, connection, is_new=not keep)
         return str(done.statusmessage)
 
     def from_rows(self, name: str, rows_of: Callable[[Session], Iterable[Row]]) -> str:
         """Run a Python model, in one transaction."""
         model, connection = self.models[name], self._connection(python=True)
-        if not self._begin(model):
+        if (keep := self._begin(model)) is None:
             return "UNCHANGED"
         assert model.types, "a Python model's YAML must give the type of every column"
         columns = ", ".join(f'"{column}" {kind}' for column, kind in model.types.items())
+        session = Session(connection, self.full_refresh, self.run.url, self._stopping, keep)
         with connection.transaction():
-            rows = rows_of(Session(connection, self.full_refresh, self.run.url, self._stopping))
-            connection.execute(f"create {self._table(model, f'({columns})')}")
+            rows = rows_of(session)
+            if keep:
+                self._delete_others(model, connection, keep)
+            else:
+                connection.execute(
+                    f"create {self._table(model, f'{self.relation(name)} ({columns})')}"
+                )
             table = sql.Identifier(self.run.schemas.work, name)
             count = insert_rows(connection, table, model.types, rows)
-            self._end(model, connection)
+            self._end(model, connection, is_new=not keep)
         return f"INSERT {count}"
 
     def publish(self, name: str, imbalances: str, functions: str) -> str:
         run, connection = self.run, self._connection()
-        self._require_parents(self.models[name])
+        self._require_ancestors(self.models[name], self._built())
         run.require_current()
         if not self.full_refresh and is_published(connection, run.schemas):
             renew(connection, run.schemas, run.id)
             return "UNCHANGED"
         require_balance(connection, imbalances)
         results = [x for x in self.models.values() if x.published_as]
-        publish(connection, run.schemas, results, functions, run.id)
+        if self.full_refresh:
+            self._forget(entry_of(x.name) for x in results)
+        publish(connection, run.schemas, results, self.wanted, functions, run.id)
         return f"PUBLISHED {len(results)}"
 
     def relation(self, name: str) -> str:
@@ -116,56 +165,73 @@ class Build:
             )
         return self._connections[key]
 
-    def _is_built(self, name: str) -> bool:
-        return bool(scalar(self._connection(), "select true from builds where model = %s", name))
+    def _built(self) -> dict[str, Fingerprints]:
+        return built(self._connection(), self.run.schemas.work)
 
-    def _reset(self, functions: str, empty: Iterable[Model]) -> None:
+    def _forget(self, names: Iterable[str]) -> None:
+        self._connection().execute("delete from builds where model = any(%s)", [[*names]])
+
+    def _reset(self, functions: str) -> None:
+        self._drop(None)
+        self._connection().execute(f"delete from builds; {functions}")
+
+    def _make_empty(self, models: list[Model]) -> None:
         views = [
             f"create view {self.relation(x.name)} as select {nulls(x.types)} where false"
-            for x in empty
+            for x in models
             if x.types
         ]
-        with self._connection().transaction():
-            self._drop(None)
-            self._connection().execute("; ".join(["delete from builds", functions, *views]))
+        self._forget(names := [x.name for x in models])
+        self._connection().execute("; ".join(views))
+        entries = "insert into builds select unnest(%s::text[]), %s, %s"
+        self._connection().execute(entries, [names, WHOLE, IDLE[WHOLE]])
 
-    def _drop(self, name: str | None) -> None:
-        """Drop a model, or all that the work schema holds."""
+    def _drop(self, names: list[str] | None) -> None:
+        """Drop some models, or all that the work schema holds."""
         connection = self._connection()
-        contents = connection.execute(CONTENTS, {"schema": self.run.schemas.work, "name": name})
-        for kind, names in contents.fetchall():
+        contents = connection.execute(CONTENTS, {"schema": self.run.schemas.work, "names": names})
+        for kind, found in contents.fetchall():
             with self._dropping:  # two drops that cascade to the same views could deadlock
-                connection.execute(f"drop {kind} if exists {names} cascade")
+                connection.execute(f"drop {kind} if exists {found} cascade")
 
-    def _begin(self, model: Model) -> bool:
-        """Make way for a model, if it has to be built."""
-        if model.is_idle(self.off) or (self._is_built(model.name) and not self.full_refresh):
-            return False
-        self._require_parents(model)
-        self._connection().execute(
-            "delete from builds where split_part(model, ' ', 1) = any(%s)",
-            [[model.name, *descendants(self.models, model.name)]],
-        )
-        self._drop(model.name)
-        return True
+    def _begin(self, model: Model) -> list[str] | None:
+        """Make way for a model, if it has to be built. Gives the methods whose rows it keeps."""
+        entries, now = self._built(), self.wanted[model.name]
+        if now == IDLE or (entries[model.name] == now and not self.full_refresh):
+            return None
+        self._require_ancestors(model, entries)
+        if self.full_refresh:
+            later = [x for x in descendants(self.models, model.name) if self.wanted[x] != IDLE]
+            self._forget([*later, *map(entry_of, [model.name, *later, "publish"])])
+        elif not model.is_view and (keep := kept(entries[model.name], now)):
+            return keep
+        self._forget([model.name])
+        self._drop([model.name])
+        return []
 
-    def _require_parents(self, model: Model) -> None:
-        parents = [x for x in model.parents if not self.models[x].is_idle(self.off)]
-        query = "select unnest(%s::text[]) except select model from builds order by 1"
-        if stale := [name for (name,) in self._connection().execute(query, [parents])]:
+    def _require_ancestors(self, model: Model, entries: dict[str, Fingerprints]) -> None:
+        needed = ancestors(self.models, model.name)
+        if stale := sorted(x for x in needed if self.wanted[x] not in (IDLE, entries[x])):
             raise EcumeneError(
                 f"{listing(stale)} must be built first: the study or its data has changed, or the "
                 "server has crashed, since the last build. Run `dbt run` without --select."
             )
 
-    def _table(self, model: Model, columns: str = "") -> str:
+    def _has_more(self, model: Model, keep: list[str]) -> bool:
+        return bool(self.wanted[model.name].keys() - {WHOLE, *keep})
+
+    def _delete_others(self, model: Model, connection: Connection, keep: list[str]) -> Cursor[Any]:
+        query = f"delete from {self.relation(model.name)} where {model.per} <> all(%s)"
+        return connection.execute(query, [keep])
+
+    def _table(self, model: Model, definition: str) -> str:
         # Parallel workers share a table out page by page, so put few tiles on each.
         fill = 10 if "rast" in model.columns else 100
-        return f"unlogged table {self.relation(model.name)} {columns} with (fillfactor = {fill})"
+        return f"unlogged table {definition} with (fillfactor = {fill})"
 
-    def _end(self, model: Model, connection: Connection) -> None:
+    def _end(self, model: Model, connection: Connection, is_new: bool) -> None:
         if not model.is_view:
             table = self.relation(model.name)
-            indexes = [f"create index on {table} ({', '.join(x)})" for x in model.indexes]
+            indexes = [f"create index on {table} ({', '.join(x)})" for x in model.indexes if is_new]
             connection.execute("; ".join([*indexes, f"analyze {table}"]))
-        connection.execute("insert into builds values (%s)", [model.name])
+        record(connection, model.name, self.wanted[model.name])

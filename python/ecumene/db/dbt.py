@@ -128,7 +128,7 @@ def _manifest() -> Any:
             _dbt(nameless | paths | {"PGPORT": "1"}, ["parse"])
             stamp.write_text(wanted)
         parsed = (target / "partial_parse.msgpack").read_bytes()
-    return Manifest.from_msgpack(parsed, decoder=extended_mashumuro_decoder)  # type: ignore[attr-defined]
+    return Manifest.from_msgpack(parsed, decoder=extended_mashumuro_decoder)
 
 
 def _dbt(

@@ -72,6 +72,7 @@ class FitStore:
         query = f"delete from {self._table} where starts_with(step || '.', %s)"
         self.connection.execute(query, [f"{step}."])
 
-    def keep_only(self, owners: Collection[str]) -> None:
+    def keep_only(self, owners: Collection[str]) -> int:
+        """Delete the fits of anything else, and count them."""
         query = f"delete from {self._table} where split_part(step, '.', 1) <> all(%s)"
-        self.connection.execute(query, [list(owners)])
+        return self.connection.execute(query, [list(owners)]).rowcount

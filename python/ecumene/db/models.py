@@ -19,6 +19,15 @@ class Model(NamedTuple):
     indexes: Sequence[Sequence[str]]
     # A `log` is a table that publishing never empties. Scratch models have None.
     published_as: Literal["table", "view", "log"] | None
+    # The rest says what a model rests on. dbt_project.yml explains it.
+    scope: str
+    per: str | None
+    has_own_levels: bool
+
+    @property
+    def only_passes_on(self) -> bool:
+        """Whether it gives inputs or layers, of which each scope knows the ones that it uses."""
+        return self.folders[0] in ("staging", "layers")
 
     @property
     def types(self) -> dict[str, str] | None:
@@ -41,4 +50,12 @@ def descendants(models: Mapping[str, Model], name: str) -> set[str]:
     for model in models.values():
         if found.intersection(model.parents):
             found.add(model.name)
+    return found - {name}
+
+
+def ancestors(models: Mapping[str, Model], name: str) -> set[str]:
+    found = {name}
+    for model in reversed([*models.values()]):
+        if model.name in found:
+            found.update(model.parents)
     return found - {name}

@@ -1,6 +1,7 @@
 """Publishing: every result moves from the work schema to the study's own in one transaction.
 
-Tables are emptied and filled, never replaced, so analysts' views and grants on them last.
+Tables are emptied and filled, never replaced, so analysts' views and grants on them last. Rows
+that are as this run would make them stay, unless somebody has edited their table.
 """
 
 from collections.abc import Mapping, Sequence
@@ -10,23 +11,19 @@ from psycopg import sql
 from ecumene.common.problems import EcumeneError, InputError, listing
 from ecumene.db.connect import Connection, configure, scalar
 from ecumene.db.embedded import READER
+from ecumene.db.fingerprints import EVERYTHING, WHOLE, Fingerprints, built, digest, kept, record
 from ecumene.db.models import Model
 from ecumene.db.schemas import PUBLISHED, Schemas, column_types, comment_on
 
 RESULTS = """
-select oid::regclass::text, relkind = 'r' from pg_class
+select relname, oid, relkind = 'r' from pg_class
 where relnamespace = %s::regnamespace and obj_description(oid, 'pg_class') like '%%' || %s
 order by relname
 """
+ALL = "publish"  # the model whose entry stands for all results
+EDITS = ":edits"  # the part of an entry that shows them, named as no method can be
 # Any edit to a row, a column or a function gives it a new transaction id, `xmin`.
-ROWS = "select concat(count(*), ':', sum(xmin::text::bigint)) from {}"
-DEFINITIONS = """
-select concat(count(*), ':', sum(xmin::text::bigint)) from (
-    select xmin from pg_attribute where attrelid = any(%s::regclass[])
-    union all select xmin from pg_rewrite where ev_class = any(%s::regclass[])
-    union all select xmin from pg_proc where pronamespace = %s::regnamespace
-) as definitions
-"""
+STATE = "select {}, concat(count(*), ':', sum(xmin::text::bigint)) from ({}) as written"
 
 
 def require_balance(connection: Connection, imbalances: str) -> None:
@@ -36,39 +33,61 @@ def require_balance(connection: Connection, imbalances: str) -> None:
         raise EcumeneError(f"the ledger does not balance, so nothing was published: {entries}")
 
 
+def entry_of(result: str) -> str:
+    """The name in `builds` of a result as it is published. That of `publish` stands for all."""
+    return f"(published {result})"
+
+
 def publish(
-    connection: Connection, schemas: Schemas, results: list[Model], functions: str, run: int | None
+    connection: Connection,
+    schemas: Schemas,
+    results: list[Model],
+    wanted: Mapping[str, Fingerprints],
+    functions: str,
+    run: int | None,
 ) -> None:
     """Publish results, which come each after its parents. The connection searches `work` first."""
     with connection.transaction():
         # Read under one search path and written under the other, a view's plain table names come
         # to mean the published tables.
         queries = {
-            x.name: scalar(connection, "select pg_get_viewdef(%s::regclass)", _work(schemas, x))
+            x.name: scalar(
+                connection, "select pg_get_viewdef(%s::regclass)", _named(schemas.work, x.name)
+            )
             for x in results
             if x.published_as == "view"
         }
+        before, edits = built(connection, schemas.work), _edits(connection, schemas)
         configure(connection, [schemas.results])
+        changed = []
         for result in results:
-            _publish(connection, schemas, result, queries.get(result.name))
+            entry, now = before[entry_of(result.name)], wanted[result.name]
+            if entry.pop(EDITS, "") != edits.get(result.name):
+                entry = {}
+            if entry != now or result.name in queries:
+                _publish(connection, schemas, result, queries.get(result.name), kept(entry, now))
+                changed.append(result.name)
         connection.execute(functions)
-        renew(connection, schemas, run)
         configure(connection, [schemas.work, schemas.raw])
+        edits = renew(connection, schemas, run)
+        with connection.pipeline():
+            for name in changed:
+                record(connection, entry_of(name), wanted[name] | {EDITS: edits[name]})
 
 
 def is_published(connection: Connection, schemas: Schemas) -> bool:
     """Whether the results are those of the present load and code, and nobody has edited them."""
-    query = f"select model from \"{schemas.raw}\".builds where model like 'publish %'"
-    entry = scalar(connection, query)
-    return entry is not None and entry == _entry(connection, schemas)
+    entry = built(connection, schemas.work)[entry_of(ALL)]
+    return bool(entry) and entry == _entry(connection, _edits(connection, schemas))
 
 
-def renew(connection: Connection, schemas: Schemas, run: int | None) -> None:
-    """Record the results as a run's, and let the read-only login see them."""
-    results, raw = f'"{schemas.results}"', f'"{schemas.raw}"'
+def renew(connection: Connection, schemas: Schemas, run: int | None) -> dict[str, str]:
+    """Record the results as a run's, and let the read-only login see them. Gives their `_edits`."""
+    results = f'"{schemas.results}"'
     with connection.transaction():
         if scalar(connection, "select to_regrole(%s)", READER):
-            names = ", ".join([f"{results}.runs", *_relations(connection, schemas)])
+            published = [x for x, *_ in connection.execute(RESULTS, [schemas.results, PUBLISHED])]
+            names = ", ".join(_named(schemas.results, x) for x in ["runs", *published])
             connection.execute(
                 f"grant usage on schema {results} to {READER}; grant select on {names} to {READER}"
             )
@@ -78,33 +97,41 @@ def renew(connection: Connection, schemas: Schemas, run: int | None) -> None:
                 insert into {results}.metric_history
                 select {run}, now(), workflow, model, year, scope, group_name, metric, value,
                     higher_is_better
-                from {results}.scores where zone_id is null;
-                delete from {raw}.builds where model like 'publish %'
+                from {results}.scores where zone_id is null
             """)
-            entry = _entry(connection, schemas)
-            connection.execute(f"insert into {raw}.builds values (%s)", [entry])
+        edits = _edits(connection, schemas)
+        if run is not None:
+            record(connection, entry_of(ALL), _entry(connection, edits))
+    return edits
 
 
-def _relations(connection: Connection, schemas: Schemas) -> dict[str, bool]:
-    """The published relations, and whether each is a table."""
-    return dict(connection.execute(RESULTS, [schemas.results, PUBLISHED]).fetchall())
+def _edits(connection: Connection, schemas: Schemas) -> dict[str, str]:
+    """For each published relation, and for the functions, a text that any edit changes."""
+    own = f"select xmin from pg_proc where pronamespace = '{schemas.results}'::regnamespace"
+    queries = [STATE.format("''", own)]
+    for name, oid, is_table in connection.execute(RESULTS, [schemas.results, PUBLISHED]):
+        rows = _named(schemas.results, name) if is_table else f"pg_rewrite where ev_class = {oid}"
+        columns = f"pg_attribute where attrelid = {oid}"
+        own = f"select xmin from {rows} union all select xmin from {columns}"
+        queries.append(STATE.format(sql.quote(name), own))
+    return dict(connection.execute(" union all ".join(queries)).fetchall())
 
 
-def _entry(connection: Connection, schemas: Schemas) -> str:
-    """The entry of `builds` for the results as they stand."""
-    relations = _relations(connection, schemas)
-    parts = [ROWS.format(name) for name, is_table in relations.items() if is_table]
-    query = f"select md5(concat_ws(' ', {', '.join(f'({x})' for x in [*parts, DEFINITIONS])}))"
-    return f"publish {scalar(connection, query, [*relations], [*relations], schemas.results)}"
+def _entry(connection: Connection, edits: dict[str, str]) -> Fingerprints:
+    load = scalar(connection, "select fingerprint from scopes where scope = %s", EVERYTHING)
+    return {WHOLE: digest(load, sorted(edits.items()))}
 
 
-def _work(schemas: Schemas, result: Model) -> str:
-    return sql.Identifier(schemas.work, result.name).as_string()
+def _named(schema: str, name: str) -> str:
+    return sql.Identifier(schema, name).as_string()
 
 
-def _publish(connection: Connection, schemas: Schemas, result: Model, query: str | None) -> None:
+def _publish(
+    connection: Connection, schemas: Schemas, result: Model, query: str | None, keep: list[str]
+) -> None:
+    """Publish a view by its query, or a table less the rows of the methods to `keep`."""
     name = sql.Identifier(schemas.results, result.name)
-    target, source = name.as_string(), _work(schemas, result)
+    target, source = name.as_string(), _named(schemas.work, result.name)
     wanted, present = column_types(connection, source), column_types(connection, target)
     comment = scalar(connection, "select obj_description(to_regclass(%s), 'pg_class')", target)
     if present and not (comment or "").endswith(PUBLISHED):
@@ -136,8 +163,9 @@ def _publish(connection: Connection, schemas: Schemas, result: Model, query: str
         count = 0
         if result.published_as != "log":
             names = ", ".join(f'"{column}"' for column in wanted)
-            count += connection.execute(f"delete from {target}").rowcount if present else 0
-            copy = f"insert into {target} ({names}) select {names} from {source}"
+            due = f"where {result.per} <> all({sql.quote(keep)}::text[])" if keep else ""
+            count += connection.execute(f"delete from {target} {due}").rowcount if present else 0
+            copy = f"insert into {target} ({names}) select {names} from {source} {due}"
             count += connection.execute(copy).rowcount
         if not present:
             _index(connection, target, wanted, result.indexes)
@@ -157,7 +185,7 @@ def _create(connection: Connection, table: str, like: str, has_tiles: bool) -> N
     key = ", tile_id bigserial primary key" if has_tiles else ""
     connection.execute(f"create table {table} (like {like}{key})")
     if has_tiles:
-        connection.execute(f"comment on column {table}.tile_id is 'A key, new with each run.'")
+        connection.execute(f"comment on column {table}.tile_id is 'A key, which a run may change.'")
 
 
 def _index(

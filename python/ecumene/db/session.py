@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from threading import Event
@@ -56,9 +56,11 @@ class Session:
         full_refresh: bool = False,
         url: str = "",
         stopping: Event | None = None,
+        kept: Collection[str] = (),
     ) -> None:
         self.connection, self.fits, self._url = connection, FitStore(connection, full_refresh), url
         self.stopping = stopping or Event()  # set by Ctrl-C, for long models to heed
+        self.kept = [*kept]  # the methods whose rows a model that is `per` method has already
 
     @cached_property
     def study(self) -> Study:
@@ -86,9 +88,10 @@ class Session:
         return read_frame(self.connection, query, parameters)
 
     def plan(self, table: type[PlanRow]) -> list[PlanRow]:
-        """The rows that a workflow stored with `Loader.add_plan`."""
+        """The rows that a workflow stored with `Loader.add_plan`, less those of kept methods."""
         rows = self.rows(f"select * from {plan_name(table)} order by position")
-        return [table(*row[1:]) for row in rows]
+        planned = (table(*row[1:]) for row in rows)
+        return [x for x in planned if getattr(x, "method", None) not in self.kept]
 
     def applied_model(self, owner: str) -> bytes:
         """The model file that a workflow stored with `Loader.add_model`."""

@@ -1,7 +1,7 @@
 """Where a load goes. `check` uses the plain Store, which draws every row and keeps none."""
 
 from collections import deque
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from psycopg import sql
@@ -9,19 +9,35 @@ from pyproj import CRS
 
 from ecumene.common.version import code_version
 from ecumene.db.connect import Connection, scalar
+from ecumene.db.fingerprints import EVERYTHING, FILES, WHOLE
 from ecumene.db.fits import FitStore
 from ecumene.db.plan_tables import PlanTable, plan_columns, plan_name
 from ecumene.db.rows import Row, insert_rows
-from ecumene.geo.grid import same_crs
+from ecumene.geo.grid import Tile, same_crs
 
 # A part is loaded or skipped whole. Its name is `kind:key`, and it owns the rows with that key.
 PARTS = {
     "layer": ("layer_id", ["tiles"]),
     "zones": ("level", ["zones"]),
-    "index": ("grid_id", ["zone_runs", "zone_cover", "land"]),
+    "index": (
+        "level || ':' || replace(grid_id, 'study:reach', 'study')",
+        ["zone_runs", "zone_cover"],
+    ),
+    "land": ("grid_id", ["land"]),
     "areas": ("grid_id", ["cell_areas"]),
     "code": ("", []),  # new code may have other plan tables
 }
+# Cell areas are stored for the tiles that zones touch. This deletes others, and lists the missing.
+LACKING_AREAS = """
+with wanted as (
+    select tile_x, tile_y from zone_cover where grid_id = %(grid)s and level = any(%(levels)s)
+    union select tile_x, tile_y from zones where %(grid)s = 'study' and level = any(%(levels)s)
+    union select unnest(%(x)s::integer[]), unnest(%(y)s::integer[])
+), spare as (
+    delete from cell_areas where grid_id = %(grid)s and (tile_x, tile_y) not in (table wanted)
+)
+table wanted except select tile_x, tile_y from cell_areas where grid_id = %(grid)s order by 1, 2
+"""
 REWRITTEN = (
     "study",
     "grids",
@@ -31,6 +47,7 @@ REWRITTEN = (
     "applied_models",
     "coverage",
     "parts",
+    "scopes",
 )
 
 
@@ -50,7 +67,11 @@ class Store:
     def create_plan_tables(self, tables: Iterable[PlanTable]) -> None:
         """Have these tables, and no rows in them."""
 
-    def finish(self, fit_owners: Collection[str]) -> None:
+    def lacking_areas(self, grid_id: str, levels: list[str], tiles: list[Tile]) -> list[Tile]:
+        """Of these tiles and those of these levels, the ones whose cell areas are not stored."""
+        return []
+
+    def finish(self, fit_owners: Collection[str], scopes: Mapping[tuple[str, str], str]) -> None:
         """End a load that had no problems."""
 
 
@@ -104,13 +125,25 @@ class DatabaseStore(Store):
             self._columns[table] = dict(self.connection.execute(query, [table]).fetchall())
         insert_rows(self.connection, sql.Identifier(table), self._columns[table], rows)
 
-    def finish(self, fit_owners: Collection[str]) -> None:
-        FitStore(self.connection).keep_only(fit_owners)
+    def lacking_areas(self, grid_id: str, levels: list[str], tiles: list[Tile]) -> list[Tile]:
+        given = {"x": [tile.x for tile in tiles], "y": [tile.y for tile in tiles]}
+        rows = self.connection.execute(LACKING_AREAS, given | {"grid": grid_id, "levels": levels})
+        return [Tile(*row) for row in rows]
+
+    def finish(self, fit_owners: Collection[str], scopes: Mapping[tuple[str, str], str]) -> None:
         for part in self._stored.keys() - self._parts.keys():
             self._clear(part)
         self.insert("parts", self._parts.items())
-        if self._state() != self._before:
-            self.connection.execute("delete from builds")
+        state = self._state()
+        self.insert("scopes", [(EVERYTHING, WHOLE, state), *((*x, scopes[x]) for x in scopes)])
+        if FitStore(self.connection).keep_only(fit_owners):
+            # Should their owners come back before a build, they must be fitted again.
+            self.connection.execute(
+                "delete from builds where not starts_with(model, '(') "
+                "and part not in (select part from scopes where scope = 'method')"
+            )
+        if state != self._before:
+            self.connection.execute("delete from builds where model = %s", [FILES])
             tables = [
                 *REWRITTEN,
                 *self._plans,
@@ -125,7 +158,7 @@ class DatabaseStore(Store):
             self.connection.execute(f"delete from {table} where {column} = %s", [key])
 
     def _state(self) -> Any:
-        """A digest of what is loaded. Models built from any other state are out of date."""
+        """A digest of all that is loaded."""
         return scalar(
             self.connection,
             "select md5(concat((select settings::text || inputs from study), "

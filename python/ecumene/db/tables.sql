@@ -9,6 +9,8 @@ create table study (settings json not null, inputs jsonb not null);
 
 create table parts (part text primary key, fingerprint text not null);
 
+create table scopes (scope text, part text, fingerprint text not null, primary key (scope, part));
+
 create table switches (name text primary key, is_on boolean not null);
 
 create table applied_models (owner text primary key, payload bytea not null);
@@ -119,4 +121,4 @@ create table fits (
 );
 
 -- Unlogged like the work tables, so that a crash, which empties those, also forgets their builds.
-create unlogged table builds (model text primary key);
+create unlogged table builds (model text, part text, fingerprint text not null, primary key (model, part));

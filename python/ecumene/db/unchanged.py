@@ -14,17 +14,18 @@ from pathlib import Path
 
 from ecumene.common.version import code_version
 from ecumene.db.connect import Connection, scalar
+from ecumene.db.fingerprints import FILES, WHOLE, digest, record
 from ecumene.study.schema import Study
 
 PATTERN_IN_A_FOLDER = re.compile(r'(?:[*?]|\{year\}|(?<![ \[])\[)[^"]*[/\\]')
 
 
 def is_unchanged(connection: Connection, study: Study, folder: Path) -> bool:
-    entry = scalar(connection, "select model from builds where starts_with(model, 'files ')")
+    entry = scalar(connection, "select fingerprint from builds where model = %s", FILES)
     inputs: dict[str, str] = scalar(connection, "select inputs from study") or {}
     try:
         return entry == _entry(study, folder, inputs) and all(
-            _checksum(folder / name) == digest for name, digest in inputs.items()
+            _checksum(folder / name) == checksum for name, checksum in inputs.items()
         )
     except OSError:
         return False
@@ -33,14 +34,14 @@ def is_unchanged(connection: Connection, study: Study, folder: Path) -> bool:
 def remember(connection: Connection, study: Study, folder: Path, loaded_from: float) -> None:
     """Record the digest, unless a folder has changed since the time that loading began."""
     inputs = scalar(connection, "select inputs from study")
-    connection.execute("delete from builds where starts_with(model, 'files ')")
+    connection.execute("delete from builds where model = %s", [FILES])
     if (
         not PATTERN_IN_A_FOLDER.search(_settings(study))
         and all(os.path.isfile(folder / name) for name in inputs)  # noqa: PTH113 (a query's is long)
         and all(x.stat().st_mtime < loaded_from for x in _folders(folder, inputs))
         and all(os.access(x, os.R_OK) for x in _folders(folder, inputs))
     ):
-        connection.execute("insert into builds values (%s)", [_entry(study, folder, inputs)])
+        record(connection, FILES, {WHOLE: _entry(study, folder, inputs)})
 
 
 def _settings(study: Study) -> str:
@@ -49,8 +50,7 @@ def _settings(study: Study) -> str:
 
 def _entry(study: Study, folder: Path, inputs: Iterable[str]) -> str:
     names = [(x, sorted(y.name for y in x.iterdir())) for x in _folders(folder, inputs)]
-    state = code_version(), _settings(study), folder.absolute(), names
-    return f"files {hashlib.sha256(repr(state).encode()).hexdigest()}"
+    return digest(code_version(), _settings(study), folder.absolute(), names)
 
 
 def _folders(folder: Path, inputs: Iterable[str]) -> list[Path]:

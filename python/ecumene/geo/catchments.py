@@ -28,7 +28,7 @@ STEP = 2e-4  # radians, or about a kilometre: so short a line is straight in any
 def circles(sites: Array, radius: float) -> Array:
     """Polygons in longitude and latitude, each with the area of a circle of `radius` metres."""
     angle = math.tau / CORNERS
-    to_pole = EARTH.inv(*sites.T, sites[:, 0], np.copysign(90, sites[:, 1]))[2]
+    to_pole = EARTH.inv(sites[:, 0], sites[:, 1], sites[:, 0], np.copysign(90, sites[:, 1]))[2]
     if to_pole.min() <= (corner := radius * math.sqrt(angle / math.sin(angle))):
         raise InputError("a circle reaches over a pole. Use a smaller `radius`.")
     lon, lat = np.repeat(sites, CORNERS, axis=0).T

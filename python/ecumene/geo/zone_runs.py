@@ -28,7 +28,6 @@ class Band(NamedTuple):
     zone_runs: list[Row]
     zone_cover: list[Row]
     land: list[Row]
-    tiles: set[Tile]
     overlap: list[tuple[str, str, float]]  # level, zone, and cells of it that another zone has too
     ashore: list[tuple[str, str, float]]  # level, zone, and cells of it within the source zones
 
@@ -63,7 +62,7 @@ def _index_band(
 ) -> Band:
     y, levels = task
     window, count = scan.band(grid, y), grid.tile_size**2
-    band = Band([], [], [], set(), [], [])
+    band = Band([], [], [], [], [])
     lands: dict[int, Array] = {}  # the share of each cell that the source zones cover
     coasts: dict[int, _Coast] = {}
     for level in sorted(levels, key=lambda name: name != source):
@@ -71,7 +70,6 @@ def _index_band(
         centres = None if level in overlapping else scan.centred(shapes, window).by_tile(grid)
         for x, cover in scan.covered(shapes, window).by_tile(grid).items():
             tile, total = Tile(x, y), cover.total(count)
-            band.tiles.add(tile)
             if level == source and ((total > scan.DUST) & (total < WHOLE)).any():
                 coasts[x] = _Coast(shapes[np.unique(cover.owner)], total, grid, tile)
                 band.land.append((*tile, shapely.to_wkb(coasts[x].land)))

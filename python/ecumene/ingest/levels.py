@@ -1,5 +1,7 @@
 """Each level of zones, read with its census."""
 
+import hashlib
+
 import pandas as pd
 
 from ecumene.common.problems import InputError, Problems
@@ -25,6 +27,8 @@ def read_levels(loader: Loader) -> None:
                 census = _census(loader, level, loader.zones.get(name))
                 if name in loader.zones:
                     loader.census[name] = census
+                    counts = pd.util.hash_pandas_object(census, index=False).to_numpy().tobytes()
+                    loader.scopes.note_level(name, [*census], hashlib.sha256(counts).hexdigest())
                     if level.census.groups_from:
                         _name_groups(loader, name, level)
                     rows = census[["zone_id", "year", "population"]].itertuples(index=False)

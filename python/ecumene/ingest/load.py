@@ -29,7 +29,9 @@ def load_inputs(loader: Loader) -> None:
 
 def declare_derived(loader: Loader, stage: str) -> None:
     """Enter the derived layers that a stage makes possible. `dbt run` computes their tiles."""
-    for name, spec in loader.study.derived_after(stage).items():
+    derived = loader.study.derived_after(stage)
+    loader.scopes.note(f"derived_after_{stage}", [*derived])
+    for name, spec in derived.items():
         with loader.problems.at(f"layers.{name}"):
             _declare(loader, name, spec)
 

@@ -1,6 +1,6 @@
 """The loader, through which the core and each workflow put their data in the store."""
 
-import hashlib
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from dataclasses import astuple, replace
@@ -14,10 +14,12 @@ from ecumene.common.problems import Code, InputError, Problem, Problems
 from ecumene.common.progress import Step
 from ecumene.common.version import code_version
 from ecumene.db import wkb
+from ecumene.db.fingerprints import digest
 from ecumene.db.plan_tables import plan_name
 from ecumene.db.store import Store
 from ecumene.geo.grid import STUDY_GRID, Array, Grid, Tile
 from ecumene.ingest.readers import files
+from ecumene.ingest.scopes import Scopes
 from ecumene.ingest.series import sources_of
 from ecumene.ingest.sources import FileSource, Source
 from ecumene.ingest.tiling.base import Tiles
@@ -45,6 +47,9 @@ class Loader:
         }
         # If set, it plans the workflows on a `Preview` before any large layer is read.
         self.plan_ahead: Callable[[Loader], None] | None = None
+        self.scopes, self.stage = Scopes(), "load"  # what is added counts for the stage's scope
+        self.planned: dict[type[Any], list[Any]] = defaultdict(list)
+        self.models: dict[str, str] = {}  # the fingerprint of each model file, by its owner
         self._inputs: dict[str, str] = {}
         self._sources: dict[tuple[object, ...], dict[int | None, Source]] = {}
         self._placed: dict[tuple[str, str], Array] = {}
@@ -69,9 +74,9 @@ class Loader:
 
     def fingerprint(self, sources: Iterable[Source], *settings: object) -> str:
         """A digest of the code, of sources and of settings. The sources are recorded as inputs."""
-        sums = {name: digest for source in sources for name, digest in source.checksums().items()}
+        sums = {name: x for source in sources for name, x in source.checksums().items()}
         self._inputs |= sums
-        return hashlib.sha256(repr((code_version(), sums, settings)).encode()).hexdigest()
+        return digest(code_version(), sums, settings)
 
     def census_years(self, level: str) -> list[int]:
         if level not in self.census:
@@ -90,17 +95,23 @@ class Loader:
         """Add a grid, and have `levels` of zones indexed on it."""
         self.grids[grid_id] = replace(grid, srid=self.store.srid(grid.crs))
         self.indexed.setdefault(grid_id, set()).update(levels)
+        self.scopes.note(self.stage, grid_id, astuple(grid), sorted(self.indexed[grid_id]))
 
     def add_tiles(self, layer: Layer, fingerprint: str, tiles: Callable[[], Tiles]) -> None:
         """Add a layer. Its tiles are asked for only if the fingerprint or the grid has changed."""
         self.layers.append(layer)
         grid = self.grids[layer.grid_id]
-        if self.store.renew(f"layer:{layer.id}", self.fingerprint([], fingerprint, grid)):
+        self.scopes.tiles[layer.id] = fingerprint = self.fingerprint([], fingerprint, grid)
+        self.scopes.note(self.stage, layer.id)
+        if self.store.renew(f"layer:{layer.id}", fingerprint):
             shown = _shown(tiles(), grid, f"Tiles of {layer.id}")
             self.store.insert("tiles", ((layer.id, *x, wkb.raster(grid, x, a)) for x, a in shown))
 
-    def add_cell_areas(self, grid_id: str, tiles: Iterable[Tile]) -> None:
+    def add_cell_areas(self, grid_id: str, levels: list[str]) -> None:
+        """Have the areas of the cells in the tiles of some levels or, if none is asked for, all."""
         grid = self.grids[grid_id]
+        self.store.renew(f"areas:{grid_id}", self.fingerprint([], grid))
+        tiles = self.store.lacking_areas(grid_id, levels, [] if levels else [*grid.tiles()])
         self.store.insert(
             "cell_areas",
             ((grid_id, *x, wkb.raster(grid, x, grid.cell_areas(grid.window(x)))) for x in tiles),
@@ -108,14 +119,17 @@ class Loader:
 
     def add_plan(self, table: type[Row], rows: Iterable[Row]) -> None:
         """Fill a plan table, which SQL reads through staging and Python by `Session.plan`."""
-        self.store.insert(plan_name(table), ((at, *row) for at, row in enumerate(rows)))
+        self.planned[table] += (added := [*rows])
+        self.scopes.note(self.stage, added, names="zone_id" not in table._fields)  # type: ignore[attr-defined]
+        self.store.insert(plan_name(table), ((at, *row) for at, row in enumerate(added)))
 
     def add_model(self, owner: str, file: str) -> bytes:
         """Store a model file that the study brings, for `Session.applied_model`, and return it."""
         source = FileSource(files.locate(self.folder, file), self.folder)
         if not source.path.is_file():
             raise InputError(f"{source.path} is a folder; name the .safetensors file")
-        self.fingerprint([source])
+        self.models[owner] = self.fingerprint([source])
+        self.scopes.note(self.stage, self.models[owner])
         data = source.path.read_bytes()
         self.store.insert("applied_models", [(owner, data)])
         return data
@@ -130,7 +144,11 @@ class Loader:
             (x.id, x.name, x.year, x.kind.name, x.fill, x.origin, x.grid_id) for x in self.layers
         )
         self.store.insert("layers", ((*row, at) for at, row in enumerate(rows)))
-        self.store.finish(self.fit_owners)
+        self.scopes.note("marts", [*map(astuple, self.grids.values())], [*self.grids], names=False)
+        common = code_version(), self.study.seed, astuple(self.grid)
+        self.store.finish(
+            self.fit_owners, self.scopes.fingerprints(self.study, self.layers, common)
+        )
 
 
 class Preview(Loader):

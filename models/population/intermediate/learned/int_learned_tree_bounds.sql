@@ -1,5 +1,5 @@
 with spread as (
-    select * from {{ ref('int_learned_spread') }}
+    select * from {{ ecumene_due(ref('int_learned_spread')) }} as due
 ),
 
 pieces as (

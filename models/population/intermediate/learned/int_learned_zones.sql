@@ -1,5 +1,5 @@
 with ground as not materialized (
-    select * from {{ ref('int_learned_ground') }}
+    select * from {{ ecumene_due(ref('int_learned_ground')) }} as due
 ),
 
 weights as (

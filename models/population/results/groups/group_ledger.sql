@@ -1,3 +1,5 @@
+{% set keys = ['method', 'year', 'group_name'] %}
+
 select
     method,
     year,
@@ -8,6 +10,6 @@ select
     totals.fallback,
     totals.basis
 from (
-    {{ ecumene_ledger(ref('int_group_factors'), ref('int_group_tiles'), ['method', 'year', 'group_name']) }}
+    {{ ecumene_ledger(ref('int_group_factors'), ecumene_due(ref('int_group_tiles')), keys) }}
 ) as entries
 left join {{ ref('population_ledger') }} as totals using (method, year, zone_id)

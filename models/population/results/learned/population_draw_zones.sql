@@ -5,8 +5,8 @@
 
 with held as (
     {{ ecumene_zone_weights(
-        '(select * from ' ~ ref('int_population_tiles') ~ ' where (method, year) in (select method, year from '
-        ~ ref('int_learned_fits') ~ '))',
+        '(select * from ' ~ ecumene_due(ref('int_population_tiles')) ~ ' as due '
+        ~ 'where (method, year) in (select method, year from ' ~ ref('int_learned_fits') ~ '))',
         'rast',
         'method, year, level'
     ) }}

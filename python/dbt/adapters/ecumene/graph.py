@@ -52,15 +52,18 @@ def bind(manifest: Any, database: str, schemas: Schemas) -> dict[str, Model]:
     return {nodes[key].name: _model(nodes[key], edges[key]) for key in order}
 
 
-def leave_out(manifest: Any, names: Collection[str], unit_tests: bool) -> None:
-    """Keep dbt from selecting these models and their tests, and perhaps all of our unit tests.
+def leave_out(
+    manifest: Any, idle: Collection[str], current: Collection[str], unit_tests: bool
+) -> None:
+    """Keep dbt from selecting idle models and their tests, and perhaps all of our unit tests.
 
-    dbt spends as long on an empty model as on a small one. A disabled model could not be named by
-    `ref`, but one without code can.
+    Models that are `current` are left out too, but their tests still run. dbt spends as long on an
+    empty model as on a small one. A disabled model could not be named by `ref`, but one without
+    code can.
     """
-    keys = {_own_id(name) for name in names}
-    for key in keys:
-        manifest.nodes[key].raw_code = ""
+    keys = {_own_id(name) for name in idle}
+    for name in *idle, *current:
+        manifest.nodes[_own_id(name)].raw_code = ""
     for test in [*manifest.nodes.values(), *manifest.unit_tests.values()]:
         if test.package_name == PACKAGE and test.resource_type in ("test", "unit_test"):
             is_unwanted = unit_tests and test.resource_type == "unit_test"
@@ -82,6 +85,7 @@ def _place(node: Any, database: str, schema: str, name: str) -> None:
 
 
 def _model(node: Any, parents: list[str]) -> Model:
+    meta = node.config.meta
     return Model(
         node.name,
         node.fqn[1:-1],
@@ -90,5 +94,8 @@ def _model(node: Any, parents: list[str]) -> Model:
         node.description,
         {name: Column(x.data_type, x.description) for name, x in node.columns.items()},
         [index["columns"] for index in node.config.get("indexes") or ()],
-        node.config.meta.get("published_as", "table") if _is_result(node) else None,
+        meta.get("published_as", "table") if _is_result(node) else None,
+        meta.get("scope", node.fqn[1]),
+        meta.get("per"),
+        meta.get("own_levels", False),
     )

@@ -52,7 +52,8 @@ class EcumeneAdapter(PostgresAdapter):
             idle = [x.name for x in self._models.values() if x.is_idle(off)]
             if self._is_empty:
                 idle = [name for name in self._models if name != "publish"]
-            leave_out(manifest, idle, unit_tests=self.config.project_name != "ecumene")
+            current = self._current() if self._var("ecumene_run") else set()
+            leave_out(manifest, idle, current, unit_tests=self.config.project_name != "ecumene")
         if self.config.project_name != "ecumene":
             manifest.build_flat_graph()
 
@@ -169,6 +170,12 @@ class EcumeneAdapter(PostgresAdapter):
                     lambda: str(self.execute_macro("ecumene_functions", project="ecumene"))
                 )
             return self._build
+
+    def _current(self) -> set[str]:
+        """The models that need no work. Only `ecumene run` has loaded the study this early."""
+        run = self._run(everything=False)
+        with run.connection:
+            return Build(run, self._models, self._is_full_refresh).current()
 
     def _run(self, everything: bool) -> Run:
         url = self.config.credentials.url(self._input_schemas)

@@ -101,7 +101,7 @@ class _Maps:
                 now = np.where(is_held[was] | is_held[now], was, now)
                 np.add.at(counts, (self.labels(tile), now), 1)
             for (region, number), cells in np.ndenumerate(counts[1:, 1:]):
-                yield Amount(scenario, ids[region], year, number + 1, cells, None)
+                yield Amount(scenario, str(ids[region]), year, number + 1, cells, None)
 
     def _labels(self, tile: Tile) -> Array:
         """Each cell's region from 1, or 0."""

@@ -13,6 +13,7 @@ import pandas as pd
 
 from ecumene.common.problems import InputError, listing
 from ecumene.common.progress import say
+from ecumene.db.fingerprints import digest
 from ecumene.geo.kinds import EXTENSIVE
 from ecumene.ingest.loader import Loader
 from ecumene.ingest.zones.census import GROUP
@@ -28,6 +29,9 @@ from ecumene.workflows.population.tables import (
     ProjectedCount,
     ValidationLevel,
 )
+from ecumene.workflows.population.tables_learned import LearnedJob
+
+METHOD_TABLES = PopulationMap, LayerRole, BlendPart, LearnedJob
 
 
 def plan(population: Population, loader: Loader) -> None:
@@ -80,6 +84,17 @@ def plan(population: Population, loader: Loader) -> None:
             with loader.problems.at("population.validate_on"):
                 _check_validation(loader, population.source, level, years)
     loader.add_plan(ValidationLevel, map(ValidationLevel, dict.fromkeys(population.validate_on)))
+    _note_methods(population, loader)
+
+
+def _note_methods(population: Population, loader: Loader) -> None:
+    """Say what each method's maps rest on. A blend comes after its parts."""
+    groups = [x for x in loader.planned[GroupCount] if x.is_projected]
+    projected = digest(loader.planned[ProjectedCount], groups)
+    planned = [x for table in METHOD_TABLES for x in loader.planned[table]]
+    for name, method in sorted(population.methods.items(), key=lambda x: bool(x[1].blend)):
+        rows, model = [x for x in planned if x.method == name], f"population.{name}"
+        loader.scopes.note("method", method, rows, projected, loader.models.get(model), method=name)
 
 
 def _role(method: str, year: int, role: str, layer: Layer) -> LayerRole:

@@ -119,7 +119,8 @@ def _fitted_transitions(world: World) -> bytes | None:
         int(np.count_nonzero((world.land(end) == home) & (world.land(start) != home)))
         for start, end in world.periods
     )
-    draw, parts = Draw.of(SAMPLE, new, len(world.regions) * len(world.periods)), []
+    draw = Draw.of(SAMPLE, new, len(world.regions) * len(world.periods))
+    parts: list[tuple[list[str], Sample]] = []
     for period in world.periods:
         changes = _changes(world, period, f"Sampling growth to {period.end}")
         shared = world.form, is_open, period, draw

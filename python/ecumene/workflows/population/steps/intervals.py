@@ -35,9 +35,9 @@ class Drawn(NamedTuple):
 def curves(session: Session, fits: str, sources: str) -> Rows:
     query = (
         f"select distinct method, year, size, scatter from {sources} join {fits} "
-        "using (method, year) order by 1, 2, 3"
+        "using (method, year) where method <> all(%s::text[]) order by 1, 2, 3"
     )
-    for method, year, size, scatter in session.rows(query):
+    for method, year, size, scatter in session.rows(query, session.kept):
         for knot, shares in enumerate(draws.curves(scatter, size, session.study.seed)):
             yield method, year, size, knot, shares
 
