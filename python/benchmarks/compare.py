@@ -9,7 +9,7 @@ import yaml
 from scipy import ndimage
 
 from benchmarks.big_case import case_grid
-from benchmarks.kit import Bench, python, show
+from benchmarks.kit import Bench, python, show, show_memory
 from ecumene.demo.files import write_raster
 
 POINTS = 1_000_000
@@ -26,12 +26,12 @@ def measure(bench: Bench) -> None:
     show("ecumene run over the script", ours.seconds / peer.seconds, "×", at_most=5)
     show("ecumene run over a script for one GOFR alone", ours.seconds / bare.seconds, "×")
     show("peak memory of the script", peer.gigabytes, "GB")
-    show("peak memory of ecumene run", ours.gigabytes, "GB")
+    show_memory(ours)
 
     large = bench.run(write_study(bench.folder, people, 10 * POINTS))
     show("ecumene run, ten times the points", large.seconds, "s")
     show("that over the smaller run", large.seconds / ours.seconds, "×", at_most=12)
-    show("peak memory", large.gigabytes, "GB")
+    show_memory(large)
 
 
 def write_map(folder: Path) -> np.ndarray:

@@ -16,7 +16,7 @@ import shapely
 import yaml
 from pyproj import CRS
 
-from benchmarks.kit import Bench, python, show
+from benchmarks.kit import Bench, python, show, show_memory
 from ecumene.demo.files import write_shapes
 from ecumene.geo.grid import Array, transformer
 
@@ -40,15 +40,15 @@ def measure(bench: Bench) -> None:
     show(f"a whole run with cover and height from {first:g} million footprints", cost.seconds, "s")
     ratio = cost.seconds / peer.seconds
     show("time over GeoPandas' reading, reprojecting and centroids", ratio, "×", at_most=2)
-    show("peak memory", cost.gigabytes, "GB", at_most=1.5)
+    show_memory(cost, at_most=1.5)
     for millions in larger:
         more = bench.run(write_buildings(bench.folder, millions))
         growth = more.seconds / millions / (cost.seconds / first)
         show(f"at {millions:g} million, time for each footprint", growth, "×", at_most=1)
-        show("peak memory", more.gigabytes, "GB", at_most=1.5)
+        show_memory(more, at_most=1.5)
     cost = bench.run(write_homes(bench.folder, 2 * first), "load")
     show(f"loading {2 * first:g} million points from CSV", cost.seconds, "s")
-    show("peak memory", cost.gigabytes, "GB", at_most=1)
+    show_memory(cost, at_most=1)
 
 
 def write_buildings(folder: Path, millions: float) -> Path:

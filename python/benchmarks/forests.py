@@ -10,7 +10,7 @@ from pyproj import CRS
 from scipy import ndimage
 from sklearn.ensemble import RandomForestRegressor
 
-from benchmarks.kit import Bench, seconds, show
+from benchmarks.kit import Bench, seconds, show, show_memory
 from ecumene.common.executor import cores, run_tasks
 from ecumene.demo.files import write_raster, write_shapes
 from ecumene.geo.grid import Array, Grid
@@ -28,7 +28,7 @@ def measure(bench: Bench) -> None:
     millions = (SIDES[1] ** 2 - SIDES[0] ** 2) / 1e6
     show(f"ecumene run, a forest on {SIDES[1] ** 2 / 1e6:.1f} million cells", large.seconds, "s")
     show("each further cell", (large.seconds - small.seconds) / millions, "µs")
-    show("peak memory", large.gigabytes, "GB", at_most=1.5)
+    show_memory(large, at_most=1.5)
     show("that over a run on a ninth of the cells", large.gigabytes / small.gigabytes, "×")
 
 

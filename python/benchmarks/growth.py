@@ -11,7 +11,7 @@ import yaml
 from scipy import ndimage
 
 from benchmarks.big_case import case_grid
-from benchmarks.kit import Bench, seconds, show
+from benchmarks.kit import Bench, seconds, show, show_memory
 from ecumene.common.executor import cores
 from ecumene.demo.country import smooth_noise
 from ecumene.demo.files import write_raster, write_shapes
@@ -26,7 +26,7 @@ def measure(bench: Bench) -> None:
     fitting(SAMPLE)
     cost = bench.run(write_study(bench.folder / "growth", case_grid(), ZONES))
     show("whole run: 26 million cells, 2,500 zones, five years", cost.seconds, "s")
-    show("its peak memory", cost.gigabytes, "GB", at_most=1.5)
+    show_memory(cost, at_most=1.5)
 
 
 def fitting(sample: int) -> None:

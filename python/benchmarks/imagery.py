@@ -8,7 +8,7 @@ import yaml
 from psycopg import sql
 from pyproj import CRS
 
-from benchmarks.kit import Bench, seconds, show
+from benchmarks.kit import Bench, seconds, show, show_memory
 from ecumene.common.executor import cores
 from ecumene.db.rows import insert_rows
 from ecumene.db.session import Session
@@ -72,7 +72,7 @@ def measure(bench: Bench) -> None:
     large = bench.run(_study(bench.folder, model, round(SIDE * 10**0.5)))
     show("ecumene run, peak memory", small.gigabytes, "GB")
     show("ecumene run at ten times the area", large.seconds, "s")
-    show("its peak memory", large.gigabytes, "GB")
+    show_memory(large)
     show("that over the smaller run's", large.gigabytes / small.gigabytes, "×", at_most=1.3)
 
 

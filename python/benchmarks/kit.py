@@ -5,18 +5,24 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, Self
 
+import psutil
+
+from benchmarks.big_case import big_case
 from ecumene.common.environment import variables_set
 from ecumene.common.executor import cores
 from ecumene.db.connect import Connection, connect, database_url
+from ecumene.db.embedded import Embedded
 from ecumene.db.schemas import Schemas, drop_schemas
 from ecumene.study.read import read_study
 
 STUDIES = Path(__file__).parents[3] / "shared" / "studies"
 RELEASED = "c05b54c"
+SAMPLE_EVERY = 0.2  # seconds
 
 # A child starts with the peak memory of its parent, so a small go-between starts and measures it.
 MEASURER = """
@@ -30,6 +36,7 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 class Cost(NamedTuple):
     seconds: float
     gigabytes: float  # the peak resident memory of the largest process
+    database: float  # the peak of all the embedded server's processes, with shared pages once
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
@@ -45,11 +52,30 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
 def python(*arguments: str | Path) -> Cost:
     """The cost of a new Python process."""
     command = [sys.executable, "-c", MEASURER, sys.executable, *arguments]
-    done = subprocess.run(command, capture_output=True, text=True)
-    if done.returncode:
+    database = 0.0
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(subprocess.run, command, capture_output=True, text=True)
+        while not wait([running], SAMPLE_EVERY).done:
+            database = max(database, _server_memory())
+    if (done := running.result()).returncode:
         raise RuntimeError(done.stderr)
     elapsed, peak = done.stdout.split()
-    return Cost(float(elapsed), int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e9)
+    return Cost(
+        float(elapsed), int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e9, database
+    )
+
+
+def _server_memory() -> float:
+    """Each process's own pages, and the most shared ones that any of them has touched."""
+    own, shared = 0, 0
+    with suppress(OSError):  # another server is in use
+        server = psutil.Process(int((Embedded().data / "postmaster.pid").read_text().split()[0]))
+        for process in server.children():
+            with suppress(psutil.NoSuchProcess):
+                memory = process.memory_info()
+                touched = getattr(memory, "shared", 0)
+                own, shared = own + memory.rss - touched, max(shared, touched)
+    return (own + shared) / 1e9
 
 
 class Bench:
@@ -76,6 +102,10 @@ class Bench:
         self._drop(name)
         return python("-m", "ecumene", command, study)
 
+    def warm_up(self) -> None:
+        """Have dbt parse the project, as it does once for each installation."""
+        self.run(big_case(self.folder, 0.001))
+
     def connect(self, study: str) -> Connection:
         """A connection that sees a study's raw tables, then its work schema."""
         schemas = Schemas.of(study)
@@ -96,6 +126,11 @@ def show(
     if at_most is not None:
         verdict = f"target ≤ {at_most:g}: {'met' if value <= at_most else 'MISSED'}"
     print(f"  {what:<66}{value:>9.3g} {unit:<4}{verdict}".rstrip(), flush=True)
+
+
+def show_memory(cost: Cost, at_most: float | None = None) -> None:
+    show("  peak memory of Python", cost.gigabytes, "GB", at_most=at_most)
+    show("  peak memory of the database", cost.database, "GB")
 
 
 @contextmanager

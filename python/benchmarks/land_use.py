@@ -10,7 +10,7 @@ import yaml
 from pyproj import CRS
 from scipy import optimize, sparse
 
-from benchmarks.kit import Bench, seconds, show
+from benchmarks.kit import Bench, seconds, show, show_memory
 from ecumene.db.session import Session
 from ecumene.demo.country import smooth_noise
 from ecumene.demo.files import write_raster, write_shapes
@@ -32,7 +32,7 @@ def measure(bench: Bench) -> None:
     bench.run(small)
     whole = bench.run(large)
     show(f"ecumene run: fit, step and certify {STEPPED:,} cells in 40 regions", whole.seconds, "s")
-    show("peak memory", whole.gigabytes, "GB", at_most=2)
+    show_memory(whole, at_most=2)
     less, more = (_step(bench, study.parent.name) for study in (small, large))
     show("the step alone", more, "s")
     show("that over a step on a tenth of the cells", more / less, "×", at_most=15)

@@ -14,8 +14,8 @@ def measure(bench: Bench) -> None:
     for case, size in CASES.items():
         study = big_case(bench.folder, size)
         with released(bench.folder):
-            first_before, again_before, dbt_before = _times(bench, study, size < 1)
-        first, again, dbt = _times(bench, study, size < 1)
+            first_before, again_before, dbt_before = _times(bench, study)
+        first, again, dbt = _times(bench, study)
         query = min(python("-m", "ecumene", "sql", study, "select 1").seconds for _ in range(3))
         show(f"{case}: a first run", first, "s")
         show("that over the released commit's", first / first_before, "×", at_most=0.5)
@@ -26,12 +26,11 @@ def measure(bench: Bench) -> None:
         show("that over the released commit's", dbt / dbt_before, "×", at_most=0.5)
 
 
-def _times(bench: Bench, study: Path, warm_up: bool) -> tuple[float, float, float]:
+def _times(bench: Bench, study: Path) -> tuple[float, float, float]:
     script = 'eval "$("$0" -m ecumene env "$1")"; dbt run --quiet'
 
     def dbt() -> None:
         subprocess.run(["bash", "-ec", script, sys.executable, study], check=True)
 
-    if warm_up:  # an installation parses its project and compiles its kernels once
-        bench.run(study)
+    bench.warm_up()
     return bench.run(study).seconds, python("-m", "ecumene", "run", study).seconds, seconds(dbt, 2)
