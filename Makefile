@@ -5,7 +5,7 @@ PYTHON ?= $(shell for x in python3 python3.13 python3.12 python3.11; do \
 BIN := .venv/bin
 NEWEST_TESTS := tests/inputs/test_census_tables.py tests/inputs/test_layer_files.py tests/core/test_tutorial.py
 
-.PHONY: install demo test quick lint newest accuracy bench
+.PHONY: install bytecode demo test quick lint newest accuracy bench
 
 install: .venv/installed
 
@@ -18,7 +18,11 @@ install: .venv/installed
 demo: install
 	$(BIN)/ecumene demo
 
-test: install
+# Tests and benchmarks start Python often, and it may be forbidden to keep its own bytecode.
+bytecode: install
+	$(BIN)/python -m compileall -q python
+
+test: bytecode
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 quick: install
@@ -42,5 +46,5 @@ accuracy: install
 	$(BIN)/python -m accuracy $(ONLY)
 
 # One part alone: make bench ONLY=zonal
-bench: install
+bench: bytecode
 	$(BIN)/python -m benchmarks $(ONLY)

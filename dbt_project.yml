@@ -22,10 +22,11 @@ models:
     # level of zones. With `own_levels`, it reads no levels but those of its scope. A model that is
     # `per` a column keeps the rows of each population method that has not changed.
     layers:
-      int_derived_after_load: {+meta: {scope: derived_after_load, own_levels: true}}
-      int_derived_after_imagery: {+meta: {scope: derived_after_imagery, own_levels: true}}
-      int_derived_after_industrial: {+meta: {scope: derived_after_industrial, own_levels: true}}
-      int_derived_after_population: {+meta: {scope: derived_after_population, own_levels: true}}
+      derived:
+        int_derived_after_load: {+meta: {scope: derived_after_load, own_levels: true}}
+        int_derived_after_imagery: {+meta: {scope: derived_after_imagery, own_levels: true}}
+        int_derived_after_industrial: {+meta: {scope: derived_after_industrial, own_levels: true}}
+        int_derived_after_population: {+meta: {scope: derived_after_population, own_levels: true}}
     imagery: &own_levels {+meta: {own_levels: true}}
     growth: *own_levels
     land_use: *own_levels
@@ -34,8 +35,7 @@ models:
     population:
       intermediate:
         int_unknown_tiles: *own_levels
-        int_filled_tiles: *own_levels
-        int_plain_weights: &per_method {+meta: {per: method, own_levels: true}}
+        int_prepared_weights: &per_method {+meta: {per: method, own_levels: true}}
         int_blend_weights: *per_method
         int_population_factors: *per_method
         int_population_tiles: *per_method
@@ -44,7 +44,6 @@ models:
           int_group_factors: *per_method
           int_group_tiles: *per_method
         learned:
-          int_learned_land: *per_method
           int_learned_zones: *per_method
           int_learned_softness: *per_method
           int_learned_sums: *per_method

@@ -35,8 +35,6 @@ macros:
     description: The names of the models whose files match these patterns, within `models`.
   - name: ecumene_results
     description: The names of the published models, which are those in `results` folders and in `marts`.
-  - name: ecumene_in_study
-    description: Those of the named models whose workflows the study has.
   - name: ecumene_union_of
     description: The given columns, by name and type, of those of the named models that the study has.
   - name: ecumene_union_of_layers

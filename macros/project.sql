@@ -20,26 +20,18 @@
 {% endmacro %}
 
 
-{% macro ecumene_in_study(names) %}
-    {% set wanted = [] %}
-    {% for name in names if not (execute and adapter.is_idle(name)) %}
-        {% do wanted.append(name) %}
-    {% endfor %}
-    {{ return(wanted) }}
-{% endmacro %}
-
-
 {% macro ecumene_no_rows(columns) -%}
     select {% for name, type in columns.items() %}null::{{ type }} as {{ name }}{{ ', ' if not loop.last }}{% endfor %}
     where false
 {%- endmacro %}
 
 
+{# The build leaves out the line of each model that the study does not use. #}
 {% macro ecumene_union_of(names, columns) -%}
     {{ ecumene_no_rows(columns) }}
-    {%- for name in ecumene_in_study(names) %}
-    union all select {{ columns | join(', ') }} from {{ ref(name) }}
-    {%- endfor %}
+    {% for name in names -%}
+    union all select {{ columns | join(', ') }} from {{ ref(name) }} -- unless {{ name }} is idle
+    {% endfor %}
 {%- endmacro %}
 
 

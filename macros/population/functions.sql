@@ -1,13 +1,5 @@
 {% macro ecumene_population_functions() %}
-    {{ ecumene_cellwise('standing', ['built'], 'case when built > by_year then 0 else built end', 'by_year integer') }}
-    {{ ecumene_cellwise('unknown_shares', ['area', 'layer', 'part'], 'case when layer is null then 1 else coalesce(part, 0) end') }}
     {{ ecumene_cellwise('either', ['a', 'b'], 'greatest(a, b)') }}
-    {{ ecumene_cellwise(
-        'topped_up',
-        ['area', 'known', 'guessed'],
-        '(coalesce(known, 0) + coalesce(guessed, 0)) / case when as_share then area else 1 end',
-        'as_share boolean'
-    ) }}
     {{ ecumene_cellwise('added', ['a', 'b'], 'a + b') }}
 
     create function summed(tiles raster[]) returns raster

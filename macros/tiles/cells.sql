@@ -37,10 +37,6 @@
     $$;
 
     {{ ecumene_cellwise('multiplied', ['a', 'b'], 'a * b') }}
-    -- A mask counts as its share of the cell, or else wholly wherever it is above 0.
-    {% set share = 'coalesce(case when is_share then least(mask, 1) else (mask > 0)::integer end, 0)' %}
-    {{ ecumene_cellwise('masked', ['a', 'mask'], 'a * ' ~ share, 'is_share boolean') }}
-    {{ ecumene_cellwise('without', ['a', 'mask'], 'a * (1 - ' ~ share ~ ')', 'is_share boolean') }}
 
     -- Cells are numbered from 0, row by row.
     create function cell_value(tile raster, cell integer) returns float8

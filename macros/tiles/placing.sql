@@ -1,20 +1,4 @@
 {% macro ecumene_placing_functions() %}
-    -- Weights under a mask and without what is excluded; and, if that changed them, as they were.
-    create function apply_masks(
-        weights raster, has_mask boolean, mask raster, mask_is_share boolean,
-        unwanted raster, unwanted_is_share boolean,
-        out rast raster, out unmasked raster
-    ) returns setof record language plpgsql stable parallel safe cost 1000000 rows 1 as $$
-    begin
-        rast := case when not has_mask then weights when mask is not null then masked(weights, mask, mask_is_share) end;
-        if rast is not null and unwanted is not null then
-            rast := without(rast, unwanted, unwanted_is_share);
-        end if;
-        unmasked := case when has_mask or unwanted is not null then weights end;
-        return next;
-    end
-    $$;
-
     -- One tile of people: scaled weights, plus those of zones that hold no cell's centre.
     -- Each of those gets back its share of its cell, so that all in it bear float32's rounding alike.
     create function place_people(

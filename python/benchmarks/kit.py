@@ -1,5 +1,6 @@
 """Timing, peak memory, and the lines that a benchmark prints."""
 
+import compileall
 import platform
 import subprocess
 import sys
@@ -140,5 +141,6 @@ def released(folder: Path) -> Iterator[None]:
         code.mkdir()
         git = ["git", "-C", str(Path(__file__).parents[2]), "archive", RELEASED]
         subprocess.run(["tar", "-x", "-C", code], input=subprocess.check_output(git), check=True)
+        compileall.compile_dir(code / "python", quiet=1)
     with variables_set({"PYTHONPATH": str(code / "python")}):
         yield

@@ -14,9 +14,10 @@ from exactextract.feature import JSONFeatureSource
 
 from benchmarks.big_case import ZONES, big_case
 from benchmarks.kit import Bench, seconds, show
-from ecumene.common.home import home
+from ecumene.db.compiled import compiled
 from ecumene.db.connect import Connection
 from ecumene.db.runs import Run
+from ecumene.db.schemas import Schemas
 from ecumene.db.session import Session
 from ecumene.db.store import DatabaseStore
 from ecumene.ingest.indexing import index_levels
@@ -142,10 +143,9 @@ def _compare(ours: Timing, peer: Timing, target: float) -> None:
 
 def _redistribution(db: Connection) -> None:
     """Time the SQL that dbt compiled, from the loaded weights to the stored map."""
-    compiled = home() / "dbt/bench_1/target/compiled/ecumene/models"
-    ours = 0.0
-    for model in "int_plain_weights", "int_population_factors", "int_population_tiles":
-        query = next(compiled.rglob(f"{model}.sql")).read_text()
+    queries, ours = compiled(Schemas.of("bench_1")).queries, 0.0
+    for model in "int_population_factors", "int_population_tiles":
+        query = queries[model]
         create = (
             f"create unlogged table again with (fillfactor = 10) as ({query}); drop table again"
         )

@@ -1,5 +1,7 @@
 """The `ecumene` command. Each subcommand imports what it needs, so that all start quickly."""
 
+import atexit
+import gc
 import os
 import shlex
 import sys
@@ -199,6 +201,9 @@ def url(
 
 
 def main() -> None:
+    # Imports make millions of objects that all last, so looking for garbage among them is wasted.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except EcumeneError as error:

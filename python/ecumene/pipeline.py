@@ -19,7 +19,6 @@ from rich.console import RenderableType
 from ecumene.common.problems import InputError, Problems
 from ecumene.common.progress import say
 from ecumene.db.connect import database_url
-from ecumene.db.dbt import build, import_ahead
 from ecumene.db.plan_tables import plan_tables_in
 from ecumene.db.publish import is_published, renew
 from ecumene.db.runs import Run
@@ -85,12 +84,13 @@ def run_study(
             current.note_inputs(path)
         else:
             say(f"Loading {study.name}")
-            with import_ahead():
-                _load(study, folder, path, current, full_refresh)
+            _load(study, folder, path, current, full_refresh)
         if is_published(connection, current.schemas):
             say("Nothing has changed")
             renew(connection, current.schemas, current.id)
         else:
+            from ecumene.db.runner import build
+
             say("Building")
             build(current, full_refresh)
         remember(connection, study, folder, started)

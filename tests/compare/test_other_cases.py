@@ -93,7 +93,7 @@ def test_a_village_smaller_than_a_1_km_cell_has_a_report(new_project):
     totals = project.rows("select resolution, total from map_summary")
     assert dict(totals) == {"native": 16, "1km": 16}
     with Results(project.path) as results:
-        assert "Maps compared" in report(results)
+        assert "they are described, unranked" in report(results)
 
 
 def test_a_global_map_is_cut_on_its_own_cells_and_blocks():

@@ -3,8 +3,6 @@
 import numpy as np
 import pytest
 
-from ecumene import pipeline
-
 RESULTS = """
 select row(method, year, level, zone_id, round(estimate::numeric, 4))::text from zone_population
 union all select row(model, metric, round(value::numeric, 4))::text from metrics
@@ -26,8 +24,8 @@ SERIES = {"homes": {"file": "homes_{year}.tif", "kind": "extensive"}}
 def test_an_unchanged_study_is_neither_loaded_nor_built(study, monkeypatch):
     study.run()
     tiles = study.rows("select tile_id from maps")
-    for step in "_load", "build":
-        monkeypatch.setattr(pipeline, step, None)
+    for step in "pipeline._load", "db.runner.build":
+        monkeypatch.setattr(f"ecumene.{step}", None)
     study.run()
     assert study.rows("select tile_id from maps") == tiles
     latest = "select run_id from runs where published_at is not null order by 1 desc limit 2"

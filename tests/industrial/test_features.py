@@ -40,7 +40,7 @@ def test_default_windows_and_blocks_follow_the_cell(cell, keys, scales, block):
     labels = {"file": "atlas.gpkg", "scheme": "urban_atlas"}
     settings = Industrial(fraction="f", height="h", labels=labels, **keys)
     grid = replace(grid_of(9, 9), cell_width=cell, cell_height=cell)
-    assert windows_for(settings, grid) == (300, scales)
+    assert windows_for(settings, grid) == (300, scales, [])
     assert block_metres(settings, grid) == block
 
 

@@ -36,7 +36,8 @@ class Unloaded(Project):
         return tuple(map(str, caught.value.problems))
 
     def refusal(self, **settings):
-        [problem] = self.problems(**settings)
+        problem, *others = self.problems(**settings)
+        assert not others, (problem, others)
         return problem
 
     def cells(self, layer, year=None, others=None, **settings):

@@ -75,7 +75,7 @@ def test_a_cell_in_the_wrong_unit_is_refused(sample, grid, cause):
 
 
 def test_india_at_100_metres_is_within_the_limits_and_at_10_it_is_not(sample, monkeypatch):
-    monkeypatch.setattr("ecumene.pipeline.index_levels", lambda *_: None)
+    monkeypatch.setattr("ecumene.ingest.indexing.index_levels", lambda *_: None)
     zones = {"all": sample.zones("all.gpkg", {"all": box(0, -16_500, 30_000, 16_500)})}
     assert sample.checked(zones=zones).grid.height == 33_000
     problem = sample.refusal(zones=zones, grid={"crs": "EPSG:3035", "cell": 10})

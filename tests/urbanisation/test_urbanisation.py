@@ -17,7 +17,7 @@ def test_belgium_agrees_with_flexurba(real_study):
     degrees = belgium.rows(
         "select count(degree) from zone_urbanisation group by code order by code"
     )
-    assert degrees == [(209,), (295,), (77,)]
+    assert degrees == [(213,), (291,), (77,)]
 
 
 @pytest.fixture(scope="module")

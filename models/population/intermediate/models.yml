@@ -2,12 +2,21 @@ models:
   - name: int_unknown_tiles
     description: A tile in which a `weight` or `mask` is unknown somewhere within the source zones.
     columns:
-      - {name: rast, description: The unknown share of each cell.}
+      - {name: layer_id, data_type: text}
+      - {name: tile_x, data_type: integer}
+      - {name: tile_y, data_type: integer}
+      - {name: rast, data_type: raster, description: The unknown share of each cell.}
 
-  - name: int_filled_tiles
-    description: Such a tile with its unknown land filled in.
+  - name: int_prepared_weights
+    description: A tile of a map whose weights are not simply a loaded layer's cells, or the cells' areas.
     columns:
-      - {name: rast, description: "A weight's amounts, or the share of each cell that a mask lets through."}
+      - {name: method, data_type: text}
+      - {name: year, data_type: integer}
+      - {name: tile_x, data_type: integer}
+      - {name: tile_y, data_type: integer}
+      - {name: rast, data_type: raster, description: "The weights after `mask` and `exclude`, if any is left."}
+      - {name: unmasked, data_type: raster, description: "The `weight` before them."}
+      - {name: land, data_type: raster, description: "The m² that they keep, for a learned method with a `weight`."}
 
   - name: int_plain_weights
     description: >

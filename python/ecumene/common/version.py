@@ -17,4 +17,5 @@ def code_version() -> str:
     for folder in Path(__file__).parents[1], *project:
         for path in sorted(x for x in folder.rglob("*") if x.suffix in (".py", ".sql", ".yml")):
             digest.update(path.name.encode() + path.read_bytes())
+    digest.update((project_folder() / "dbt_project.yml").read_bytes())
     return digest.hexdigest()[:16]

@@ -4,9 +4,11 @@ The table `builds` has the fingerprints that each model was built from, and a cr
 empties it. A model is built again only if they have changed.
 """
 
+import re
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
+from types import SimpleNamespace
 from typing import Any
 
 from psycopg import Cursor, sql
@@ -17,12 +19,13 @@ from ecumene.db.connect import Connection, connect, scalar
 from ecumene.db.fingerprints import IDLE, WHOLE, Fingerprints, built, kept, record, wanted
 from ecumene.db.models import Model, ancestors, descendants, nulls
 from ecumene.db.publish import entry_of, is_published, publish, renew, require_balance
-from ecumene.db.rows import Row, insert_rows
+from ecumene.db.rows import insert_rows
 from ecumene.db.runs import Run
 from ecumene.db.session import Session
 
 FUNCTIONS = "(functions)"  # the entry of `builds` for the work schema's functions
 KEPT = "current_setting('ecumene.kept')::text[]"  # which the macro `ecumene_due` reads too
+BRANCH = re.compile(r"^.* -- unless (\w+) is idle$", re.MULTILINE)  # of `ecumene_union_of`
 CONTENTS = """
 select
     case relkind when 'v' then 'view' else 'table' end,
@@ -38,7 +41,7 @@ from pg_proc where pronamespace = %(schema)s::regnamespace and %(names)s is null
 
 
 class Build:
-    """One invocation of dbt within a run. `models` has each after its parents."""
+    """One pass over the models within a run. `models` has each after its parents."""
 
     def __init__(self, run: Run, models: Mapping[str, Model], full_refresh: bool) -> None:
         self.run, self.models, self.full_refresh = run, models, full_refresh
@@ -53,17 +56,6 @@ class Build:
     def wanted(self) -> dict[str, Fingerprints]:
         return wanted(self.run.connection, self.models, self.off)
 
-    def current(self) -> set[str]:
-        """The models that this build would leave as they are."""
-        entries = built(self.run.connection, self.run.schemas.work)
-        if self.full_refresh or entries[FUNCTIONS] != {WHOLE: code_version()}:
-            return set()
-        due = {"publish"}
-        for name, model in self.models.items():
-            if entries[name] != self.wanted[name] or (model.is_view and due & {*model.parents}):
-                due.add(name)
-        return self.models.keys() - due
-
     def prepare(self, functions: Callable[[], str]) -> None:
         """Have this code's SQL functions, and an empty view for each idle model."""
         connection, entries = self._connection(), self._built()
@@ -71,7 +63,7 @@ class Build:
         with connection.transaction():
             if entries[FUNCTIONS] != {WHOLE: code_version()}:
                 self._reset(functions())
-                record(connection, FUNCTIONS, {WHOLE: code_version()})
+                record(connection, {FUNCTIONS: {WHOLE: code_version()}})
             else:
                 self._drop([x.name for x in idle if entries[x.name] != IDLE])
                 idle = [x for x in idle if entries[x.name] != IDLE]
@@ -91,6 +83,7 @@ class Build:
         model, connection, table = self.models[name], self._connection(), self.relation(name)
         if (keep := self._begin(model)) is None:
             return "UNCHANGED"
+        query = BRANCH.sub(lambda x: "" if self.wanted[x[1]] == IDLE else x[0], query)
         with connection.transaction():
             if not keep:
                 kind = f"view {table}" if model.is_view else self._table(model, table)
@@ -109,7 +102,7 @@ class Build:
             self._end(model, connection, is_new=not keep)
         return str(done.statusmessage)
 
-    def from_rows(self, name: str, rows_of: Callable[[Session], Iterable[Row]]) -> str:
+    def from_python(self, name: str, source: str) -> str:
         """Run a Python model, in one transaction."""
         model, connection = self.models[name], self._connection(python=True)
         if (keep := self._begin(model)) is None:
@@ -117,8 +110,10 @@ class Build:
         assert model.types, "a Python model's YAML must give the type of every column"
         columns = ", ".join(f'"{column}" {kind}' for column, kind in model.types.items())
         session = Session(connection, self.full_refresh, self.run.url, self._stopping, keep)
+        code: dict[str, Any] = {}
+        exec(compile(source, f"{name}.py", "exec"), code)
         with connection.transaction():
-            rows = rows_of(session)
+            rows = code["model"](SimpleNamespace(ref=self.relation), session)
             if keep:
                 self._delete_others(model, connection, keep)
             else:
@@ -143,6 +138,9 @@ class Build:
             self._forget(entry_of(x.name) for x in results)
         publish(connection, run.schemas, results, self.wanted, functions, run.id)
         return f"PUBLISHED {len(results)}"
+
+    def count(self, query: str) -> int:
+        return int(scalar(self._connection(), f"select count(*) from ({query}\n) as found"))
 
     def relation(self, name: str) -> str:
         return sql.Identifier(self.run.schemas.work, name).as_string()
@@ -181,10 +179,8 @@ class Build:
             for x in models
             if x.types
         ]
-        self._forget(names := [x.name for x in models])
         self._connection().execute("; ".join(views))
-        entries = "insert into builds select unnest(%s::text[]), %s, %s"
-        self._connection().execute(entries, [names, WHOLE, IDLE[WHOLE]])
+        record(self._connection(), {x.name: IDLE for x in models})
 
     def _drop(self, names: list[str] | None) -> None:
         """Drop some models, or all that the work schema holds."""
@@ -210,7 +206,8 @@ class Build:
         return []
 
     def _require_ancestors(self, model: Model, entries: dict[str, Fingerprints]) -> None:
-        needed = ancestors(self.models, model.name)
+        used = {name: x for name, x in self.models.items() if self.wanted[name] != IDLE}
+        needed = ancestors(used, model.name)
         if stale := sorted(x for x in needed if self.wanted[x] not in (IDLE, entries[x])):
             raise EcumeneError(
                 f"{listing(stale)} must be built first: the study or its data has changed, or the "
@@ -234,4 +231,4 @@ class Build:
             table = self.relation(model.name)
             indexes = [f"create index on {table} ({', '.join(x)})" for x in model.indexes if is_new]
             connection.execute("; ".join([*indexes, f"analyze {table}"]))
-        record(connection, model.name, self.wanted[model.name])
+        record(connection, {model.name: self.wanted[model.name]})

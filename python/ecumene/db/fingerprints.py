@@ -54,11 +54,12 @@ def built(connection: Connection, work: str) -> dict[str, Fingerprints]:
     return _grouped(connection.execute(ENTRIES, [work]).fetchall())
 
 
-def record(connection: Connection, name: str, fingerprints: Fingerprints) -> None:
-    connection.execute("delete from builds where model = %s", [name])
+def record(connection: Connection, entries: Mapping[str, Fingerprints]) -> None:
+    rows = [(name, *part) for name, parts in entries.items() for part in parts.items()]
+    connection.execute("delete from builds where model = any(%s)", [[*entries]])
     connection.execute(
-        "insert into builds select %s, unnest(%s::text[]), unnest(%s::text[])",
-        [name, [*fingerprints], [*fingerprints.values()]],
+        "insert into builds select * from unnest(%s::text[], %s::text[], %s::text[])",
+        [[row[column] for row in rows] for column in range(3)],
     )
 
 

@@ -4,16 +4,26 @@ Tables are emptied and filled, never replaced, so analysts' views and grants on 
 that are as this run would make them stay, unless somebody has edited their table.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from psycopg import sql
 
-from ecumene.common.problems import EcumeneError, InputError, listing
+from ecumene.common.problems import EcumeneError, listing
 from ecumene.db.connect import Connection, configure, scalar
 from ecumene.db.embedded import READER
-from ecumene.db.fingerprints import EVERYTHING, WHOLE, Fingerprints, built, digest, kept, record
+from ecumene.db.fingerprints import (
+    EVERYTHING,
+    IDLE,
+    WHOLE,
+    Fingerprints,
+    built,
+    digest,
+    kept,
+    record,
+)
 from ecumene.db.models import Model
-from ecumene.db.schemas import PUBLISHED, Schemas, column_types, comment_on
+from ecumene.db.result_tables import named, relations, statements
+from ecumene.db.schemas import PUBLISHED, Schemas
 
 RESULTS = """
 select relname, oid, relkind = 'r' from pg_class
@@ -50,29 +60,26 @@ def publish(
     with connection.transaction():
         # Read under one search path and written under the other, a view's plain table names come
         # to mean the published tables.
-        queries = {
-            x.name: scalar(
-                connection, "select pg_get_viewdef(%s::regclass)", _named(schemas.work, x.name)
-            )
-            for x in results
-            if x.published_as == "view"
-        }
+        made = relations(connection, schemas.work, results)
         before, edits = built(connection, schemas.work), _edits(connection, schemas)
         configure(connection, [schemas.results])
-        changed = []
+        present, changed = relations(connection, schemas.results, results), []
         for result in results:
-            entry, now = before[entry_of(result.name)], wanted[result.name]
-            if entry.pop(EDITS, "") != edits.get(result.name):
+            name, now, entry = result.name, wanted[result.name], before[entry_of(result.name)]
+            if entry.pop(EDITS, "") != edits.get(name):
                 entry = {}
-            if entry != now or result.name in queries:
-                _publish(connection, schemas, result, queries.get(result.name), kept(entry, now))
-                changed.append(result.name)
+            if entry != now or made[name].query:
+                script = [
+                    *statements(schemas, result, made[name], present.get(name), kept(entry, now))
+                ]
+                if result.published_as == "table" and now != IDLE:
+                    script.append(f"analyze {named(schemas.results, name)}")
+                connection.execute("; ".join(script))
+                changed.append(name)
         connection.execute(functions)
         configure(connection, [schemas.work, schemas.raw])
         edits = renew(connection, schemas, run)
-        with connection.pipeline():
-            for name in changed:
-                record(connection, entry_of(name), wanted[name] | {EDITS: edits[name]})
+        record(connection, {entry_of(x): wanted[x] | {EDITS: edits[x]} for x in changed})
 
 
 def is_published(connection: Connection, schemas: Schemas) -> bool:
@@ -87,7 +94,7 @@ def renew(connection: Connection, schemas: Schemas, run: int | None) -> dict[str
     with connection.transaction():
         if scalar(connection, "select to_regrole(%s)", READER):
             published = [x for x, *_ in connection.execute(RESULTS, [schemas.results, PUBLISHED])]
-            names = ", ".join(_named(schemas.results, x) for x in ["runs", *published])
+            names = ", ".join(named(schemas.results, x) for x in ["runs", *published])
             connection.execute(
                 f"grant usage on schema {results} to {READER}; grant select on {names} to {READER}"
             )
@@ -101,7 +108,7 @@ def renew(connection: Connection, schemas: Schemas, run: int | None) -> dict[str
             """)
         edits = _edits(connection, schemas)
         if run is not None:
-            record(connection, entry_of(ALL), _entry(connection, edits))
+            record(connection, {entry_of(ALL): _entry(connection, edits)})
     return edits
 
 
@@ -110,7 +117,7 @@ def _edits(connection: Connection, schemas: Schemas) -> dict[str, str]:
     own = f"select xmin from pg_proc where pronamespace = '{schemas.results}'::regnamespace"
     queries = [STATE.format("''", own)]
     for name, oid, is_table in connection.execute(RESULTS, [schemas.results, PUBLISHED]):
-        rows = _named(schemas.results, name) if is_table else f"pg_rewrite where ev_class = {oid}"
+        rows = named(schemas.results, name) if is_table else f"pg_rewrite where ev_class = {oid}"
         columns = f"pg_attribute where attrelid = {oid}"
         own = f"select xmin from {rows} union all select xmin from {columns}"
         queries.append(STATE.format(sql.quote(name), own))
@@ -120,79 +127,3 @@ def _edits(connection: Connection, schemas: Schemas) -> dict[str, str]:
 def _entry(connection: Connection, edits: dict[str, str]) -> Fingerprints:
     load = scalar(connection, "select fingerprint from scopes where scope = %s", EVERYTHING)
     return {WHOLE: digest(load, sorted(edits.items()))}
-
-
-def _named(schema: str, name: str) -> str:
-    return sql.Identifier(schema, name).as_string()
-
-
-def _publish(
-    connection: Connection, schemas: Schemas, result: Model, query: str | None, keep: list[str]
-) -> None:
-    """Publish a view by its query, or a table less the rows of the methods to `keep`."""
-    name = sql.Identifier(schemas.results, result.name)
-    target, source = name.as_string(), _named(schemas.work, result.name)
-    wanted, present = column_types(connection, source), column_types(connection, target)
-    comment = scalar(connection, "select obj_description(to_regclass(%s), 'pg_class')", target)
-    if present and not (comment or "").endswith(PUBLISHED):
-        raise InputError(
-            f"{schemas.results}.{result.name} was not made by Ecumene, and a result needs its "
-            "name. Rename it, and run again."
-        )
-    changed = [x for x in present if x != "tile_id" and present[x] != wanted.get(x)]
-    if changed:
-        found = [
-            f"`{x}` is {present[x]}, not {wanted[x]}" if x in wanted else f"`{x}` is not Ecumene's"
-            for x in changed
-        ]
-        raise InputError(
-            f"the columns of {schemas.results}.{result.name} were changed, so nothing was "
-            f"published: {listing(found)}. Undo that, and keep columns of your own in a table or "
-            "view beside it."
-        )
-    # Changing a definition would wait for every reader, so it is done only where one differs.
-    if query is not None:
-        if query != scalar(connection, "select pg_get_viewdef(to_regclass(%s))", target):
-            connection.execute(f"create or replace view {target} as {query}")
-    else:
-        if not present:
-            _create(connection, target, source, has_tiles="raster" in wanted.values())
-        for column in wanted if present else ():
-            if column not in present:
-                connection.execute(f'alter table {target} add "{column}" {wanted[column]}')
-        count = 0
-        if result.published_as != "log":
-            names = ", ".join(f'"{column}"' for column in wanted)
-            due = f"where {result.per} <> all({sql.quote(keep)}::text[])" if keep else ""
-            count += connection.execute(f"delete from {target} {due}").rowcount if present else 0
-            copy = f"insert into {target} ({names}) select {names} from {source} {due}"
-            count += connection.execute(copy).rowcount
-        if not present:
-            _index(connection, target, wanted, result.indexes)
-        if count:
-            connection.execute(f"analyze {target}")
-    description = f"{result.description.strip()} {PUBLISHED}"
-    if description != comment or wanted.keys() - present.keys():
-        with connection.pipeline():
-            comment_on(connection, "table" if query is None else "view", name, description)
-            for column, (_, text) in result.columns.items():
-                place = sql.Identifier(schemas.results, result.name, column)
-                comment_on(connection, "column", place, text.strip())
-
-
-def _create(connection: Connection, table: str, like: str, has_tiles: bool) -> None:
-    # Without a key, GDAL finds a tile by its place alone, and may take another map's.
-    key = ", tile_id bigserial primary key" if has_tiles else ""
-    connection.execute(f"create table {table} (like {like}{key})")
-    if has_tiles:
-        connection.execute(f"comment on column {table}.tile_id is 'A key, which a run may change.'")
-
-
-def _index(
-    connection: Connection, table: str, types: Mapping[str, str], indexes: Sequence[Sequence[str]]
-) -> None:
-    for columns in indexes:
-        connection.execute(f"create index on {table} ({', '.join(columns)})")
-    for column, kind in types.items():
-        if kind.startswith("geometry"):
-            connection.execute(f'create index on {table} using gist ("{column}")')

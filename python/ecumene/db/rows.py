@@ -3,6 +3,8 @@
 import itertools
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ from ecumene.db import wkb
 from ecumene.db.connect import Connection
 
 Row = Sequence[Any]
+Name = sql.Composable
 
 BATCH = 20_000
 TILE_BATCH = 32
@@ -30,21 +33,44 @@ def insert_rows(
     types = list(columns.values())
     holds_tiles, count, remaining = "raster" in types, 0, iter(rows)
     size = TILE_BATCH if holds_tiles or "bytea" in types else BATCH
-    while batch := list(itertools.islice(remaining, size)):
-        count += len(batch)
-        plain = [[_plain(*cell) for cell in zip(row, types, strict=True)] for row in batch]
-        with connection.cursor() as cursor:
-            if holds_tiles:  # a raster has no binary input, so COPY would need hex
-                slots = ", ".join("st_rastfromwkb(%b)" if x == "raster" else "%s" for x in types)
-                insert = sql.SQL("insert into {} ({}) values ({})")
-                cursor.executemany(insert.format(table, names, sql.SQL(slots)), plain)
-                continue
-            copy_in = sql.SQL("copy {} ({}) from stdin (format binary)").format(table, names)
-            with cursor.copy(copy_in) as copy:
-                copy.set_types(["bytea" if _travels_as_bytes(x) else x for x in types])
-                for row in plain:
-                    copy.write_row(row)
+    send = partial(_send_tiles if holds_tiles else _copy, connection, table, names, types)
+    with ThreadPoolExecutor(1) as thread:  # the server stores tiles while the next are made
+        sent = None
+        try:
+            while batch := list(itertools.islice(remaining, size)):
+                count += len(batch)
+                plain = [[_plain(*cell) for cell in zip(row, types, strict=True)] for row in batch]
+                if sent:
+                    sent.result()
+                if holds_tiles:
+                    sent = thread.submit(send, plain)
+                else:
+                    send(plain)
+        finally:  # if sending failed, that is the cause of whatever else did
+            if sent:
+                sent.result()
     return count
+
+
+def _send_tiles(
+    connection: Connection, table: Name, names: Name, types: list[str], rows: list[list[Any]]
+) -> None:
+    """A raster has no binary input, so COPY would need hex."""
+    slots = sql.SQL(", ".join("st_rastfromwkb(%b)" if x == "raster" else "%s" for x in types))
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            sql.SQL("insert into {} ({}) values ({})").format(table, names, slots), rows
+        )
+
+
+def _copy(
+    connection: Connection, table: Name, names: Name, types: list[str], rows: list[list[Any]]
+) -> None:
+    copy_in = sql.SQL("copy {} ({}) from stdin (format binary)").format(table, names)
+    with connection.cursor() as cursor, cursor.copy(copy_in) as copy:
+        copy.set_types(["bytea" if _travels_as_bytes(x) else x for x in types])
+        for row in rows:
+            copy.write_row(row)
 
 
 def _travels_as_bytes(kind: str) -> bool:

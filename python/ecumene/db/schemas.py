@@ -9,6 +9,7 @@ from psycopg import sql
 from ecumene.common.problems import InputError
 from ecumene.db.connect import Connection, scalar
 
+UNNAMED = "ecumene"  # stands for the study's name where dbt is given no study
 FORMAT_VERSION = 2
 MARK = "Made by Ecumene"  # a schema is Ecumene's if its comment starts so
 

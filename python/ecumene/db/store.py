@@ -27,6 +27,17 @@ PARTS = {
     "areas": ("grid_id", ["cell_areas"]),
     "code": ("", []),  # new code may have other plan tables
 }
+LOADED = [table for _, tables in PARTS.values() for table in tables]
+# The planner needs no statistics of arrays, shapes and tiles, which are slow to gather.
+KEY_COLUMNS = """
+select string_agg(listed, ', ') from (
+    select format('%%s (%%s)', attrelid::regclass, string_agg(quote_ident(attname), ', ')) as listed
+    from pg_attribute
+    where attrelid = any(%s::regclass[]) and attnum > 0 and not attisdropped
+        and (attlen > 0 or atttypid = 'text'::regtype)
+    group by attrelid
+) as tables
+"""
 # Cell areas are stored for the tiles that zones touch. This deletes others, and lists the missing.
 LACKING_AREAS = """
 with wanted as (
@@ -86,6 +97,8 @@ class DatabaseStore(Store):
         self._stored: dict[str, str] = dict(
             connection.execute("select part, fingerprint from parts").fetchall()
         )
+        if not self._stored:  # a table that is emptied so needs no log of what then fills it
+            connection.execute(f"truncate {', '.join(LOADED)}")
         self._parts: dict[str, str] = {}
         self._columns: dict[str, dict[str, str]] = {}
         self.earlier_coverage = connection.execute("select * from coverage").fetchall()
@@ -144,12 +157,8 @@ class DatabaseStore(Store):
             )
         if state != self._before:
             self.connection.execute("delete from builds where model = %s", [FILES])
-            tables = [
-                *REWRITTEN,
-                *self._plans,
-                *(table for _, tables in PARTS.values() for table in tables),
-            ]
-            self.connection.execute(f"analyze {', '.join(tables)}")
+            columns = scalar(self.connection, KEY_COLUMNS, [*REWRITTEN, *self._plans, *LOADED])
+            self.connection.execute(f"analyze {columns}")
 
     def _clear(self, part: str) -> None:
         kind, key = part.split(":", 1)

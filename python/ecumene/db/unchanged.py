@@ -5,13 +5,16 @@ the folders around the inputs. Those names show any new year, tile or sidecar fi
 this cannot vouch for is loaded as usual, which finds what has changed by itself.
 """
 
-import hashlib
 import json
 import os
 import re
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from ecumene.common.checksums import checksum
+from ecumene.common.executor import cores
+from ecumene.common.problems import InputError
 from ecumene.common.version import code_version
 from ecumene.db.connect import Connection, scalar
 from ecumene.db.fingerprints import FILES, WHOLE, digest, record
@@ -24,10 +27,11 @@ def is_unchanged(connection: Connection, study: Study, folder: Path) -> bool:
     entry = scalar(connection, "select fingerprint from builds where model = %s", FILES)
     inputs: dict[str, str] = scalar(connection, "select inputs from study") or {}
     try:
-        return entry == _entry(study, folder, inputs) and all(
-            _checksum(folder / name) == checksum for name, checksum in inputs.items()
-        )
-    except OSError:
+        with ThreadPoolExecutor(cores()) as pool:
+            return entry == _entry(study, folder, inputs) and [*inputs.values()] == [
+                *pool.map(checksum, (folder / name for name in inputs))
+            ]
+    except (OSError, InputError):
         return False
 
 
@@ -41,7 +45,7 @@ def remember(connection: Connection, study: Study, folder: Path, loaded_from: fl
         and all(x.stat().st_mtime < loaded_from for x in _folders(folder, inputs))
         and all(os.access(x, os.R_OK) for x in _folders(folder, inputs))
     ):
-        record(connection, FILES, {WHOLE: _entry(study, folder, inputs)})
+        record(connection, {FILES: {WHOLE: _entry(study, folder, inputs)}})
 
 
 def _settings(study: Study) -> str:
@@ -56,8 +60,3 @@ def _entry(study: Study, folder: Path, inputs: Iterable[str]) -> str:
 def _folders(folder: Path, inputs: Iterable[str]) -> list[Path]:
     """The study's folder, and each on the way from there to an input."""
     return sorted({folder.absolute() / x for name in inputs for x in Path(name).parents})
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

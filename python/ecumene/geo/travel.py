@@ -11,7 +11,6 @@ from numba import njit
 
 from ecumene.geo.grid import Array
 
-MOST_CELLS = 100_000_000  # the whole grid is held at once, at 16 bytes a cell
 METRES_A_MINUTE = 1000 / 60  # at 1 km/h
 
 

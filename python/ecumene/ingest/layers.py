@@ -2,16 +2,21 @@
 
 import math
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
+from ecumene.common.checksums import checksum
+from ecumene.common.executor import cores
 from ecumene.common.problems import Code, InputError, Problems, listing, suggestion
 from ecumene.common.progress import muted, say
 from ecumene.geo.grid import STUDY_GRID
 from ecumene.geo.kinds import KINDS
 from ecumene.ingest.coverage import Coverage
 from ecumene.ingest.loader import Loader, Preview
-from ecumene.ingest.sources import Source
+from ecumene.ingest.sources import FileSource, Source
 from ecumene.ingest.tiling.base import Tiling
 from ecumene.ingest.tiling.features import FeatureTiling, Readings
 from ecumene.ingest.tiling.rasters import RasterTiling
@@ -59,6 +64,7 @@ def load_layers(loader: Loader) -> None:
         _look_ahead(loader, layers)
     if STUDY_GRID not in loader.grids:
         return
+    _checksum_together([x.tiling for parts in layers.values() for x in parts])
     coverage = Coverage(loader) if loader.zones else None
     # What distances are measured to, such as the sea, may well lie outside every zone.
     targets = {x.sources[0] for x in study.layers.values() if isinstance(x, Proximity)}
@@ -70,6 +76,18 @@ def load_layers(loader: Loader) -> None:
             coverage.report(name)
     if coverage:
         coverage.store()
+
+
+def _checksum_together(tilings: list[Tiling | InputError]) -> None:
+    """Files keep their checksums. Any fault shows again as its layer is loaded."""
+    sources = [x.source for x in tilings if isinstance(x, Tiling)]
+    paths: set[Path] = set()
+    for source in sources:
+        with suppress(InputError):
+            paths.update(source.files if isinstance(source, FileSource) else ())
+    with ThreadPoolExecutor(cores()) as pool:
+        for path in paths:
+            pool.submit(checksum, path)
 
 
 def _look_ahead(loader: Loader, layers: dict[str, list[_Part]]) -> None:

@@ -14,8 +14,9 @@ import rasterio.shutil
 import shapely
 from rasterio.io import DatasetReaderBase
 
+from ecumene.common.checksums import checksum
 from ecumene.common.problems import InputError
-from ecumene.ingest.readers import files, rasters
+from ecumene.ingest.readers import rasters
 from ecumene.ingest.readers.batches import BATCH, Batch, Request, numbered
 from ecumene.ingest.sources import Source
 from ecumene.study.inputs import SpatialInput
@@ -75,7 +76,7 @@ class MemorySource(Source):
     @cached_property
     def _digest(self) -> str:
         if self.is_raster:
-            parts = [files.checksum(path) for path in rasters.raster_files(self._copy)]
+            parts = [checksum(path) for path in rasters.raster_files(self._copy)]
             return hashlib.sha256("".join(parts).encode()).hexdigest()
         digest = hashlib.sha256()
         for name, column in self.content.items():

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
 
+from ecumene.common.checksums import checksum
 from ecumene.ingest.readers import files, parquet, rasters, tables, vectors
 from ecumene.ingest.readers.batches import Batch, Request, joined
 from ecumene.ingest.readers.columns import Table
@@ -68,7 +69,7 @@ class FileSource(Source):
         return rasters.raster_files(self.path) if self.is_raster else files.companions(self.path)
 
     def checksums(self) -> dict[str, str]:
-        return {os.path.relpath(path, self.folder): files.checksum(path) for path in self.files}
+        return {os.path.relpath(path, self.folder): checksum(path) for path in self.files}
 
     def raster(self, spec: SpatialInput) -> AbstractContextManager[RasterFile]:
         return rasters.open_raster(self.path, spec)

@@ -1,32 +1,27 @@
 {{ config(materialized='view') }}
 
-with masked as (
-    select distinct
-        method,
-        year,
-        true as is_masked
-    from {{ ref('stg_population_roles') }}
-    where role <> 'weight'
-)
-
 select
     maps.method,
     maps.year,
     maps.level,
     areas.tile_x,
     areas.tile_y,
-    coalesce(masked.is_masked, false) as is_masked,
     areas.rast as area,
-    case when masked.is_masked and not maps.has_weight then plain.rast else land.rast end as land,
-    plain.unmasked,
+    case
+        when not maps.is_masked then areas.rast
+        when maps.has_weight then plain.land
+        else plain.rast
+    end as land,
+    case
+        when not maps.has_weight then areas.rast
+        when maps.is_masked then plain.unmasked
+        else plain.rast
+    end as unmasked,
     plain.rast as kept
 from {{ ref('stg_cell_areas') }} as areas
 cross join {{ ref('stg_population_maps') }} as maps
-left join masked on (masked.method, masked.year) = (maps.method, maps.year)
-{% for name, model in {'plain': 'int_plain_weights', 'land': 'int_learned_land'}.items() %}
-    left join {{ ref(model) }} as {{ name }}
-        on
-            ({{ name }}.method, {{ name }}.year) = (maps.method, maps.year)
-            and ({{ name }}.tile_x, {{ name }}.tile_y) = (areas.tile_x, areas.tile_y)
-{% endfor %}
+left join {{ ref('int_plain_weights') }} as plain
+    on
+        (plain.method, plain.year) = (maps.method, maps.year)
+        and (plain.tile_x, plain.tile_y) = (areas.tile_x, areas.tile_y)
 where areas.grid_id = 'study' and maps.is_learned

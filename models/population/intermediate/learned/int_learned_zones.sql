@@ -7,7 +7,7 @@ weights as (
 ),
 
 areas as (
-    {{ ecumene_zone_weights('ground', 'case when is_masked then land else area end', 'method, year') }}
+    {{ ecumene_zone_weights('ground', 'land', 'method, year') }}
 )
 
 select

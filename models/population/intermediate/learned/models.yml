@@ -1,13 +1,4 @@
 models:
-  - name: int_learned_land
-    description: A tile of the m² that `mask` and `exclude` keep, for a learned method with a `weight`.
-    columns:
-      - {name: method, data_type: text}
-      - {name: year, data_type: integer}
-      - {name: tile_x, data_type: integer}
-      - {name: tile_y, data_type: integer}
-      - {name: rast, data_type: raster}
-
   - name: int_learned_ground
     description: >
       A tile of a learned method's m² and plain weights. `land` and `kept` are those after `mask` and `exclude`.

@@ -52,18 +52,15 @@ def bind(manifest: Any, database: str, schemas: Schemas) -> dict[str, Model]:
     return {nodes[key].name: _model(nodes[key], edges[key]) for key in order}
 
 
-def leave_out(
-    manifest: Any, idle: Collection[str], current: Collection[str], unit_tests: bool
-) -> None:
-    """Keep dbt from selecting idle models and their tests, and perhaps all of our unit tests.
+def leave_out(manifest: Any, names: Collection[str], unit_tests: bool) -> None:
+    """Keep dbt from selecting these models and their tests, and perhaps all of our unit tests.
 
-    Models that are `current` are left out too, but their tests still run. dbt spends as long on an
-    empty model as on a small one. A disabled model could not be named by `ref`, but one without
-    code can.
+    dbt spends as long on an empty model as on a small one. A disabled model could not be named by
+    `ref`, but one without code can.
     """
-    keys = {_own_id(name) for name in idle}
-    for name in *idle, *current:
-        manifest.nodes[_own_id(name)].raw_code = ""
+    keys = {_own_id(name) for name in names}
+    for key in keys:
+        manifest.nodes[key].raw_code = ""
     for test in [*manifest.nodes.values(), *manifest.unit_tests.values()]:
         if test.package_name == PACKAGE and test.resource_type in ("test", "unit_test"):
             is_unwanted = unit_tests and test.resource_type == "unit_test"

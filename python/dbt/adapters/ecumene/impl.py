@@ -4,7 +4,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import psycopg
@@ -21,7 +20,8 @@ from ecumene.common.problems import EcumeneError, InputError
 from ecumene.db.builds import Build
 from ecumene.db.models import Model
 from ecumene.db.runs import Run
-from ecumene.db.schemas import Schemas
+from ecumene.db.schemas import UNNAMED, Schemas
+from ecumene.pipeline import start_loaded
 from ecumene.study.read import read_study
 from ecumene.study.syntax import parse
 
@@ -31,9 +31,8 @@ class EcumeneAdapter(PostgresAdapter):
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self.errors: list[Exception] = []  # for `ecumene run`, as dbt keeps only their text
-        self._schemas = Schemas.of("ecumene")
-        self._models: dict[str, Model] = {}
+        self._schemas, self._has_failed = Schemas.of(UNNAMED), False
+        self.models: dict[str, Model] = {}
         self._build: Build | None = None
         self._starting = threading.Lock()
 
@@ -47,13 +46,12 @@ class EcumeneAdapter(PostgresAdapter):
         self._input_schemas = [*dict.fromkeys(manifest.nodes[key].schema for key in inputs)]
         name, off = self._study()
         self._schemas = Schemas.of(name)
-        self._models = bind(manifest, self.config.credentials.database, self._schemas)
+        self.models = bind(manifest, self.config.credentials.database, self._schemas)
         if get_flags().WHICH in ("run", "build", "test"):
-            idle = [x.name for x in self._models.values() if x.is_idle(off)]
+            idle = [x.name for x in self.models.values() if x.is_idle(off)]
             if self._is_empty:
-                idle = [name for name in self._models if name != "publish"]
-            current = self._current() if self._var("ecumene_run") else set()
-            leave_out(manifest, idle, current, unit_tests=self.config.project_name != "ecumene")
+                idle = [name for name in self.models if name != "publish"]
+            leave_out(manifest, idle, unit_tests=self.config.project_name != "ecumene")
         if self.config.project_name != "ecumene":
             manifest.build_flat_graph()
 
@@ -84,46 +82,36 @@ class EcumeneAdapter(PostgresAdapter):
     def is_building_ecumene(self) -> bool:
         return is_own(self.nice_connection_name())
 
-    @available
-    def is_idle(self, name: str) -> bool:
-        if self._is_empty or get_flags().WHICH not in ("run", "build"):
-            return False
-        with self._errors_for_dbt():
-            return self._models[name].is_idle(self._started().off)
+    def macro_text(self, name: str) -> str:
+        return str(self.execute_macro(name, project="ecumene"))
 
     @available
     def load_study(self) -> str:
-        with self._errors_for_dbt():
+        with _errors_for_dbt():
             self._started(everything=self._is_full_refresh)
         return "LOADED"
 
     @available
     def build_model(self, model: dict[str, Any], query: str) -> str:
-        with self._errors_for_dbt():
+        with _errors_for_dbt():
             build = self._started()
             if model["language"] == "sql":
                 return build.from_query(model["name"], query)
-
-            def rows(session: Any) -> Any:
-                code: dict[str, Any] = {}
-                exec(compile(model["raw_code"], model["original_file_path"], "exec"), code)
-                return code["model"](SimpleNamespace(ref=build.relation), session)
-
-            return build.from_rows(model["name"], rows)
+            return build.from_python(model["name"], model["raw_code"])
 
     @available
     def publish(self, imbalances: str, functions: str) -> str:
-        with self._errors_for_dbt():
+        with _errors_for_dbt():
             if not self._is_empty:
                 return self._started().publish("publish", imbalances, functions)
             run = Run.start(self.config.credentials.url(), read_study(self._file).name, None)
-            self._build = Build(run, self._models, False)
+            self._build = Build(run, self.models, False)
             self._build.prepare_empty(functions)
             return "EMPTY"
 
     @available
     def end_run(self, results: list[Any]) -> str:
-        if self._build and not self._var("ecumene_run") and not self._build.run.connection.closed:
+        if self._build and not self._build.run.connection.closed:
             failed = [x for x in results if x.status in ("error", "fail")]
             failures = [f"{x.node.name}: {x.message}" for x in failed if is_own(x.node.unique_id)]
             self._build.run.finish("failed" if failures else "succeeded", "\n".join(failures))
@@ -148,9 +136,7 @@ class EcumeneAdapter(PostgresAdapter):
 
     def _study(self) -> tuple[str, list[str]]:
         """The study's name, and its switches that are off."""
-        if joined := self._var("ecumene_run"):
-            return joined["study"], joined["off"]
-        name = "ecumene"
+        name = UNNAMED
         try:
             if isinstance(settings := parse(self._file), dict):
                 name = str(settings.get("name", name))
@@ -162,40 +148,20 @@ class EcumeneAdapter(PostgresAdapter):
         """The first of Ecumene's models loads the study, so none is ever built on older data."""
         with self._starting:
             if self._build is None:
-                if self.errors:
+                if self._has_failed:
                     raise EcumeneError("the study could not be loaded")
-                build = Build(self._run(everything), self._models, self._is_full_refresh)
-                self._build = build
-                build.prepare(
-                    lambda: str(self.execute_macro("ecumene_functions", project="ecumene"))
-                )
+                self._has_failed = True  # until the load has ended
+                url = self.config.credentials.url(self._input_schemas)
+                with variables_set({"ECUMENE_DATABASE_URL": url}):  # for `table` and `query`
+                    run = start_loaded(self._file, f"dbt {get_flags().WHICH}", everything)
+                self._build = Build(run, self.models, self._is_full_refresh)
+                self._build.prepare(lambda: self.macro_text("ecumene_functions"))
             return self._build
 
-    def _current(self) -> set[str]:
-        """The models that need no work. Only `ecumene run` has loaded the study this early."""
-        run = self._run(everything=False)
-        with run.connection:
-            return Build(run, self._models, self._is_full_refresh).current()
 
-    def _run(self, everything: bool) -> Run:
-        url = self.config.credentials.url(self._input_schemas)
-        if joined := self._var("ecumene_run"):
-            return Run(url, joined["study"], joined["id"])
-        from ecumene.pipeline import start_loaded
-
-        with variables_set({"ECUMENE_DATABASE_URL": url}):  # where `table` and `query` are read
-            return start_loaded(self._file, f"dbt {get_flags().WHICH}", everything)
-
-    @contextmanager
-    def _errors_for_dbt(self) -> Iterator[None]:
-        try:
-            yield
-        except psycopg.Error as error:
-            if isinstance(error, psycopg.OperationalError):
-                self.errors.append(error)
-            raise DbtRuntimeError(str(error)) from None
-        except Exception as error:
-            self.errors.append(error)
-            if isinstance(error, EcumeneError):
-                raise DbtRuntimeError(str(error)) from None
-            raise
+@contextmanager
+def _errors_for_dbt() -> Iterator[None]:
+    try:
+        yield
+    except (psycopg.Error, EcumeneError) as error:
+        raise DbtRuntimeError(str(error)) from None

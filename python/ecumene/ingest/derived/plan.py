@@ -4,11 +4,11 @@ from ecumene.common.problems import InputError
 from ecumene.geo.grid import Grid
 from ecumene.geo.kinds import CATEGORICAL, COVER, INTENSIVE
 from ecumene.geo.metres import halo_for, least_step, usual_cell
-from ecumene.geo.travel import MOST_CELLS
 from ecumene.study.catalogue import Catalogue
 from ecumene.study.derived import DerivedLayer, DistanceTo, MeanOf, TravelTimeTo, VolumeOf
 
 DEFAULT_LIMIT_CELLS = 250
+MOST_CELLS = 100_000_000  # for travel time, which holds the whole grid, at 16 bytes a cell
 WIDEST_HALO = 2500  # cells: a tile with such a border takes some hundreds of megabytes
 
 

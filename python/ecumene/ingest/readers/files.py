@@ -2,14 +2,12 @@
 
 import glob
 import gzip
-import hashlib
 import os
 import re
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -132,18 +130,3 @@ def companions(path: Path) -> list[Path]:
     suffixes = SIDECARS.get(path.suffix.lower(), ())
     others = [path.with_suffix(x) for end in suffixes for x in (end, end.upper())]
     return [part for part in (path, *others, Path(f"{path}-wal")) if part.exists()]
-
-
-def checksum(path: Path) -> str:
-    """The SHA-256 of a file's content."""
-    try:
-        status = path.stat()
-        return _checksum(path, status.st_size, status.st_ctime_ns)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-
-
-@cache
-def _checksum(path: Path, *_version: int) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -35,7 +35,8 @@ def check_maps(
     sources: list[MapSource],
     amounts: list[Amount],
 ) -> None:
-    loader.problems.raise_any()  # a layer that is at fault cannot be read again
+    if loader.problems.found:  # a layer that is at fault cannot be read again
+        return
     maps = _Maps(settings, loader)
     used = {source.layer_id for source in sources if source.part == "land"}
     for layer in (x for x in loader.layers if x.id in used):

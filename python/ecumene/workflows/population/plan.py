@@ -5,7 +5,6 @@ projected map for an observed one.
 """
 
 import itertools
-import math
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -52,14 +51,20 @@ def plan(population: Population, loader: Loader) -> None:
                     f"`{method.weight}` holds classes, which are no weights. Use it as a `mask`, "
                     "or load it with `kind: cover` and the inhabited `classes`."
                 )
-            form = bool(method.weight), method.is_learned, bool(method.blend)
+            is_masked = bool(method.mask or method.exclude)
+            form = bool(method.weight), method.is_learned, bool(method.blend), is_masked
             for year, census_year in sorted(census_years.items()):
                 used = {
                     role: loader.layers.at(layer, year)
                     for role in ("weight", "mask", "exclude")
                     if (layer := getattr(method, role))
                 }
-                maps.append(PopulationMap(name, year, population.source, *form, census_year))
+                is_prepared = is_masked or any(
+                    x.has_gaps or not x.kind.is_count for x in used.values()
+                )
+                maps.append(
+                    PopulationMap(name, year, population.source, *form, is_prepared, census_year)
+                )
                 roles += [_role(name, year, *pair) for pair in used.items()]
                 if year == census_year:
                     as_of = latest([year, *(layer.as_of for layer in used.values())])
@@ -98,9 +103,8 @@ def _note_methods(population: Population, loader: Loader) -> None:
 
 
 def _role(method: str, year: int, role: str, layer: Layer) -> LayerRole:
-    kind = layer.kind.is_count, layer.kind.is_share, layer.kind.is_dated
-    gaps = layer.has_gaps and role != "exclude", math.isnan(layer.fill), layer.unknown_id
-    return LayerRole(method, year, role, layer.id, *kind, *gaps)
+    has_gaps = layer.has_gaps and role != "exclude"
+    return LayerRole(method, year, role, layer.id, has_gaps, layer.unknown_id)
 
 
 def _add_projection(population: Population, loader: Loader) -> None:

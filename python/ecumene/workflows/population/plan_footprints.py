@@ -44,6 +44,7 @@ def with_footprints(names: list[str], loader: Loader) -> list[str]:
         spec = loader.study.layers.get(name)
         if not isinstance(spec, FileLayer) or spec.kind not in (COVER.name, EXTENSIVE.name):
             continue
+        loader.layers.series(name)  # a missing file has been reported already
         sources = loader.series(spec)
         chosen = _identity(sources), spec.layer, spec.where, spec.classes
         if chosen in seen or not all(_are_footprints(x, spec, loader) for x in sources.values()):

@@ -15,6 +15,8 @@ class PopulationMap(NamedTuple):
     has_weight: bool
     is_learned: bool
     is_blend: bool
+    is_masked: bool  # by `mask` or `exclude`
+    is_prepared: bool  # its weights are neither a layer's cells as they stand, nor their areas
     census_year: int  # before `year` if the map is projected
 
 
@@ -36,11 +38,7 @@ class LayerRole(NamedTuple):
     year: int
     role: str
     layer_id: str
-    is_count: bool
-    is_share: bool
-    is_dated: bool
     has_gaps: bool
-    absent_is_unknown: bool  # of a tile that is not stored
     unknown_id: str | None  # the layer of each cell's unknown share
 
 

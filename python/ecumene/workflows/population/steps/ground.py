@@ -36,17 +36,23 @@ class Ground(NamedTuple):
             return np.nan_to_num(self.unmasked / self.area / np.float32(mean_weight), posinf=0)
 
 
-def read_ground(session: Session, ground: str, job: LearnedJob) -> Iterator[tuple[Tile, Ground]]:
-    rasters = ", ".join(f"st_asbinary({name})" for name in Ground._fields)
+def read_ground(
+    session: Session, ground: str, job: LearnedJob, method: Method
+) -> Iterator[tuple[Tile, Ground]]:
+    # Without a mask, or without a weight, some of the four are the same, and are read only once.
+    same = {} if method.mask or method.exclude else {"land": "area", "kept": "unmasked"}
+    if not method.weight:
+        same |= {"unmasked": "area", "kept": same.get("land", "land")}
+    names = [name for name in Ground._fields if name not in same]
     query = (
-        f"select tile_x, tile_y, is_masked, {rasters} from (select * from {ground} "
-        "where (method, year) = (%s, %s) order by tile_y, tile_x offset 0) as chosen"
+        f"select tile_x, tile_y, {', '.join(f'st_asbinary({x})' for x in names)} from (select * "
+        f"from {ground} where (method, year) = (%s, %s) order by tile_y, tile_x offset 0) as chosen"
     )
     nothing = np.zeros((session.grid.tile_size,) * 2, np.float32)
-    for x, y, is_masked, *data in stream_rows(session.connection, query, (job.method, job.year), 8):
-        area, land, unmasked, kept = (np.fmax(wkb.cells(x), 0) if x else nothing for x in data)
-        # Where nothing was masked, the unmasked weights are not stored again.
-        yield Tile(x, y), Ground(area, land if is_masked else area, np.fmax(unmasked, kept), kept)
+    for x, y, *data in stream_rows(session.connection, query, (job.method, job.year), 8):
+        tiles = (np.fmax(wkb.cells(x), 0) if x else nothing for x in data)
+        cells = dict(zip(names, tiles, strict=True))
+        yield Tile(x, y), Ground(*(cells[same.get(name, name)] for name in Ground._fields))
 
 
 def read_softness(session: Session, softness: str, job: LearnedJob) -> tuple[float, float]:

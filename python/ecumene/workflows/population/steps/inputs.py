@@ -116,7 +116,7 @@ class Inputs:
         return Surroundings(covariates, cell_sides(grid, tile), halo)
 
     def ground(self) -> Iterator[tuple[Tile, Ground]]:
-        return read_ground(self.session, self._ground, self.job)
+        return read_ground(self.session, self._ground, self.job, self.method)
 
     def soft_weights(self, ground: Ground) -> tuple[Array, Array]:
         """A forest's plain weights after `mask` and `exclude`, and before them."""

@@ -1,0 +1,107 @@
+"""The statements that bring one published table or view up to date."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from psycopg import sql
+
+from ecumene.common.problems import InputError, listing
+from ecumene.db.connect import Connection
+from ecumene.db.models import Model
+from ecumene.db.schemas import PUBLISHED, Schemas
+
+RELATIONS = """
+select relname, array_agg(array[attname, format_type(atttypid, atttypmod)] order by attnum),
+    coalesce(obj_description(pg_class.oid, 'pg_class'), ''),
+    case when relkind = 'v' and relname = any(%s) then pg_get_viewdef(pg_class.oid) end
+from pg_class join pg_attribute on attrelid = pg_class.oid and attnum > 0 and not attisdropped
+where relnamespace = %s::regnamespace and relkind not in ('i', 'S')
+group by pg_class.oid, relname, relkind
+"""
+
+
+class Relation(NamedTuple):
+    types: dict[str, str]
+    comment: str
+    query: str | None  # of a result that is published as a view
+
+
+def relations(connection: Connection, schema: str, results: list[Model]) -> dict[str, Relation]:
+    """All that a schema holds. A view's query names plainly what the search path finds."""
+    views = [x.name for x in results if x.published_as == "view"]
+    rows = connection.execute(RELATIONS, [views, schema])
+    return {name: Relation(dict(types), *rest) for name, types, *rest in rows}
+
+
+def named(*parts: str) -> str:
+    return sql.Identifier(*parts).as_string()
+
+
+def statements(
+    schemas: Schemas, result: Model, built: Relation, present: Relation | None, keep: list[str]
+) -> Iterator[str]:
+    """For a view, or a table less the rows of the methods to `keep`.
+
+    Changing a definition would wait for every reader, so it is done only where one differs.
+    """
+    target = named(schemas.results, result.name)
+    if present:
+        _require_unaltered(f"{schemas.results}.{result.name}", built, present)
+    if built.query is None:
+        yield from _table(target, named(schemas.work, result.name), result, built, present, keep)
+    elif not present or built.query != present.query:
+        yield f"create or replace view {target} as {built.query}"
+    description = f"{result.description.strip()} {PUBLISHED}"
+    if not present or description != present.comment or built.types.keys() - present.types.keys():
+        kind = "view" if built.query else "table"
+        yield f"comment on {kind} {target} is {sql.quote(description)}"
+        for column, (_, text) in result.columns.items():
+            yield f"comment on column {target}.{named(column)} is {sql.quote(text.strip())}"
+
+
+def _require_unaltered(name: str, built: Relation, present: Relation) -> None:
+    if not present.comment.endswith(PUBLISHED):
+        raise InputError(
+            f"{name} was not made by Ecumene, and a result needs its name. "
+            "Rename it, and run again."
+        )
+    found = [
+        f"`{x}` is {kind}, not {built.types[x]}" if x in built.types else f"`{x}` is not Ecumene's"
+        for x, kind in present.types.items()
+        if x != "tile_id" and kind != built.types.get(x)
+    ]
+    if found:
+        raise InputError(
+            f"the columns of {name} were changed, so nothing was published: {listing(found)}. "
+            "Undo that, and keep columns of your own in a table or view beside it."
+        )
+
+
+def _table(
+    target: str,
+    source: str,
+    result: Model,
+    built: Relation,
+    present: Relation | None,
+    keep: list[str],
+) -> Iterator[str]:
+    if present:
+        for column, kind in built.types.items():
+            if column not in present.types:
+                yield f"alter table {target} add {named(column)} {kind}"
+    elif "raster" in built.types.values():
+        # Without a key, GDAL finds a tile by its place alone, and may take another map's.
+        yield f"create table {target} (like {source}, tile_id bigserial primary key)"
+        yield f"comment on column {target}.tile_id is 'A key, which a run may change.'"
+    else:
+        yield f"create table {target} (like {source})"
+    if result.published_as != "log":
+        names = ", ".join(map(named, built.types))
+        due = f"where {result.per} <> all({sql.quote(keep)}::text[])" if keep else ""
+        if present:
+            yield f"delete from {target} {due}"
+        yield f"insert into {target} ({names}) select {names} from {source} {due}"
+    if not present:
+        yield from (f"create index on {target} ({', '.join(x)})" for x in result.indexes)
+        shapes = (x for x, kind in built.types.items() if kind.startswith("geometry"))
+        yield from (f"create index on {target} using gist ({named(x)})" for x in shapes)
