@@ -1,5 +1,4 @@
 {% macro ecumene_zonal_result_functions() %}
-    {{ ecumene_extract_runs_functions('ecumene_') }}
     {{ ecumene_zonal_piece_functions('ecumene_') }}
     {{ ecumene_zonal_polygon_functions() }}
 

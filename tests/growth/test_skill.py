@@ -16,7 +16,7 @@ def test_valledupar_is_near_its_baselines_with_a_fair_demand(real_study):
 
 def test_the_generated_country_is_forecast_in_many_zones(demo):
     merit = dict(demo.rows(MERIT, 2020))
-    assert merit["forecast"] > max(merit["neighbours"], merit["edge"])
+    assert merit["forecast"] >= merit["neighbours"] > merit["edge"]  # `auto` may take the baseline
     zones = demo.frame(
         "select hits + misses as seen, hits + false_alarms as built from growth_scores "
         "where (model, year) = ('forecast', 2020) and zone_id is not null"

@@ -43,6 +43,18 @@ models:
         data_type: geometry(MultiPolygon)
         description: The covered part, in cells from the grid's north-west corner.
 
+  - name: population_tile_totals
+    description: A tile of a map or of a group's map, with all its people. For `population_within`.
+    data_tests:
+      - ecumene_one_row_per: {arguments: {key: [method, year, group_name, tile_x, tile_y]}}
+    columns:
+      - {name: method, data_type: text, description: The method.}
+      - {name: year, data_type: integer, description: "The map's year."}
+      - {name: group_name, data_type: text, description: "The group, or null for everybody."}
+      - {name: tile_x, data_type: integer, description: "The tile's column, from 0 in the west."}
+      - {name: tile_y, data_type: integer, description: "The tile's row, from 0 in the north."}
+      - {name: people, data_type: float8, description: "The sum of the tile's cells."}
+
   - name: zone_estimates
     description: A zone of any level, with a map's people in it. `zone_population` adds its shape.
     config:

@@ -28,6 +28,7 @@ SESSION_SETTINGS = {
     # A table of tiles looks tiny to the planner, which counts only its pointers.
     "min_parallel_table_scan_size": "16kB",
     "parallel_tuple_cost": "0.01",
+    "max_parallel_maintenance_workers": "0",  # or that would start workers for every empty index
 }
 
 CONFIGURE = """

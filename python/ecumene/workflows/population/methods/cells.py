@@ -4,10 +4,12 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 from scipy import sparse
 
 from ecumene.geo.focal import disc_mean
 from ecumene.geo.grid import Array
+from ecumene.geo.scan import groups
 from ecumene.ml.forest import Forest
 from ecumene.workflows.population.methods.ensemble import Ensemble
 from ecumene.workflows.population.methods.model_card import Feature
@@ -23,16 +25,19 @@ class Surroundings(NamedTuple):
     def rows(self, features: list[Feature], cells: Array) -> Array:
         """The features of the numbered cells, as [cell, feature]."""
         rows = np.empty((len(cells), len(features)), np.float32)
-        inner = slice(self.halo, self.halo + len(self.sides))
-        for column, (covariate, category, radius) in enumerate(features):
-            values = self.covariates[covariate]
-            if category is not None:
-                values = np.where(np.isnan(values), values, values == category)
-            if radius:
-                rows[:, column] = disc_mean(values, self.sides, radius, self.halo).take(cells)
-            else:
-                rows[:, column] = values[inner, inner].take(cells)
+        for column, feature in enumerate(features):
+            rows[:, column] = self.plane(feature).take(cells)
         return rows
+
+    def plane(self, feature: Feature) -> Array:
+        """One feature of all the tile's cells."""
+        covariate, category, radius = feature
+        values, inner = self.covariates[covariate], slice(self.halo, self.halo + len(self.sides))
+        if category is not None:
+            values = np.where(np.isnan(values), values, values == category)
+        if radius:
+            return disc_mean(values, self.sides, radius, self.halo)
+        return np.ascontiguousarray(values[inner, inner], np.float32)
 
 
 class ZoneSums(NamedTuple):
@@ -54,24 +59,37 @@ def zone_sums(
     task: tuple[Surroundings, Array, Array], features: list[Feature], sampled: int
 ) -> list[ZoneSums]:
     around, weights, zone = task
-    cells = _numbers(zone >= 0)
-    cells = cells[np.argsort(zone.take(cells), kind="stable")]
-    zones, starts = np.unique(zone.take(cells), return_index=True)
-    rows = around.rows(features, cells)
-    known = ~np.isnan(rows)
-    values = np.where(known, rows, 0)
-    by = np.stack([np.ones(len(cells)), np.nan_to_num(weights.take(cells))])
-    places = np.column_stack(np.divmod(cells, len(zone))[::-1])
+    weights, planes = np.nan_to_num(weights), [around.plane(feature) for feature in features]
+    sums = np.stack([_by_zone(plane, weights, zone, zone.max() + 1) for plane in planes], axis=-1)
+    cells = _numbers((zone >= 0) & (weights > 0))
+    weighed = {number: cells[at] for number, at in groups(zone.take(cells))}
 
     steps, parts = (np.arange(sampled) + 0.5) / sampled, []
-    for number, part in zip(zones, map(slice, starts, [*starts[1:], None]), strict=True):
-        so_far = np.cumsum(by[1, part])
-        weight = so_far[-1]
-        totals, counts = ((by[:, part] @ x[part]).ravel() for x in (values, known))
-        place = by[1, part] @ places[part] / (weight or 1)
-        sample = rows[part][np.searchsorted(so_far, steps * weight)]
-        parts.append(ZoneSums(number, weight, place, totals, counts, sample))
+    for number, (totals, known) in enumerate(sums):
+        weight, place, sample = 0.0, np.zeros(2), np.zeros((0, len(planes)), np.float32)
+        if (own := weighed.get(number)) is not None:
+            by = weights.take(own).astype(float)
+            weight = (so_far := np.cumsum(by))[-1]
+            place = np.array([(by * x).sum() for x in np.divmod(own, len(zone))[::-1]]) / weight
+            drawn = own[np.searchsorted(so_far, steps * weight)]
+            sample = np.column_stack([plane.take(drawn) for plane in planes])
+        parts.append(ZoneSums(number, weight, place, totals.ravel(), known.ravel(), sample))
     return parts
+
+
+@njit(nogil=True, cache=True)
+def _by_zone(values: Array, weights: Array, zone: Array, zones: int) -> Array:
+    """Sums as [zone, of values or of cells that have one, plain or by weight]."""
+    sums = np.zeros((zones, 2, 2))
+    for row in range(len(zone)):
+        for col in range(len(zone)):
+            at, value, weight = zone[row, col], np.float64(values[row, col]), weights[row, col]
+            if at >= 0 and not np.isnan(value):
+                sums[at, 0, 0] += value
+                sums[at, 0, 1] += value * weight
+                sums[at, 1, 0] += 1
+                sums[at, 1, 1] += weight
+    return sums
 
 
 def sampled_cells(
