@@ -8,23 +8,24 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+import psycopg
 from rich.console import RenderableType
 
-from ecumene.common.problems import InputError, Problems
+from ecumene.common.problems import EcumeneError, InputError, Problems
 from ecumene.common.progress import say
-from ecumene.db.connect import database_url
+from ecumene.db.connect import connect, database_url
 from ecumene.db.plan_tables import plan_tables_in
 from ecumene.db.publish import is_published, renew
 from ecumene.db.runs import Run
+from ecumene.db.schemas import Schemas
 from ecumene.db.store import DatabaseStore, Store
 from ecumene.db.unchanged import is_unchanged, remember
-from ecumene.outputs.results import Results
 from ecumene.study.partial_validation import valid_parts
 from ecumene.study.read import read_study
 from ecumene.study.registry import STAGES, WORKFLOWS
@@ -32,6 +33,7 @@ from ecumene.study.schema import Study
 
 if TYPE_CHECKING:
     from ecumene.ingest.loader import Loader
+    from ecumene.outputs.results import Results
 
 
 def check(path: Path) -> Loader:
@@ -108,6 +110,18 @@ def start_loaded(path: Path, command: str, everything: bool) -> Run:
             _load(study, path.parent, path, current, everything)
         on_failure.pop_all()
     return current
+
+
+def is_current(url: str, path: Path) -> bool:
+    """Whether a run would find nothing to do. This takes no lock, and changes nothing."""
+    with suppress(EcumeneError, psycopg.Error):  # a run will say what is wrong
+        study = read_study(path)
+        schemas = Schemas.of(study.name)
+        with connect(url, schemas.raw) as connection:
+            return is_published(connection, schemas) and is_unchanged(
+                connection, study, path.parent
+            )
+    return False
 
 
 def summary(results: Results) -> Iterator[RenderableType]:

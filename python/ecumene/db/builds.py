@@ -65,8 +65,8 @@ class Build:
                 self._reset(functions())
                 record(connection, {FUNCTIONS: {WHOLE: code_version()}})
             else:
-                self._drop([x.name for x in idle if entries[x.name] != IDLE])
                 idle = [x for x in idle if entries[x.name] != IDLE]
+                self._drop([x.name for x in idle])
             self._make_empty(idle)
 
     def prepare_empty(self, functions: str) -> None:
@@ -85,20 +85,11 @@ class Build:
             return "UNCHANGED"
         query = BRANCH.sub(lambda x: "" if self.wanted[x[1]] == IDLE else x[0], query)
         with connection.transaction():
-            if not keep:
+            if keep:
+                done = self._replace_others(model, connection, keep, query)
+            else:
                 kind = f"view {table}" if model.is_view else self._table(model, table)
                 done = connection.execute(f"create {kind} as ({query}\n)")
-            else:
-                done = self._delete_others(model, connection, keep)
-            if keep and self._has_more(model, keep):
-                # Only a new table is filled by parallel workers.
-                due = f"select * from ({query}\n) as due where {model.per} <> all({KEPT})"
-                connection.execute(
-                    "select set_config('ecumene.kept', %s::text[]::text, true)", [keep]
-                )
-                connection.execute(f"create {self._table(model, added := f'{name}_due')} as {due}")
-                done = connection.execute(f"insert into {table} select * from {added}")
-                connection.execute(f"drop table {added}")
             self._end(model, connection, is_new=not keep)
         return str(done.statusmessage)
 
@@ -117,9 +108,8 @@ class Build:
             if keep:
                 self._delete_others(model, connection, keep)
             else:
-                connection.execute(
-                    f"create {self._table(model, f'{self.relation(name)} ({columns})')}"
-                )
+                definition = f"{self.relation(name)} ({columns})"
+                connection.execute(f"create {self._table(model, definition)}")
             table = sql.Identifier(self.run.schemas.work, name)
             count = insert_rows(connection, table, model.types, rows)
             self._end(model, connection, is_new=not keep)
@@ -214,8 +204,18 @@ class Build:
                 "server has crashed, since the last build. Run `dbt run` without --select."
             )
 
-    def _has_more(self, model: Model, keep: list[str]) -> bool:
-        return bool(self.wanted[model.name].keys() - {WHOLE, *keep})
+    def _replace_others(
+        self, model: Model, connection: Connection, keep: list[str], query: str
+    ) -> Cursor[Any]:
+        done = self._delete_others(model, connection, keep)
+        if self.wanted[model.name].keys() - {WHOLE, *keep}:
+            added = self.relation(f"{model.name}_due")  # as only a new table is filled in parallel
+            due = f"select * from ({query}\n) as due where {model.per} <> all({KEPT})"
+            connection.execute("select set_config('ecumene.kept', %s::text[]::text, true)", [keep])
+            connection.execute(f"create {self._table(model, added)} as {due}")
+            done = connection.execute(f"insert into {self.relation(model.name)} table {added}")
+            connection.execute(f"drop table {added}")
+        return done
 
     def _delete_others(self, model: Model, connection: Connection, keep: list[str]) -> Cursor[Any]:
         query = f"delete from {self.relation(model.name)} where {model.per} <> all(%s)"
@@ -231,4 +231,5 @@ class Build:
             table = self.relation(model.name)
             indexes = [f"create index on {table} ({', '.join(x)})" for x in model.indexes if is_new]
             connection.execute("; ".join([*indexes, f"analyze {table}"]))
+        self.run.require_current()  # or the model may have read another run's load
         record(connection, {model.name: self.wanted[model.name]})

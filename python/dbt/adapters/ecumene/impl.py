@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ from ecumene.db.builds import Build
 from ecumene.db.models import Model
 from ecumene.db.runs import Run
 from ecumene.db.schemas import UNNAMED, Schemas
-from ecumene.pipeline import start_loaded
+from ecumene.pipeline import is_current, start_loaded
 from ecumene.study.read import read_study
 from ecumene.study.syntax import parse
 
@@ -51,6 +51,8 @@ class EcumeneAdapter(PostgresAdapter):
             idle = [x.name for x in self.models.values() if x.is_idle(off)]
             if self._is_empty:
                 idle = [name for name in self.models if name != "publish"]
+            elif self._has_nothing_to_build():
+                idle = [name for name in self.models if name not in ("load", "publish")]
             leave_out(manifest, idle, unit_tests=self.config.project_name != "ecumene")
         if self.config.project_name != "ecumene":
             manifest.build_flat_graph()
@@ -124,6 +126,17 @@ class EcumeneAdapter(PostgresAdapter):
     @property
     def _is_full_refresh(self) -> bool:
         return bool(getattr(get_flags(), "FULL_REFRESH", False))
+
+    def _has_nothing_to_build(self) -> bool:
+        """Whether a plain `dbt run` of everything meets a study that is as it was published."""
+        flags = get_flags()
+        if flags.WHICH != "run" or self._is_full_refresh:
+            return False
+        if flags.SELECT or flags.SELECTOR or flags.EXCLUDE:
+            return False
+        with suppress(InputError):
+            return is_current(self.config.credentials.url(), self._file)
+        return False
 
     def _var(self, name: str) -> Any:
         return self.config.cli_vars.get(name, self._project_vars.get(name))
