@@ -16,7 +16,7 @@ from psycopg import Cursor, sql
 from ecumene.common.problems import EcumeneError, listing
 from ecumene.common.version import code_version
 from ecumene.db.connect import Connection, connect, scalar
-from ecumene.db.fingerprints import IDLE, WHOLE, Fingerprints, built, kept, record, wanted
+from ecumene.db.fingerprints import COMPLETE, IDLE, WHOLE, Fingerprints, built, kept, record, wanted
 from ecumene.db.models import Model, ancestors, descendants, nulls
 from ecumene.db.publish import entry_of, is_published, publish, renew, require_balance
 from ecumene.db.rows import insert_rows
@@ -51,6 +51,10 @@ class Build:
     @cached_property
     def off(self) -> set[str]:
         return self.run.switched_off()
+
+    @cached_property
+    def used(self) -> dict[str, Model]:
+        return {name: x for name, x in self.models.items() if not x.is_idle(self.off)}
 
     @cached_property
     def wanted(self) -> dict[str, Fingerprints]:
@@ -187,8 +191,8 @@ class Build:
             return None
         self._require_ancestors(model, entries)
         if self.full_refresh:
-            later = [x for x in descendants(self.models, model.name) if self.wanted[x] != IDLE]
-            self._forget([*later, *map(entry_of, [model.name, *later, "publish"])])
+            later = descendants(self.used, model.name)
+            self._forget([COMPLETE, *later, *map(entry_of, [model.name, *later])])
         elif not model.is_view and (keep := kept(entries[model.name], now)):
             return keep
         self._forget([model.name])
@@ -196,8 +200,7 @@ class Build:
         return []
 
     def _require_ancestors(self, model: Model, entries: dict[str, Fingerprints]) -> None:
-        used = {name: x for name, x in self.models.items() if self.wanted[name] != IDLE}
-        needed = ancestors(used, model.name)
+        needed = ancestors(self.used, model.name)
         if stale := sorted(x for x in needed if self.wanted[x] not in (IDLE, entries[x])):
             raise EcumeneError(
                 f"{listing(stale)} must be built first: the study or its data has changed, or the "

@@ -6,13 +6,14 @@ compiles the project once for each version of the code, and `ecumene run` reads 
 
 import hashlib
 import os
+import subprocess
+import sys
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 from pydantic import BaseModel
 
-from ecumene.common.environment import variables_set
 from ecumene.common.home import home, project_folder
 from ecumene.common.problems import EcumeneError
 from ecumene.common.progress import Step
@@ -46,7 +47,7 @@ def compiled(schemas: Schemas) -> Compiled:
             for earlier in folder.glob("compiled_*"):
                 earlier.unlink()
             with Step("Compiling the dbt project, once"):
-                (draft := folder / "draft").write_text(_compile(folder).model_dump_json(), "utf-8")
+                _compile_apart(draft := folder / "draft")
             draft.replace(file)
         text = file.read_text("utf-8").replace(f'\\"{DATABASE}\\".', "")
     for unnamed, own in zip(Schemas.of(UNNAMED)[1:], schemas[1:], strict=True):
@@ -54,29 +55,33 @@ def compiled(schemas: Schemas) -> Compiled:
     return Compiled.model_validate_json(text)
 
 
-def _compile(folder: Path) -> Compiled:
+def _compile_apart(file: Path) -> None:
+    """In another process, as dbt keeps global state, and without the user's own settings for it."""
+    own = {
+        x: value for x, value in os.environ.items() if not x.startswith(("DBT_", "ECUMENE_STUDY"))
+    }
+    # The profile needs a login, though nothing connects.
+    own |= {"PGHOST": str(file.parent), "PGPORT": "1", "PGUSER": "_", "PGDATABASE": DATABASE}
+    own |= dict.fromkeys(["DBT_PROJECT_DIR", "DBT_PROFILES_DIR"], str(project_folder()))
+    own |= dict.fromkeys(["DBT_TARGET_PATH", "DBT_LOG_PATH"], str(file.parent))
+    command = [sys.executable, "-P", "-m", __name__, str(file)]
+    if (done := subprocess.run(command, env=own, capture_output=True, text=True)).returncode:
+        raise EcumeneError(f"dbt failed, and the last results stand: {done.stderr.strip()}")
+
+
+def _compile() -> Compiled:
     """`dbt compile`. Unit tests and key tests check the code, so they are left to `dbt test`."""
     from dbt.adapters.factory import FACTORY
     from dbt.cli.main import dbtRunner
 
-    # The user's own settings for dbt are meant for their projects.
-    variables = dict.fromkeys(x for x in os.environ if x.startswith(("DBT_", "ECUMENE_STUDY")))
-    # The profile needs a login, though `--no-introspect` forbids any connection.
-    variables |= {"PGHOST": str(folder), "PGPORT": "1", "PGUSER": "_", "PGDATABASE": DATABASE}
-    variables |= dict.fromkeys(["DBT_PROJECT_DIR", "DBT_PROFILES_DIR"], str(project_folder()))
-    variables |= dict.fromkeys(["DBT_TARGET_PATH", "DBT_LOG_PATH"], str(folder))
     arguments = ["compile", "--no-introspect", "--no-populate-cache", "--indirect-selection=empty"]
     arguments += ["--select=resource_type:model resource_type:test"]
     arguments += ["--exclude=file:*.py test_name:ecumene_one_row_per"]
     arguments += ["--log-level=none", "--log-level-file=none", "--no-write-json"]
-    with variables_set(variables):
-        outcome: Any = dbtRunner().invoke(arguments)
-        if isinstance(outcome.exception, Exception):
-            raise EcumeneError(f"dbt failed, and the last results stand: {outcome.exception}")
-        if outcome.exception:
-            raise outcome.exception
-        adapter: Any = FACTORY.adapters["ecumene"]
-        functions = [adapter.macro_text(f"ecumene_{x}functions") for x in ("", "published_")]
+    outcome: Any = dbtRunner().invoke(arguments)
+    if outcome.exception:
+        sys.exit(str(outcome.exception))
+    adapter: Any = FACTORY.adapters["ecumene"]
     nodes = [result.node for result in outcome.result.results]
     parsed = adapter.get_macro_resolver().nodes.values()
     return Compiled(
@@ -90,6 +95,10 @@ def _compile(folder: Path) -> Compiled:
             for x in nodes
             if x.resource_type == "test"
         },
-        functions=functions[0],
-        published_functions=functions[1],
+        functions=adapter.macro_text("ecumene_functions"),
+        published_functions=adapter.macro_text("ecumene_published_functions"),
     )
+
+
+if __name__ == "__main__":
+    Path(sys.argv[1]).write_text(_compile().model_dump_json(), "utf-8")

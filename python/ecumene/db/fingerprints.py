@@ -14,8 +14,10 @@ from ecumene.db.models import Model
 Fingerprints = dict[str, str]  # by part, which is a method or WHOLE
 
 WHOLE = ""
-EVERYTHING, LEVELS = "study", "levels"  # the scopes of all that is loaded, and of all zones
-FILES = "(files)"  # the entry that vouches for the study's files
+LEVELS = "levels"  # the scope of all zones
+# Two entries hold only until a load changes anything. One vouches for the study's files, and the
+# other for all models and results.
+FILES, COMPLETE = "(files)", "(complete)"
 IDLE = {WHOLE: "idle"}
 # A table that is dropped takes its views along, so a model's entry counts only while it exists.
 ENTRIES = """
@@ -37,15 +39,17 @@ def wanted(
     for name, model in models.items():
         if model.is_idle(off):
             found[name] = IDLE
-        elif model.only_passes_on and model.is_view:
+        elif model.only_passes_on and model.scope in model.folders:
             found[name] = {WHOLE: digest(sorted(off))}
         else:
             levels = None if model.has_own_levels else scopes[LEVELS]
             methods = scopes["method"] if model.per else {}
             parts = {method: digest(x, levels) for method, x in sorted(methods.items())}
             parents = [found[x][WHOLE] for x in model.parents if not models[x].only_passes_on]
-            own = scopes[model.scope] or scopes[EVERYTHING]
-            found[name] = parts | {WHOLE: digest(own, levels, parts, sorted(parents))}
+            assert scopes[model.scope], f"{name} is in no scope"
+            found[name] = parts | {
+                WHOLE: digest(scopes[model.scope], levels, parts, sorted(parents))
+            }
     return found
 
 

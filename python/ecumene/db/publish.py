@@ -12,9 +12,8 @@ from ecumene.common.problems import EcumeneError, listing
 from ecumene.db.connect import Connection, configure, scalar
 from ecumene.db.embedded import READER
 from ecumene.db.fingerprints import (
-    EVERYTHING,
+    COMPLETE,
     IDLE,
-    WHOLE,
     Fingerprints,
     built,
     digest,
@@ -30,7 +29,6 @@ select relname, oid, relkind = 'r' from pg_class
 where relnamespace = %s::regnamespace and obj_description(oid, 'pg_class') like '%%' || %s
 order by relname
 """
-ALL = "publish"  # the model whose entry stands for all results
 EDITS = ":edits"  # the part of an entry that shows them, named as no method can be
 # Any edit to a row, a column or a function gives it a new transaction id, `xmin`.
 STATE = "select {}, concat(count(*), ':', sum(xmin::text::bigint)) from ({}) as written"
@@ -44,7 +42,7 @@ def require_balance(connection: Connection, imbalances: str) -> None:
 
 
 def entry_of(result: str) -> str:
-    """The name in `builds` of a result as it is published. That of `publish` stands for all."""
+    """The name in `builds` of a result as it is published."""
     return f"(published {result})"
 
 
@@ -84,8 +82,8 @@ def publish(
 
 def is_published(connection: Connection, schemas: Schemas) -> bool:
     """Whether the results are those of the present load and code, and nobody has edited them."""
-    entry = built(connection, schemas.work)[entry_of(ALL)]
-    return bool(entry) and entry == _entry(connection, _edits(connection, schemas))
+    entry = built(connection, schemas.work)[COMPLETE]
+    return bool(entry) and entry == _entry(_edits(connection, schemas))
 
 
 def renew(connection: Connection, schemas: Schemas, run: int | None) -> dict[str, str]:
@@ -108,7 +106,7 @@ def renew(connection: Connection, schemas: Schemas, run: int | None) -> dict[str
             """)
         edits = _edits(connection, schemas)
         if run is not None:
-            record(connection, {entry_of(ALL): _entry(connection, edits)})
+            record(connection, {COMPLETE: _entry(edits)})
     return edits
 
 
@@ -124,6 +122,5 @@ def _edits(connection: Connection, schemas: Schemas) -> dict[str, str]:
     return dict(connection.execute(" union all ".join(queries)).fetchall())
 
 
-def _entry(connection: Connection, edits: dict[str, str]) -> Fingerprints:
-    load = scalar(connection, "select fingerprint from scopes where scope = %s", EVERYTHING)
-    return {WHOLE: digest(load, sorted(edits.items()))}
+def _entry(edits: dict[str, str]) -> Fingerprints:
+    return {EDITS: digest(sorted(edits.items()))}

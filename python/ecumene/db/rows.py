@@ -22,19 +22,24 @@ TILE_BATCH = 32
 
 
 def insert_rows(
-    connection: Connection, table: sql.Composable, columns: Mapping[str, str], rows: Iterable[Row]
+    connection: Connection,
+    table: Name,
+    columns: Mapping[str, str],
+    rows: Iterable[Row],
+    overlap: bool = False,
 ) -> int:
     """Insert rows and count them. `columns` gives each one's SQL type.
 
     Rasters and geometries come as WKB. A table with rasters takes no arrays. Rows are drawn a
-    batch at a time, so whatever yields them may use the same connection.
+    batch at a time, so whatever yields them may use the same connection. If it does not, `overlap`
+    has the server store tiles while the next are made.
     """
     names = sql.SQL(", ").join(map(sql.Identifier, columns))
     types = list(columns.values())
     holds_tiles, count, remaining = "raster" in types, 0, iter(rows)
     size = TILE_BATCH if holds_tiles or "bytea" in types else BATCH
     send = partial(_send_tiles if holds_tiles else _copy, connection, table, names, types)
-    with ThreadPoolExecutor(1) as thread:  # the server stores tiles while the next are made
+    with ThreadPoolExecutor(1) as thread:
         sent = None
         try:
             while batch := list(itertools.islice(remaining, size)):
@@ -42,7 +47,7 @@ def insert_rows(
                 plain = [[_plain(*cell) for cell in zip(row, types, strict=True)] for row in batch]
                 if sent:
                     sent.result()
-                if holds_tiles:
+                if holds_tiles and overlap:
                     sent = thread.submit(send, plain)
                 else:
                     send(plain)

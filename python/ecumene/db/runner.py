@@ -19,7 +19,7 @@ def build(run: Run, full_refresh: bool = False) -> None:
     project = compiled(run.schemas)
     with closing(Build(run, project.models, full_refresh)) as current:
         current.prepare(lambda: project.functions)
-        models = {name: x for name, x in project.models.items() if not x.is_idle(current.off)}
+        models = current.used
         graph = {name: [x for x in model.parents if x in models] for name, model in models.items()}
         tests = {name: x.models for name, x in project.tests.items() if {*x.models} <= {*models}}
         graph |= tests | {"publish": [*graph["publish"], *tests]}

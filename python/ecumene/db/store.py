@@ -9,7 +9,7 @@ from pyproj import CRS
 
 from ecumene.common.version import code_version
 from ecumene.db.connect import Connection, scalar
-from ecumene.db.fingerprints import EVERYTHING, FILES, WHOLE
+from ecumene.db.fingerprints import COMPLETE, FILES
 from ecumene.db.fits import FitStore
 from ecumene.db.plan_tables import PlanTable, plan_columns, plan_name
 from ecumene.db.rows import Row, insert_rows
@@ -136,7 +136,9 @@ class DatabaseStore(Store):
                 "from pg_attribute where attrelid = %s::regclass and attnum > 0 order by attnum"
             )
             self._columns[table] = dict(self.connection.execute(query, [table]).fetchall())
-        insert_rows(self.connection, sql.Identifier(table), self._columns[table], rows)
+        insert_rows(
+            self.connection, sql.Identifier(table), self._columns[table], rows, overlap=True
+        )
 
     def lacking_areas(self, grid_id: str, levels: list[str], tiles: list[Tile]) -> list[Tile]:
         given = {"x": [tile.x for tile in tiles], "y": [tile.y for tile in tiles]}
@@ -147,16 +149,15 @@ class DatabaseStore(Store):
         for part in self._stored.keys() - self._parts.keys():
             self._clear(part)
         self.insert("parts", self._parts.items())
-        state = self._state()
-        self.insert("scopes", [(EVERYTHING, WHOLE, state), *((*x, scopes[x]) for x in scopes)])
+        self.insert("scopes", ((*key, fingerprint) for key, fingerprint in scopes.items()))
         if FitStore(self.connection).keep_only(fit_owners):
             # Should their owners come back before a build, they must be fitted again.
             self.connection.execute(
                 "delete from builds where not starts_with(model, '(') "
                 "and part not in (select part from scopes where scope = 'method')"
             )
-        if state != self._before:
-            self.connection.execute("delete from builds where model = %s", [FILES])
+        if self._state() != self._before:
+            self.connection.execute("delete from builds where model in (%s, %s)", [FILES, COMPLETE])
             columns = scalar(self.connection, KEY_COLUMNS, [*REWRITTEN, *self._plans, *LOADED])
             self.connection.execute(f"analyze {columns}")
 

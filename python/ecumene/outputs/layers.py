@@ -4,6 +4,7 @@ from psycopg import sql
 
 from ecumene.common.problems import InputError, listing, suggestion
 from ecumene.db.connect import Connection, scalar
+from ecumene.db.fingerprints import COMPLETE
 from ecumene.db.schemas import Schemas, require_raw
 from ecumene.db.session import TileReader
 from ecumene.geo.grid import Grid
@@ -50,7 +51,7 @@ def layer_reader(
     layer_id, origin, fill, *grid = by_year[year] if year else list(by_year.values())[-1]
     if origin != "file":
         built = sql.SQL("select true from {} where model = %s").format(builds)
-        if not scalar(connection, built, ALL_TILES):
+        if not scalar(connection, built, COMPLETE):
             raise InputError(f"`{name}` has not been computed since the last load. Run the study.")
         tiles = sql.Identifier(schemas.work, ALL_TILES)
     return TileReader(connection, tiles.as_string(), Grid(*grid), fill, layer_id=layer_id)
