@@ -32,5 +32,5 @@ def measure(bench: Bench) -> None:
         show(f"one circle by exact cover, {cells}", ours * 1000, "ms")
         show("  ST_Clip with ST_SummaryStats, by cell centre", peer * 1000, "ms")
         times.append(ours)
-    show("time over that of ST_Clip", ours / peer, "×")
+    show("time over that of ST_Clip", ours / peer, "×", at_most=1.5)
     show("time on ten times the map", times[1] / times[0], "×")

@@ -13,7 +13,8 @@ from exactextract.feature import JSONFeatureSource
 from benchmarks.big_case import big_case
 from benchmarks.kit import Bench, seconds, show
 from benchmarks.zonal import time_setup
-from ecumene.common.home import home
+from ecumene.db.compiled import compiled
+from ecumene.db.schemas import Schemas
 
 STATISTICS = ["sum", "mean", "min", "max", "stdev", "count"]
 LAYERS = 12
@@ -61,8 +62,8 @@ def measure(bench: Bench, times: float = 1) -> None:
 
 def _ours(bench: Bench, study: str, layers: str) -> tuple[float, list[float]]:
     """The seconds that dbt's SQL for `zone_statistics` takes, and its standard deviations."""
-    compiled = next((home() / "dbt" / study).rglob("compiled/**/zone_statistics.sql")).read_text()
+    query = compiled(Schemas.of(study)).queries["zone_statistics"]
     with bench.connect(study) as db, db.transaction(force_rollback=True):
         db.execute("delete from zonal_layers where layer not like %s", [layers])
-        taken = seconds(lambda: db.execute(f"create unlogged table again as ({compiled})"))
+        taken = seconds(lambda: db.execute(f"create unlogged table again as ({query})"))
         return taken, [x for (x,) in db.execute("select stddev from again order by zone_id")]

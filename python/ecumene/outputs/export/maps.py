@@ -13,6 +13,7 @@ from rasterio.errors import RasterioError
 
 from ecumene.common.progress import tracked
 from ecumene.geo.grid import Array, Grid, Tile
+from ecumene.geo.scan import band
 from ecumene.ingest.readers.rasters import BLOCK_CACHE_BYTES
 from ecumene.outputs.export.target import INCOMPLETE
 
@@ -20,7 +21,7 @@ from ecumene.outputs.export.target import INCOMPLETE
 def write_map(
     path: Path, grid: Grid, cells_of: Callable[[Tile], Array], dtype: str = "float32"
 ) -> None:
-    """Write a whole grid, tile by tile. The folder of `path` also takes a draft."""
+    """Write a whole grid, a row of tiles at a time. The folder of `path` also takes a draft."""
     draft = path.with_name("draft.tiff")
     nodata = np.nan if dtype == "float32" else None
     profile = {
@@ -35,14 +36,17 @@ def write_map(
             draft, "w", "GTiff", count=1, dtype=dtype, nodata=nodata, **profile,
             tiled=True, compress="zstd", zstd_level=1, bigtiff="if_safer",
         ) as file:  # fmt: skip
-            for tile in tracked(grid.tiles(), "Tiles written"):
-                window = grid.window(tile)
-                cells = np.ascontiguousarray(cells_of(tile)[window.overlap(grid.extent)], dtype)
-                place = rasterio.windows.Window(window.col, window.row, *cells.shape[::-1])
+            # GDAL shares the blocks of one row of tiles among the cores.
+            for row in tracked(
+                range(grid.in_blocks(grid.tile_size).height), "Rows of tiles written"
+            ):
+                window = band(grid, row)
+                cells = grid.paste(window, cells_of, 0, dtype)
+                place = rasterio.windows.Window(0, window.row, window.width, window.height)
                 file.write(cells, 1, window=place)
                 checksums[place] = _checksum(cells)
         rasterio.shutil.copy(
-            draft, path, driver="COG", compress="deflate", resampling="nearest",
+            draft, path, driver="COG", compress="deflate", level=1, resampling="nearest",
             bigtiff="if_safer", num_threads="all_cpus",
         )  # fmt: skip
         # GDAL only logs a write that fails as it closes a file, so the file is read back.
