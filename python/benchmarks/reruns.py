@@ -1,18 +1,27 @@
 """First runs and unchanged runs, beside those of the released commit."""
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 from benchmarks.big_case import big_case
-from benchmarks.kit import Bench, python, released, seconds, show
+from benchmarks.kit import STUDIES, Bench, python, released, seconds, show
 
 CASES = {"a tiny study": 0.001, "26 million cells": 1}
 
 
 def measure(bench: Bench) -> None:
-    for case, size in CASES.items():
-        study = big_case(bench.folder, size)
+    studies = {case: big_case(bench.folder, size) for case, size in CASES.items()}
+    if (real := STUDIES / "buenos_aires").is_dir():
+        study = (
+            shutil.copytree(real, bench.folder / real.name, copy_function=shutil.copyfile)
+            / "study.yml"
+        )
+        study.parent.chmod(0o755)
+        study.write_text(study.read_text().replace("name: ", "name: bench_", 1))
+        studies["Buenos Aires"] = study
+    for case, study in studies.items():
         with released(bench.folder):
             first_before, again_before, dbt_before = _times(bench, study)
         first, again, dbt = _times(bench, study)

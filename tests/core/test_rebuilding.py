@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 from contextlib import suppress
 
 import numpy as np
@@ -141,6 +142,15 @@ def test_an_edit_leaves_the_maps_that_do_not_rest_on_it(study, edit):
     assert (study.rows("select count(*) from zone_population") > published) == (
         edit in ("area", "level")
     )
+
+
+def test_a_fit_that_a_load_deleted_is_stored_again_when_its_method_comes_back(study):
+    write(study, set()).run()
+    learned = study.path.read_text()
+    study.path.write_text(re.sub(r"forest:\n(      .*\n)+", "forest: {}\n", learned))
+    assert study.load().rows("select step from fits") == []
+    study.path.write_text(learned)
+    assert study.run().rows("select step from fits") == [("forest@2020",)]
 
 
 STEP = st.tuples(

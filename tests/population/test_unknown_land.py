@@ -37,6 +37,7 @@ def study(new_project):
     }
     methods = {name: {"weight": name} for name in ("strip", "cut", "clouded", "sparse", "volume")}
     methods |= {"masked": {"mask": "strip"}, "dry": {"exclude": "ponds"}}
+    methods |= {"cut_mask": {"mask": "cut"}, "beside": {"exclude": "cut"}}
     methods["blend"] = {"blend": ["strip", "sparse"]}
     return project.write(
         grid={"crs": LAEA, "cell": 100, "tile": 8},
@@ -60,6 +61,7 @@ def unknown(study, method):
         ("strip", [95, 100]),
         ("masked", [95, 100]),
         ("cut", [92.5, 100]),
+        ("cut_mask", [92.5, 100]),
         ("volume", [92.5, 100]),
         ("clouded", [75, 0]),
     ],
@@ -78,6 +80,12 @@ def test_nodata_in_a_file_without_zeros_is_empty_land(study):
 def test_an_excluded_cover_takes_only_its_share_of_a_cell(study):
     people = study.map("dry")[0, :3]
     assert people / people[2] == pytest.approx([1 - 0.0004, 0.5, 1], rel=1e-5)
+
+
+def test_land_beyond_an_excluded_raster_is_kept(study):
+    people = study.map("beside")[0]
+    assert people[0] == 0
+    assert people[2:20] == pytest.approx(people[19]) and people[19] > 10
 
 
 def test_a_validation_zone_beyond_the_source_zones_is_named_and_not_scored(study):

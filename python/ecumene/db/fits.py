@@ -72,7 +72,7 @@ class FitStore:
         query = f"delete from {self._table} where starts_with(step || '.', %s)"
         self.connection.execute(query, [f"{step}."])
 
-    def keep_only(self, owners: Collection[str]) -> int:
-        """Delete the fits of anything else, and count them."""
+    def keep_only(self, owners: Collection[str]) -> list[str]:
+        """Delete the fits of anything else, and give their steps."""
         query = f"delete from {self._table} where split_part(step, '.', 1) <> all(%s)"
-        return self.connection.execute(query, [list(owners)]).rowcount
+        return [x for (x,) in self.connection.execute(f"{query} returning step", [list(owners)])]

@@ -9,7 +9,7 @@ from pyproj import CRS
 
 from ecumene.common.version import code_version
 from ecumene.db.connect import Connection, scalar
-from ecumene.db.fingerprints import COMPLETE, FILES
+from ecumene.db.fingerprints import COMPLETE, FILES, WHOLE
 from ecumene.db.fits import FitStore
 from ecumene.db.plan_tables import PlanTable, plan_columns, plan_name
 from ecumene.db.rows import Row, insert_rows
@@ -150,11 +150,11 @@ class DatabaseStore(Store):
             self._clear(part)
         self.insert("parts", self._parts.items())
         self.insert("scopes", ((*key, fingerprint) for key, fingerprint in scopes.items()))
-        if FitStore(self.connection).keep_only(fit_owners):
+        if steps := FitStore(self.connection).keep_only(fit_owners):
             # Should their owners come back before a build, they must be fitted again.
             self.connection.execute(
-                "delete from builds where not starts_with(model, '(') "
-                "and part not in (select part from scopes where scope = 'method')"
+                "delete from builds where not starts_with(model, '(') and part = any(%s)",
+                [[WHOLE, *(step.partition("@")[0] for step in steps)]],
             )
         if self._state() != self._before:
             self.connection.execute("delete from builds where model in (%s, %s)", [FILES, COMPLETE])

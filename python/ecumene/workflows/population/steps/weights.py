@@ -52,7 +52,8 @@ def _map_rows(
     layers = {x.role: _Layer(session, relations, areas, job.level, x) for x in roles}
     weight, mask, exclude = map(layers.get, ("weight", "mask", "exclude"))
     for tile in tracked(session.zone_tiles(job.level), f"Weights of {job.method}"):
-        kept = (mask.filled(tile) if mask else 1) * (1 - exclude.known(tile) if exclude else 1)
+        kept = np.minimum(mask.filled(tile), 1) if mask else 1
+        kept = kept * (1 - exclude.known(tile)) if exclude else kept
         unmasked = weight.filled(tile) if weight and (mask or exclude) else None
         if weight:
             weights = weight.filled(tile) if unmasked is None else unmasked * kept
