@@ -50,7 +50,6 @@ models:
           int_learned_means: *per_method
           int_learned_fits: *per_method
           int_learned_weights: *per_method
-          int_learned_spread: *per_method_in_every_level
           int_learned_tree_bounds: *per_method_in_every_level
           int_learned_departures: *per_method_in_every_level
       results:

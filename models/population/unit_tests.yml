@@ -39,23 +39,6 @@ unit_tests:
       # Four people on four hectares.
       rows: [{zone_id: a, weight: 40000, x: 3, response: 0, means: '{5,7}'}]
 
-  - name: each_tree_shares_out_the_same_people
-    model: int_learned_tree_bounds
-    given:
-      - input: ref('int_learned_spread')
-        format: sql
-        rows: |
-          select 'm' as method, 2020 as year, 'wards' as level, 's' as source_id, * from (values
-              (null, 100::float8, '{10,20,50}'::float8[]),
-              ('a', 40, '{2,8,30}'),
-              ('whole', 100, '{10,20,50}')
-          ) as pieces (zone_id, people, weights)
-    expect:
-      # The trees give `a` 20, 40 and 60 people.
-      rows:
-        - {zone_id: a, lower: 22, upper: 58}
-        - {zone_id: whole, lower: 100, upper: 100}
-
   - name: only_counted_validation_zones_test_the_intervals
     model: population_interval_coverage
     given:

@@ -20,7 +20,17 @@ from support import LAEA, in_metres
 SHAPE = 20, 24
 EDITS = [
     *("homes", "light", "built", "census", "groups", "borders", "wards", "seed"),  # other values
-    *("area", "forest", "trees", "mask", "blend", "reach", "default", "project"),  # other methods
+    *(
+        "area",
+        "forest",
+        "trees",
+        "mask",
+        "blend",
+        "reach",
+        "default",
+        "project",
+        "lit",
+    ),  # other methods
     *("level", "overlap", "validate", "zonal", "growth"),  # other levels and workflows
 ]
 EXAMPLES = int(os.environ.get("ECUMENE_TEST_EXAMPLES", "1"))
@@ -69,6 +79,8 @@ def write(project, on):
         methods["both"] = {"blend": ["homes", "area" if "forest" in on else "forest"]}
     if {"area", "forest"} & on:
         methods["area"] = {}
+    if "lit" in on:  # which gives a covariate another use
+        methods["lit"] = {"weight": "light"}
     population = {"from": "towns", "methods": methods}
     optional = {
         "default": {"default": "homes"},
@@ -127,7 +139,7 @@ def study(new_project):
     return new_project("rebuilding")
 
 
-@pytest.mark.parametrize("edit", ["area", "level", "default", "zonal"])
+@pytest.mark.parametrize("edit", ["lit", "level", "default", "zonal"])
 def test_an_edit_leaves_the_maps_that_do_not_rest_on_it(study, edit):
     made = """
     select 'map', tile_id::text from maps where map in ('homes', 'forest')
@@ -140,7 +152,7 @@ def test_an_edit_leaves_the_maps_that_do_not_rest_on_it(study, edit):
     published = study.rows("select count(*) from zone_population")
     assert write(study, {edit}).run().rows(made) == before
     assert (study.rows("select count(*) from zone_population") > published) == (
-        edit in ("area", "level")
+        edit in ("lit", "level")
     )
 
 

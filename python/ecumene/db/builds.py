@@ -15,7 +15,7 @@ from psycopg import Cursor, sql
 
 from ecumene.common.problems import EcumeneError, listing
 from ecumene.common.version import code_version
-from ecumene.db.connect import Connection, connect, scalar
+from ecumene.db.connect import Connection, avoid_nested_loops, connect, scalar
 from ecumene.db.fingerprints import COMPLETE, IDLE, WHOLE, Fingerprints, built, kept, record, wanted
 from ecumene.db.models import Model, ancestors, descendants, nulls
 from ecumene.db.publish import entry_of, is_published, publish, renew, require_balance
@@ -89,6 +89,7 @@ class Build:
             return "UNCHANGED"
         query = BRANCH.sub(lambda x: "" if self.wanted[x[1]] == IDLE else x[0], query)
         with connection.transaction():
+            avoid_nested_loops(connection)
             if keep:
                 done = self._replace_others(model, connection, keep, query)
             else:
@@ -134,7 +135,9 @@ class Build:
         return f"PUBLISHED {len(results)}"
 
     def count(self, query: str) -> int:
-        return int(scalar(self._connection(), f"select count(*) from ({query}\n) as found"))
+        with (connection := self._connection()).transaction():
+            avoid_nested_loops(connection)
+            return int(scalar(connection, f"select count(*) from ({query}\n) as found"))
 
     def relation(self, name: str) -> str:
         return sql.Identifier(self.run.schemas.work, name).as_string()

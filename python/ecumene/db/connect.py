@@ -67,6 +67,20 @@ def configure(cursor: Any, schemas: Sequence[str]) -> None:
     cursor.execute(CONFIGURE, [list(SESSION_SETTINGS), list(SESSION_SETTINGS.values()), schemas])
 
 
+def avoid_nested_loops(connection: Connection) -> None:
+    """For the rest of a transaction, join by hashing or merging wherever that is possible.
+
+    The planner expects one row from most joins on several keys, and a loop over thousands of zones
+    then takes hours. Before PostgreSQL 18 it shuns a loop by adding a cost of 1e10, which would
+    hide the gain of parallel workers, so all other costs are scaled up to match.
+    """
+    connection.execute(
+        "select set_config('enable_nestloop', 'off', true) union all "
+        "select set_config(name, (setting::float8 * 1e6)::text, true) from pg_settings "
+        "where name ~ '^(cpu|parallel|seq|random)_.*cost$'"
+    )
+
+
 def connect(url: str, *schemas: str) -> Connection:
     """A connection that commits each statement, unless it is in a `transaction()` block."""
     try:

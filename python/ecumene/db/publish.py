@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from psycopg import sql
 
 from ecumene.common.problems import EcumeneError, listing
-from ecumene.db.connect import Connection, configure, scalar
+from ecumene.db.connect import Connection, avoid_nested_loops, configure, scalar
 from ecumene.db.embedded import READER
 from ecumene.db.fingerprints import (
     COMPLETE,
@@ -62,6 +62,7 @@ def publish(
         before, edits = built(connection, schemas.work), _edits(connection, schemas)
         configure(connection, [schemas.results])
         present, changed = relations(connection, schemas.results, results), []
+        avoid_nested_loops(connection)  # many results are views until they are published
         for result in results:
             name, now, entry = result.name, wanted[result.name], before[entry_of(result.name)]
             if entry.pop(EDITS, "") != edits.get(name):
@@ -74,7 +75,7 @@ def publish(
                     script.append(f"analyze {named(schemas.results, name)}")
                 connection.execute("; ".join(script))
                 changed.append(name)
-        connection.execute(functions)
+        connection.execute(f"set local enable_nestloop to default; {functions}")
         configure(connection, [schemas.work, schemas.raw])
         edits = renew(connection, schemas, run)
         record(connection, {entry_of(x): wanted[x] | {EDITS: edits[x]} for x in changed})

@@ -1,7 +1,8 @@
 """Where a load goes. `check` uses the plain Store, which draws every row and keeps none."""
 
+import hashlib
 from collections import deque
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from psycopg import sql
@@ -25,6 +26,7 @@ PARTS = {
     ),
     "land": ("grid_id", ["land"]),
     "areas": ("grid_id", ["cell_areas"]),
+    "cells": ("", []),  # a digest of a layer's tiles, which other settings may well leave the same
     "code": ("", []),  # new code may have other plan tables
 }
 LOADED = [table for _, tables in PARTS.values() for table in tables]
@@ -74,6 +76,11 @@ class Store:
 
     def insert(self, table: str, rows: Iterable[Row]) -> None:
         deque(rows, maxlen=0)
+
+    def add_tiles(self, layer: str, fingerprint: str, rows: Callable[[], Iterable[Row]]) -> str:
+        """Store a layer's tiles unless it has this fingerprint. Gives their digest, or ''."""
+        self.insert("tiles", rows())
+        return ""
 
     def create_plan_tables(self, tables: Iterable[PlanTable]) -> None:
         """Have these tables, and no rows in them."""
@@ -139,6 +146,21 @@ class DatabaseStore(Store):
         insert_rows(
             self.connection, sql.Identifier(table), self._columns[table], rows, overlap=True
         )
+
+    def add_tiles(self, layer: str, fingerprint: str, rows: Callable[[], Iterable[Row]]) -> str:
+        part, content = f"cells:{layer}", hashlib.blake2b(digest_size=32)
+
+        def digested() -> Iterator[Row]:
+            for row in rows():
+                content.update(row[-1])  # which holds the tile's place too
+                self._parts[part] = content.hexdigest()
+                yield row
+
+        is_new = self.renew(f"layer:{layer}", fingerprint)
+        self._parts[part] = "" if is_new else self._stored[part]
+        if is_new:
+            self.insert("tiles", digested())
+        return self._parts[part]
 
     def lacking_areas(self, grid_id: str, levels: list[str], tiles: list[Tile]) -> list[Tile]:
         given = {"x": [tile.x for tile in tiles], "y": [tile.y for tile in tiles]}

@@ -101,11 +101,14 @@ class Loader:
         """Add a layer. Its tiles are asked for only if the fingerprint or the grid has changed."""
         self.layers.append(layer)
         grid = self.grids[layer.grid_id]
-        self.scopes.tiles[layer.id] = fingerprint = self.fingerprint([], fingerprint, grid)
-        self.scopes.note(self.stage, layer.id)
-        if self.store.renew(f"layer:{layer.id}", fingerprint):
+
+        def rows() -> Iterator[tuple[Any, ...]]:
             shown = _shown(tiles(), grid, f"Tiles of {layer.id}")
-            self.store.insert("tiles", ((layer.id, *x, wkb.raster(grid, x, a)) for x, a in shown))
+            return ((layer.id, *tile, wkb.raster(grid, tile, cells)) for tile, cells in shown)
+
+        fingerprint = self.fingerprint([], fingerprint, grid)
+        self.scopes.tiles[layer.id] = self.store.add_tiles(layer.id, fingerprint, rows)
+        self.scopes.note(self.stage, layer.id)
 
     def add_cell_areas(self, grid_id: str, levels: list[str]) -> None:
         """Have the areas of the cells in the tiles of some levels or, if none is asked for, all."""

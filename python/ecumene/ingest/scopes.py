@@ -20,7 +20,7 @@ Key = tuple[str, str]  # a scope, and a method or WHOLE
 
 class Scopes:
     def __init__(self) -> None:
-        self.tiles: dict[str, str] = {}  # the fingerprint of each loaded layer, by its id
+        self.tiles: dict[str, str] = {}  # the digest of each loaded layer's tiles, by its id
         self.levels: dict[str, str] = defaultdict(str)
         self._facts: dict[Key, str] = defaultdict(str)
         self._names: dict[Key, set[str]] = defaultdict(set)
@@ -41,7 +41,8 @@ class Scopes:
         found = {(LEVELS, WHOLE): digest(common, sorted(self.levels.items()))}
         families = defaultdict(list)
         for layer in sorted(layers, key=lambda x: x.id):
-            families[_family(layer.name)].append(layer)
+            if not layer.name.startswith(UNKNOWN) or self.tiles.get(layer.id):
+                families[_family(layer.name)].append(layer)
 
         def content(layer: Layer) -> object:
             if layer.origin == "derived":

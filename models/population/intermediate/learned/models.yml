@@ -61,19 +61,15 @@ models:
         data_type: raster
         description: Before `mask` and `exclude`. It is scored only in zones that fall back to it.
 
-  - name: int_learned_spread
-    description: The overlap, in a tile, of a zone and a source zone. A null zone is the whole source zone.
+  - name: int_learned_tree_bounds
+    description: A zone, with the 5th and 95th percentiles of what single trees give it.
     columns:
       - {name: method, data_type: text}
       - {name: year, data_type: integer}
       - {name: level, data_type: text}
       - {name: zone_id, data_type: text}
-      - {name: source_id, data_type: text}
-      - {name: people, data_type: float8, description: Its people on the map.}
-      - {name: weights, data_type: "float8[]", description: Its weight by each tree alone.}
-
-  - name: int_learned_tree_bounds
-    description: A zone, with the 5th and 95th percentiles of what single trees give it.
+      - {name: lower, data_type: float8}
+      - {name: upper, data_type: float8}
 
   - name: int_learned_departures
     description: A zone, with the 5th and 95th percentiles of its draws less the map's people. A null group is everyone.

@@ -4,6 +4,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numba import njit
 from scipy import sparse
 
@@ -165,6 +166,19 @@ def tree_sums(
     each = forest.predict_trees(around.rows(features, cells)).astype(np.float32)
     departures = np.exp(strength * (each - each.mean(axis=0)))
     return np.column_stack([held.sum(axis=1), held @ departures.T])
+
+
+def tree_bounds(sums: pd.DataFrame) -> pd.DataFrame:
+    """The 5th and 95th percentiles of each zone's people by single trees.
+
+    `sums` has rows of `tree_sums`, by level, zone and source zone. A missing zone is the whole
+    source zone, in which each tree's map is scaled to hold the same people.
+    """
+    is_whole = sums.index.get_level_values(1).isna()
+    wholes, pieces = sums[is_whole].groupby(level=2).sum(), sums[~is_whole]
+    factors = wholes.rdiv(wholes[0], axis=0).reindex(pieces.index.get_level_values(2))
+    zones = (pieces * factors.to_numpy()).groupby(level=[0, 1]).sum().drop(columns=0)
+    return pd.DataFrame(np.percentile(zones, [5, 95], axis=1).T.reshape(-1, 2), zones.index)
 
 
 def _numbers(chosen: Array) -> Array:

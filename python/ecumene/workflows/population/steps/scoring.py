@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from ecumene.common.executor import map_tiles
@@ -23,9 +24,9 @@ def weights(session: Session, relations: Relations, fits: str, zones: str) -> Ro
             yield from _weight_rows(inputs, fits, zones)
 
 
-def spread(session: Session, relations: Relations, fits: str, maps: str) -> Rows:
+def tree_bounds(session: Session, relations: Relations, fits: str, maps: str) -> Rows:
     for inputs in Inputs.of_each_job(session, relations):
-        yield from _spread_rows(inputs, fits, maps)
+        yield from _bound_rows(inputs, fits, maps)
 
 
 def _weight_rows(inputs: Inputs, fits: str, zones: str) -> Rows:
@@ -62,7 +63,7 @@ def _weight_rows(inputs: Inputs, fits: str, zones: str) -> Rows:
         yield job.method, job.year, inputs.level, *tile, *learned
 
 
-def _spread_rows(inputs: Inputs, fits: str, maps: str) -> Rows:
+def _bound_rows(inputs: Inputs, fits: str, maps: str) -> Rows:
     session, job = inputs.session, inputs.job
     if len(session.study.zones) == 1:
         return  # the source zones' counts are given
@@ -77,7 +78,9 @@ def _spread_rows(inputs: Inputs, fits: str, maps: str) -> Rows:
 
     trees = forest.subset(slice(SPREAD_TREES))
     summed = map_tiles(cells.tree_sums, tasks(), trees, recipe.features, recipe.strength)
-    for pieces, sums in tracked(summed, f"Trees of {job.step}", inputs.tile_count):
-        for piece, people in zip(pieces, sums, strict=True):
-            if people[0] > 0:
-                yield job.method, job.year, *piece, people[0], people[1:]
+    parts = [
+        pd.DataFrame(sums, pd.MultiIndex.from_tuples(pieces))[sums[:, 0] > 0]
+        for pieces, sums in tracked(summed, f"Trees of {job.step}", inputs.tile_count)
+    ]
+    for zone, *bounds in cells.tree_bounds(pd.concat(parts)).itertuples() if parts else ():
+        yield job.method, job.year, *zone, *bounds

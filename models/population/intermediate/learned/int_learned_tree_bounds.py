@@ -1,5 +1,5 @@
 from ecumene.workflows.population.steps.inputs import Relations
-from ecumene.workflows.population.steps.scoring import spread
+from ecumene.workflows.population.steps.scoring import tree_bounds
 
 
 def model(dbt, session):
@@ -8,4 +8,4 @@ def model(dbt, session):
     softness = dbt.ref("int_learned_softness")
     fits = dbt.ref("int_learned_fits")
     maps = dbt.ref("int_population_tiles")
-    return spread(session, Relations(tiles, ground, softness), fits, maps)
+    return tree_bounds(session, Relations(tiles, ground, softness), fits, maps)
