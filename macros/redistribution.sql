@@ -61,16 +61,18 @@
 
 {% macro ecumene_placed_tiles(factors, weights, keys) -%}
     {% set by = keys | join(', ') %}
+    -- A zone that falls back to a point has no runs. A union would draw the workers from the tiles.
     with places as (
-        select factors.*, tile_x, tile_y, null::integer as cell
+        select
+            factors.*,
+            points.cell,
+            coalesce(runs.tile_x, points.tile_x) as tile_x,
+            coalesce(runs.tile_y, points.tile_y) as tile_y
         from {{ factors }} as factors
-        inner join {{ ref('stg_zone_runs') }} using (level, zone_id)
-        where grid_id = 'study'
-        union all
-        select factors.*, tile_x, tile_y, cell
-        from {{ factors }} as factors
-        inner join {{ ref('stg_zones') }} using (level, zone_id)
-        where fallback = 'point'
+        left join {{ ref('stg_zone_runs') }} as runs
+            on (factors.level, factors.zone_id, 'study') = (runs.level, runs.zone_id, runs.grid_id)
+        left join {{ ref('stg_zones') }} as points
+            on (factors.level, factors.zone_id, factors.fallback) = (points.level, points.zone_id, 'point')
     ),
 
     plans as (
@@ -98,7 +100,7 @@
         from {{ ref('stg_cell_areas') }} as areas
         inner join plans using (tile_x, tile_y)
         left join {{ weights }} as weights using ({{ by }}, level, tile_x, tile_y)
-        where areas.grid_id = 'study' and (weights.rast is not null or falls_back)
+        where areas.grid_id = 'study' and is_dear(areas.rast) and (weights.rast is not null or falls_back)
     )
 
     select {{ by }}, level, tile_x, tile_y, point_zones, point_cells, (placed).* from tiles

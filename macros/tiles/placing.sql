@@ -1,4 +1,9 @@
 {% macro ecumene_placing_functions() %}
+    -- Always true. The planner gives up a parallel join that is no cheaper in itself, before it
+    -- sees the work that follows. This puts the price of that work on the scan of the tiles.
+    create function is_dear(tile raster) returns boolean
+    language plpgsql immutable parallel safe cost 1000000 as $$ begin return true; end $$;
+
     -- One tile of people: scaled weights, plus those of zones that hold no cell's centre.
     -- Each of those gets back its share of its cell, so that all in it bear float32's rounding alike.
     create function place_people(

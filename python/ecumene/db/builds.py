@@ -228,9 +228,10 @@ class Build:
         return connection.execute(query, [keep])
 
     def _table(self, model: Model, definition: str) -> str:
-        # Parallel workers share a table out page by page, so put few tiles on each.
-        fill = 10 if "rast" in model.columns else 100
-        return f"unlogged table {definition} with (fillfactor = {fill})"
+        """Workers share a table out page by page, so few tiles go on each. Other tables get no
+        workers, since no step above one that has them can have its own."""
+        option = "fillfactor = 10" if "rast" in model.columns else "parallel_workers = 0"
+        return f"unlogged table {definition} with ({option})"
 
     def _end(self, model: Model, connection: Connection, is_new: bool) -> None:
         if not model.is_view:

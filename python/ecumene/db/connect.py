@@ -26,7 +26,7 @@ SESSION_SETTINGS = {
     "client_min_messages": "warning",
     "work_mem": "128MB",
     # A table of tiles looks tiny to the planner, which counts only its pointers.
-    "min_parallel_table_scan_size": "16kB",
+    "min_parallel_table_scan_size": "8kB",
     "parallel_tuple_cost": "0.01",
     "max_parallel_maintenance_workers": "0",  # or that would start workers for every empty index
 }

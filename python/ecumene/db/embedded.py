@@ -195,10 +195,11 @@ class Embedded:
                 probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
         last.write_text(str(port))
+        # A worker waits while its leader is busy with a tile, so the leader only stores theirs.
         workers = min(cores(), 32)
         options = (
             f"-p {port} -c max_worker_processes={workers + 8} -c max_parallel_workers={workers} "
-            f"-c max_parallel_workers_per_gather={workers - 1}"
+            f"-c max_parallel_workers_per_gather={workers} -c parallel_leader_participation=off"
         )
         self._run("pg_ctl", "start", "--timeout=600", f"--log={self.log}", "-o", options)
 

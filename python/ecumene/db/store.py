@@ -148,7 +148,7 @@ class DatabaseStore(Store):
         )
 
     def add_tiles(self, layer: str, fingerprint: str, rows: Callable[[], Iterable[Row]]) -> str:
-        part, content = f"cells:{layer}", hashlib.blake2b(digest_size=32)
+        part, content = f"cells:{layer}", hashlib.sha256()
 
         def digested() -> Iterator[Row]:
             for row in rows():

@@ -57,6 +57,7 @@ create table cell_areas (
     primary key (grid_id, tile_x, tile_y)
 ) with (fillfactor = 10);
 
+-- Workers that gathered the rows of zones would keep a query's tiles from being shared among them.
 create table zones (
     level text,
     zone_id text,
@@ -67,7 +68,7 @@ create table zones (
     cell integer not null,
     beyond_source float8,
     primary key (level, zone_id)
-);
+) with (parallel_workers = 0);
 
 create table census (
     level text,
@@ -75,7 +76,7 @@ create table census (
     year integer,
     population float8 not null,
     primary key (level, year, zone_id)
-);
+) with (parallel_workers = 0);
 
 create table zone_runs (
     grid_id text not null,
@@ -85,7 +86,7 @@ create table zone_runs (
     zone_id text,
     starts integer [] not null,
     lengths integer [] not null
-);
+) with (parallel_workers = 0);
 create index on zone_runs (grid_id, level, tile_x, tile_y);
 
 create table zone_cover (

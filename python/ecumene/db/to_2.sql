@@ -11,3 +11,6 @@ delete from parts where starts_with(part, 'index:');
 truncate zone_runs, zone_cover, land;
 drop table builds;
 create unlogged table builds (model text, part text, fingerprint text not null, primary key (model, part));
+alter table zones set (parallel_workers = 0);
+alter table census set (parallel_workers = 0);
+alter table zone_runs set (parallel_workers = 0);

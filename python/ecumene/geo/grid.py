@@ -212,8 +212,9 @@ class Grid:
         areas = np.where(np.isfinite(areas), areas, np.prod(self._nominal_cell_metres))
         for start, count in (window.col, window.width), (window.row, window.height):
             below, part = np.divmod(np.arange(count) + start % step, step)
-            areas = (areas[:, below] * (1 - part / step) + areas[:, below + 1] * part / step).T
-        return areas.astype(np.float32, order="C")
+            lines = np.ascontiguousarray(areas.T)
+            areas = lines[below] + np.diff(lines, axis=0)[below] * (part / step)[:, None]
+        return areas.astype(np.float32)
 
     def cell_metres(self, window: Window) -> tuple[float, float]:
         """The true width and height in metres of the cell in the middle of `window`."""

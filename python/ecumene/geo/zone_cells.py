@@ -56,6 +56,18 @@ class ZoneCells:
         return Spans(owner, start, length, area)
 
     @cached_property
+    def _tree(self) -> shapely.STRtree:
+        return shapely.STRtree(self._shapes())
+
+    def land(self, tile: Tile) -> Array:
+        """The share of each of a tile's cells that lies in a zone."""
+        top, left, size, _ = window = self.grid.window(tile)
+        near = self._tree.geometries[
+            self._tree.query(shapely.box(left, top, left + size, top + size))
+        ]
+        return np.minimum(scan.covered(near, window).total(size * size), 1).reshape(size, size)
+
+    @cached_property
     def areas(self) -> Array:
         return self.sums({tile: runs.length for tile, runs in self.runs.items()})
 

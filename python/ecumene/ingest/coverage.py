@@ -5,7 +5,6 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-import shapely
 
 from ecumene.common.problems import InputError, listing
 from ecumene.common.progress import say
@@ -39,8 +38,8 @@ class Coverage:
         choices = [*([population.source] if population else []), *loader.census, *loader.zones]
         self.loader, self.level = loader, next(x for x in choices if x in loader.zones)
         self.ids = loader.zones[self.level].ids
-        self._shapes = partial(loader.zones_on, self.level, STUDY_GRID)
-        self.cells = ZoneCells(loader.grid, len(self.ids), self._shapes)
+        shapes = partial(loader.zones_on, self.level, STUDY_GRID)
+        self.cells = ZoneCells(loader.grid, len(self.ids), shapes)
         self.people = self._latest_counts()
         # Findings are stored, so that a file which is skipped as unchanged is still reported.
         self._earlier = {row[0]: Finding(*row) for row in loader.store.earlier_coverage}
@@ -70,20 +69,16 @@ class Coverage:
 
     def _judged(self, key: str, tiling: Tiling) -> Tiles:
         """Pass a layer's tiles on, and judge it after the last."""
-        with_data, with_weight = Tally(self.cells), Tally(self.cells)
+        with_data = Tally(self.cells)
+        lacks_weight = Use.WEIGHT in tiling.use and tiling.is_raster and not tiling.spec.classes
         for tile, cells in tiling.tiles(self.loader.grid):
             known = ~np.isnan(cells)
             is_blank = not tiling.is_raster and tiling.kind.fill == 0
             with_data.add(tile, known & (cells != 0) if is_blank else known)
-            if tiling.is_sparse and Use.PLACING in tiling.use and not with_weight.areas().any():
-                with_weight.add(tile, cells > 0)
+            if lacks_weight and (weighty := cells > 0).any():
+                lacks_weight = self.cells.land(tile)[weighty].max() <= scan.DUST
             yield tile, cells
-        if (
-            tiling.is_sparse
-            and tiling.took_nodata_as_empty
-            and Use.WEIGHT in tiling.use
-            and not (tiling.spec.classes or with_weight.areas().any())
-        ):
+        if lacks_weight and tiling.is_sparse and tiling.took_nodata_as_empty:
             raise self._missed(tiling)
         self._refuse_doubt(tiling)
         gap = "" if with_data.is_whole else self._gap(with_data, tiling)
@@ -108,11 +103,7 @@ class Coverage:
     def _unknown_shares(self, tiling: Tiling) -> Tiles:
         """In cells that a raster's edge cuts, the share that is in a zone and yet has no data."""
         for tile, known in tiling.known_shares.items():
-            top, left, size, _ = window = self.loader.grid.window(tile)
-            box, shapes = shapely.box(left, top, left + size, top + size), self._shapes()
-            near = shapes[shapely.intersects(shapely.envelope(shapes), box)]
-            land = scan.covered(near, window).total(size * size).reshape(size, size)
-            unknown = np.minimum(land, 1) - known
+            unknown = self.cells.land(tile) - known
             if (is_partial := (unknown > 1 - WHOLE) & (known > 0)).any():
                 yield tile, unknown * is_partial
 

@@ -89,6 +89,8 @@ def read_features(
         table, shapes = table.take(~invalid), shapely.points(x[~invalid], y[~invalid])
     else:
         shapes, was_deep = parsed(wkb)
+        del wkb
+        pa.default_memory_pool().release_unused()  # only Arrow could use what it keeps
         if was_deep:
             say(f"Dropped the heights from the 3D coordinates of {source.name}")
     if shapely.is_missing(shapes).all():

@@ -1,7 +1,7 @@
 """One band of a raster, checked and tiled onto a grid."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -30,7 +30,7 @@ class RasterTiling(Tiling):
             band = self.band(raster)
         return band.height * band.width
 
-    def band(self, raster: RasterFile, nodata_is_empty: bool = False) -> Raster:
+    def band(self, raster: RasterFile, nodata_is_empty: Callable[[], bool] = bool) -> Raster:
         """The layer's checked values. With `classes`, they are 1 and 0."""
         spec = self.spec
         keys = "value", "x", "y", "buffer", "cell", "where", "skip_invalid"
@@ -51,7 +51,7 @@ class RasterTiling(Tiling):
                 values = checked(
                     values, spec, self.use, self.source, partial(raster.stored, spec.band)
                 )
-            if nodata_is_empty and nodata.any():
+            if nodata.any() and nodata_is_empty():
                 nodata &= raster.covers(spec.band, window)
                 values[nodata] = 0
                 self.took_nodata_as_empty |= bool(nodata.any())
@@ -78,7 +78,8 @@ class RasterTiling(Tiling):
                 say(note)
             stored = self._stored(raster)
             windows = self._within_limit(windows_under(stored, grid))
-            band = self.band(raster, self._nodata_is_empty(raster, stored, windows))
+            # Finding that out may take a pass over the file, which one without nodata is spared.
+            band = self.band(raster, cache(partial(self._nodata_is_empty, raster, stored, windows)))
             may_be_partial = Use.PLACING in self.use and (self.kind.is_count or self.kind.is_share)
             for tile, cells, shares in regrid_with_shares(band, grid, self.kind):
                 if may_be_partial and shares is not None and (shares[cells >= 0] < WHOLE).any():
