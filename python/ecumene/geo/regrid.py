@@ -62,6 +62,10 @@ def regrid_with_shares(
 
 def windows_under(source: Raster, grid: Grid) -> Iterator[Window]:
     """Blocks of source cells that together hold all those under the grid, some of them twice."""
+    if place := _offset_in(source, grid):
+        rows, cols = place.overlap(grid.extent)
+        yield Window(rows.start, cols.start, rows.stop - rows.start, cols.stop - cols.start)
+        return
     for tile in grid.tiles(_footprint(source, grid)):
         for _, rows, cols in _reach(source, grid, tile):
             yield Window(rows.start, cols.start, len(rows), len(cols))

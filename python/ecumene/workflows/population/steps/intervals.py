@@ -13,7 +13,7 @@ from ecumene.common.progress import tracked
 from ecumene.db.session import Rows, Session, TileReader
 from ecumene.geo.grid import Array, Tile
 from ecumene.workflows.population.methods import draws
-from ecumene.workflows.population.steps.pieces import Piece, pieces_in
+from ecumene.workflows.population.steps.pieces import Piece, pieces_in, tiles_with_pieces
 from ecumene.workflows.population.tables_learned import LearnedJob
 
 TAILS = [0.05, 0.95]
@@ -124,7 +124,8 @@ def _piece_departures(
     )
 
     def tasks() -> Iterator[Any]:
-        for tile in session.zone_tiles(drawn.level, touched=True):
+        touched = tiles_with_pieces(session, drawn.level)
+        for tile in filter(touched.__contains__, session.zone_tiles(drawn.level, touched=True)):
             pieces, shares = pieces_in(session, drawn.level, tile)
             wanted = [x for x, (_, zone, source) in enumerate(pieces) if zone and source in known]
             if wanted:

@@ -1,12 +1,29 @@
 """Where the zones of other levels overlap the source zones."""
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from ecumene.db.session import Session
 from ecumene.geo.grid import Array, Tile
+from ecumene.geo.scan import ragged
 
 Piece = tuple[str, str | None, str]  # a level and its zone, and the source zone that it overlaps
+
+
+COVERED = "select tile_x, tile_y from zone_cover where grid_id = 'study' and level <> %s"
+REACHED = f"""
+with sources as (select * from zone_runs where (grid_id, level) = ('study', %s))
+select tile_x, tile_y from sources
+where zone_id in (select zone_id from sources where (tile_x, tile_y) in ({COVERED}))
+union {COVERED}
+"""
+
+
+def tiles_with_pieces(session: Session, source: str, whole: bool = False) -> set[Tile]:
+    """The tiles that other levels touch and, if `whole`, the rest of the source zones in them."""
+    rows = session.rows(REACHED, *[source] * 3) if whole else session.rows(COVERED, source)
+    return {Tile(*row) for row in rows}
 
 
 def pieces_in(session: Session, source: str, tile: Tile) -> tuple[list[Piece], sparse.csr_array]:
@@ -24,13 +41,13 @@ def pieces_in(session: Session, source: str, tile: Tile) -> tuple[list[Piece], s
         *tile,
         source,
     ):
-        whole = [np.arange(start, start + n) for start, n in zip(starts, lengths, strict=True)]
+        run, step = ragged(np.array(lengths, int))
         targets.append((level, zone_id))
-        numbers.append(np.concatenate([*whole, np.array(edge_cells, int)]))
+        numbers.append(np.append(np.array(starts, int)[run] + step, np.array(edge_cells, int)))
         shares.append(np.append(np.ones(sum(lengths)), edge_shares))
     cell = np.concatenate(numbers)
     target = np.repeat(np.arange(len(targets)), list(map(len, numbers)))
-    pairs, piece = np.unique(target * len(ids) + owner[cell], return_inverse=True)
+    piece, pairs = pd.factorize(target * len(ids) + owner[cell], sort=True)
     pieces = [(*targets[pair // len(ids)], ids[pair % len(ids)]) for pair in pairs]
     return pieces, sparse.csr_array(
         (np.concatenate(shares), (piece, cell)), (len(pairs), len(owner))

@@ -9,11 +9,11 @@ from threadpoolctl import threadpool_limits
 
 from ecumene.common.executor import map_tiles
 from ecumene.common.progress import tracked
-from ecumene.db.session import Rows, Session
+from ecumene.db.session import Rows, Session, TileReader
 from ecumene.ml.forest import Forest
 from ecumene.workflows.population.methods import cells
 from ecumene.workflows.population.steps.inputs import Inputs, Relations
-from ecumene.workflows.population.steps.pieces import pieces_in
+from ecumene.workflows.population.steps.pieces import pieces_in, tiles_with_pieces
 
 SPREAD_TREES = 50
 
@@ -71,8 +71,12 @@ def _bound_rows(inputs: Inputs, fits: str, maps: str) -> Rows:
     if not isinstance(forest, Forest):
         return
 
+    reader = TileReader(session.connection, maps, session.grid, 0, method=job.method, year=job.year)
+    tiles = reader.stored & tiles_with_pieces(session, inputs.level, whole=True)
+
     def tasks() -> Iterator[Any]:
-        for tile, people in session.tiles(maps, method=job.method, year=job.year):
+        for tile in sorted(tiles, key=lambda x: x[::-1]):
+            people = np.fmax(reader.tile(tile), 0)
             pieces, shares = pieces_in(session, inputs.level, tile)
             yield pieces, (inputs.around(tile, recipe.features), people, shares)
 
@@ -80,7 +84,7 @@ def _bound_rows(inputs: Inputs, fits: str, maps: str) -> Rows:
     summed = map_tiles(cells.tree_sums, tasks(), trees, recipe.features, recipe.strength)
     parts = [
         pd.DataFrame(sums, pd.MultiIndex.from_tuples(pieces))[sums[:, 0] > 0]
-        for pieces, sums in tracked(summed, f"Trees of {job.step}", inputs.tile_count)
+        for pieces, sums in tracked(summed, f"Trees of {job.step}", len(tiles))
     ]
     for zone, *bounds in cells.tree_bounds(pd.concat(parts)).itertuples() if parts else ():
         yield job.method, job.year, *zone, *bounds
