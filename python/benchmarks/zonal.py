@@ -15,7 +15,7 @@ from exactextract.feature import JSONFeatureSource
 from benchmarks.big_case import ZONES, big_case
 from benchmarks.kit import Bench, seconds, show
 from ecumene.db.compiled import compiled
-from ecumene.db.connect import Connection
+from ecumene.db.connect import Connection, avoid_nested_loops
 from ecumene.db.runs import Run
 from ecumene.db.schemas import Schemas
 from ecumene.db.session import Session
@@ -145,11 +145,10 @@ def _redistribution(db: Connection) -> None:
     """Time the SQL that dbt compiled, from the loaded weights to the stored map."""
     queries, ours = compiled(Schemas.of("bench_1")).queries, 0.0
     for model in "int_population_factors", "int_population_tiles":
-        query = queries[model]
-        create = (
-            f"create unlogged table again with (fillfactor = 10) as ({query}); drop table again"
-        )
-        ours += seconds(partial(db.execute, create))
+        create = f"create unlogged table again with (fillfactor = 10) as ({queries[model]}\n)"
+        with db.transaction(force_rollback=True):
+            avoid_nested_loops(db)  # as a run does
+            ours += seconds(partial(db.execute, create))
     peer = seconds(lambda: db.execute(MAP_ALGEBRA)) * ZONES / SAMPLE
     show("redistribution", ours, "s")
     show(f"  ST_Clip, ST_MapAlgebra, ST_Union, scaled up from {SAMPLE} zones", peer, "s")

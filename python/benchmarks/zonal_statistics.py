@@ -14,6 +14,7 @@ from benchmarks.big_case import big_case
 from benchmarks.kit import Bench, seconds, show
 from benchmarks.zonal import time_setup
 from ecumene.db.compiled import compiled
+from ecumene.db.connect import avoid_nested_loops
 from ecumene.db.schemas import Schemas
 
 STATISTICS = ["sum", "mean", "min", "max", "stdev", "count"]
@@ -65,5 +66,6 @@ def _ours(bench: Bench, study: str, layers: str) -> tuple[float, list[float]]:
     query = compiled(Schemas.of(study)).queries["zone_statistics"]
     with bench.connect(study) as db, db.transaction(force_rollback=True):
         db.execute("delete from zonal_layers where layer not like %s", [layers])
+        avoid_nested_loops(db)  # as a run does
         taken = seconds(lambda: db.execute(f"create unlogged table again as ({query})"))
         return taken, [x for (x,) in db.execute("select stddev from again order by zone_id")]

@@ -196,10 +196,12 @@ class Embedded:
             port = probe.getsockname()[1]
         last.write_text(str(port))
         # A worker waits while its leader is busy with a tile, so the leader only stores theirs.
+        # A query gets workers only as it starts, so those beside it must leave it some.
         workers = min(cores(), 32)
         options = (
-            f"-p {port} -c max_worker_processes={workers + 8} -c max_parallel_workers={workers} "
-            f"-c max_parallel_workers_per_gather={workers} -c parallel_leader_participation=off"
+            f"-p {port} -c max_worker_processes={4 * workers + 8} "
+            f"-c max_parallel_workers={4 * workers} -c max_parallel_workers_per_gather={workers} "
+            "-c parallel_leader_participation=off"
         )
         self._run("pg_ctl", "start", "--timeout=600", f"--log={self.log}", "-o", options)
 
