@@ -10,6 +10,8 @@ macros:
     description: Creates the functions that outline tiles in longitude and latitude.
   - name: ecumene_placing_functions
     description: Creates the functions that turn weights into people.
+  - name: ecumene_cells_between
+    description: The numbers of the rows or columns that a stretch between two coordinates lies in.
   - name: ecumene_polygon_cover_functions
     description: Creates the functions that sum a tile over a polygon's exact cover.
   - name: ecumene_polygon_in_cells_functions

@@ -1,3 +1,11 @@
+{% macro ecumene_cells_between(one, other) -%}
+    generate_series(
+        floor(least({{ one }}, {{ other }}))::integer,
+        greatest(ceil(greatest({{ one }}, {{ other }})) - 1, floor(least({{ one }}, {{ other }})))::integer
+    )
+{%- endmacro %}
+
+
 {% macro ecumene_polygon_cover_functions() %}
     -- The cells that a polygon's outline passes through, each with its covered share, and the last
     -- of the wholly covered cells that follow it in its row. The outline is cut at every grid line,
@@ -5,35 +13,37 @@
     create or replace function ecumene_outline_cells(shape geometry)
     returns table (y integer, x integer, share float8, whole_to integer)
     language sql immutable strict parallel safe set search_path from current as $$
-        with sides as materialized (
+        -- Each `offset 0` keeps a step's expressions from being repeated in the next.
+        with sides as (
             select
-                row_number() over () as side,
                 st_x(st_startpoint(geom)) as x0, st_x(st_endpoint(geom)) as x1,
                 st_y(st_startpoint(geom)) as y0, st_y(st_endpoint(geom)) as y1
             from st_dumpsegments(st_forcepolygonccw(shape))
+            offset 0
         ),
-        cuts as (
-            select sides.*, t, lead(t) over (partition by side order by t) as next
-            from sides, lateral (
-                values (0::float8), (1)
-                union all
-                select (generate_series(floor(least(x0, x1))::integer + 1, ceil(greatest(x0, x1))::integer - 1) - x0) / (x1 - x0)
-                union all
-                select (generate_series(floor(least(y0, y1))::integer + 1, ceil(greatest(y0, y1))::integer - 1) - y0) / (y1 - y0)
-            ) as crossings (t)
+        in_rows as (
+            select
+                y,
+                least(greatest(y1, y), y + 1) - least(greatest(y0, y), y + 1) as rise,
+                coalesce(x0 + (x1 - x0) * (least(greatest(y0, y), y + 1) - y0) / nullif(y1 - y0, 0), x0) as enters,
+                coalesce(x1 + (x1 - x0) * (least(greatest(y1, y), y + 1) - y1) / nullif(y1 - y0, 0), x1) as leaves
+            from (select *, {{ ecumene_cells_between('y0', 'y1') }} as y from sides) as crossed
+            offset 0
         ),
         pieces as (
-            select
-                x0 + (x1 - x0) * (t + next) / 2 as x,
-                y0 + (y1 - y0) * (t + next) / 2 as y,
-                (y1 - y0) * (next - t) as rise
-            from cuts
-            where next > t
+            select y, x, rise, leaves - enters as run,
+                least(greatest(enters, x), x + 1) as enters, least(greatest(leaves, x), x + 1) as leaves
+            from (select *, {{ ecumene_cells_between('enters', 'leaves') }} as x from in_rows) as crossed
+            offset 0
         ),
         cells as (
-            select floor(y)::integer as y, floor(x)::integer as x, sum(rise) as rise, sum(rise * (x - floor(x))) as own
-            from pieces
-            group by 1, 2
+            select y, x, sum(rise) as rise, sum(rise * middle) as own
+            from (
+                select y, x, rise * coalesce((leaves - enters) / nullif(run, 0), 1) as rise,
+                    (enters + leaves) / 2 - x as middle
+                from pieces
+            ) as shared
+            group by y, x
         )
         select
             y, x,

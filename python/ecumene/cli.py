@@ -1,7 +1,5 @@
 """The `ecumene` command. Each subcommand imports what it needs, so that all start quickly."""
 
-import atexit
-import gc
 import os
 import shlex
 import sys
@@ -11,6 +9,7 @@ from typing import Annotated
 import psycopg
 import typer
 
+from ecumene.common.environment import collect_garbage_rarely
 from ecumene.common.home import project_folder
 from ecumene.common.problems import EcumeneError, InputError
 from ecumene.common.progress import say
@@ -201,9 +200,7 @@ def url(
 
 
 def main() -> None:
-    # Imports make millions of objects that all last, so looking for garbage among them is wasted.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    collect_garbage_rarely()
     try:
         app()
     except EcumeneError as error:

@@ -1,8 +1,16 @@
-"""Environment variables, for libraries that take settings in no other way."""
+"""Settings of the process: its garbage collector, and variables that libraries read."""
 
+import atexit
+import gc
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+
+
+def collect_garbage_rarely() -> None:
+    """Imports and dbt's graph are millions of objects that all last, so searching them is waste."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 @contextmanager

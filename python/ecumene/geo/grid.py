@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from affine import Affine
 from numpy.typing import NDArray
-from pyproj import CRS, Transformer
+from pyproj import CRS, Geod, Transformer
 
 Array = NDArray[Any]
 Bounds = tuple[float, float, float, float]  # west, south, east, north
@@ -60,6 +60,15 @@ class Window(NamedTuple):
         rows = np.clip([top, top + other.height], 0, self.height)
         cols = np.clip([left, left + other.width], 0, self.width)
         return slice(*rows), slice(*cols)
+
+
+@lru_cache(maxsize=64)
+def _geodesy(wkt: str) -> tuple[Geod, Transformer, float]:
+    """A CRS's ellipsoid, the way to angles on that, and the radians in one of their units."""
+    crs = CRS(wkt)
+    ellipsoid, geodetic = crs.get_geod(), crs.geodetic_crs
+    assert ellipsoid is not None and geodetic is not None
+    return ellipsoid, transformer(crs, geodetic), geodetic.axis_info[0].unit_conversion_factor
 
 
 @lru_cache(maxsize=64)
@@ -212,9 +221,11 @@ class Grid:
         areas = np.where(np.isfinite(areas), areas, np.prod(self._nominal_cell_metres))
         for start, count in (window.col, window.width), (window.row, window.height):
             below, part = np.divmod(np.arange(count) + start % step, step)
-            lines = np.ascontiguousarray(areas.T)
-            areas = lines[below] + np.diff(lines, axis=0)[below] * (part / step)[:, None]
-        return areas.astype(np.float32)
+            lines = np.ascontiguousarray(areas.T, np.float32)
+            areas = np.diff(lines, axis=0)[below]
+            areas *= (part / step).astype(np.float32)[:, None]
+            areas += lines[below]
+        return areas
 
     def cell_metres(self, window: Window) -> tuple[float, float]:
         """The true width and height in metres of the cell in the middle of `window`."""
@@ -238,12 +249,10 @@ class Grid:
 
     def _cell_sides(self, x: Array, y: Array) -> tuple[Array, Array]:
         """The vectors, in geocentric metres, across the cells centred on x, y."""
-        ellipsoid, geodetic = self.crs.get_geod(), self.crs.geodetic_crs
-        assert ellipsoid is not None and geodetic is not None
-        to_radians = geodetic.axis_info[0].unit_conversion_factor
+        ellipsoid, to_angles, to_radians = _geodesy(self.wkt)
 
         def position(x: Array, y: Array) -> Array:
-            angles = transformer(self.crs, geodetic).transform(*self.to_world(x, y))
+            angles = to_angles.transform(*self.to_world(x, y))
             lon, lat = np.array(angles) * to_radians
             radius = ellipsoid.a / np.sqrt(1 - ellipsoid.es * np.sin(lat) ** 2)
             across, up = radius * np.cos(lat), radius * (1 - ellipsoid.es) * np.sin(lat)

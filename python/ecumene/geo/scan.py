@@ -28,6 +28,8 @@ class Spans(NamedTuple):
     share: Array
 
     def take(self, chosen: Array | slice) -> "Spans":
+        if not isinstance(chosen, slice) and chosen.dtype == bool:
+            chosen = np.flatnonzero(chosen)  # once, rather than for each part
         return Spans(*(part[chosen] for part in self))
 
     def cells(self) -> "Spans":
@@ -92,7 +94,8 @@ def ragged(counts: Array) -> tuple[Array, Array]:
 def groups(keys: Array) -> Iterator[tuple[int, Array]]:
     """Each distinct key in rising order, with the positions that hold it."""
     if len(keys):
-        order = np.argsort(keys, kind="stable")
+        is_short = keys.dtype.kind == "i" and keys.min() >= 0 and keys.max() < 2**16
+        order = np.argsort(keys.astype(np.uint16) if is_short else keys, kind="stable")  # by radix
         for members in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
             yield int(keys[members[0]]), members
 
@@ -200,10 +203,9 @@ def _covered(rings: Segments, window: Window) -> Spans:
     piece = cut(x0, y0, x1, y1, window.height, window.width)
     rise = (y0 - y1)[piece.segment] * piece.part
     stride = window.width + 2
-    keys, slot = np.unique(
-        (owner[piece.segment] * window.height + piece.row) * stride + piece.col + 1,
-        return_inverse=True,
-    )
+    line = owner[piece.segment] * window.height + piece.row
+    # Asking for the index brings a merge sort, which is quick on the runs that outlines make.
+    keys, _, slot = np.unique(line * stride + piece.col + 1, return_index=True, return_inverse=True)
     # Closed rings bring the running sum back to 0 at the end of every row.
     after = np.cumsum(np.bincount(slot, rise, len(keys)))
     here = after - np.bincount(slot, rise * piece.middle, len(keys))

@@ -69,7 +69,8 @@ def _index_band(
         ids, shapes = levels[level]
         centres = None if level in overlapping else scan.centred(shapes, window).by_tile(grid)
         for x, cover in scan.covered(shapes, window).by_tile(grid).items():
-            tile, total = Tile(x, y), cover.total(count)
+            tile = Tile(x, y)
+            total = cover.total(count) if level == source or centres is not None else np.zeros(0)
             if level == source and ((total > scan.DUST) & (total < WHOLE)).any():
                 coasts[x] = _Coast(shapes[np.unique(cover.owner)], total, grid, tile)
                 band.land.append((*tile, shapely.to_wkb(coasts[x].land)))
@@ -109,8 +110,9 @@ def _ashore(whole: Spans, edges: Spans, people: Array | None, land: Array, zones
 
 def _cover_rows(whole: Spans, edges: Spans, people: Array | None, ids: Array) -> Iterator[Row]:
     """Each zone's runs of whole cells, and its edge cells with their shares of area and people."""
-    for at in np.union1d(whole.owner, edges.owner):
-        runs, cells = (slice(*np.searchsorted(x.owner, [at, at + 1])) for x in (whole, edges))
+    owners = np.flatnonzero(np.bincount(np.append(whole.owner, edges.owner)))
+    spans = (map(slice, *np.searchsorted(x.owner, [owners, owners + 1])) for x in (whole, edges))
+    for at, runs, cells in zip(owners, *spans, strict=True):
         yield (
             ids[at],
             whole.start[runs],

@@ -5,6 +5,10 @@ from dbt.adapters.ecumene.connections import EcumeneCredentials
 from dbt.adapters.ecumene.impl import EcumeneAdapter
 from dbt.include import ecumene
 
+from ecumene.common.environment import collect_garbage_rarely
+
+collect_garbage_rarely()
+
 Plugin = AdapterPlugin(
     adapter=EcumeneAdapter,  # type: ignore[arg-type]
     credentials=EcumeneCredentials,
