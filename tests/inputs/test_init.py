@@ -181,3 +181,14 @@ def test_drafts_of_real_folders_pass_check_unedited(studies, tmp_path, name, peo
     loader = drafted(tmp_path)[0]
     assert [x.population.sum() for x in loader.census.values()] == [people, people]
     assert loader.study.methods == ["area", *(f"by_{x}" for x in weights), "auto"]
+
+
+@pytest.mark.parametrize(
+    ("column", "own", "other"),
+    [("Periodo", "2021", "2020"), ("indicator", "population", "households")],
+)
+def test_other_years_and_measures_are_not_added_to_the_people(sample, column, own, other):
+    rows = f"01,{own},10\n01,{other},4\nSão,{own},30\nSão,{other},9\n"
+    towns(sample, f"code,{column},value\n{rows}")
+    [census] = drafted(sample.folder)[0].census.values()
+    assert list(census.population[census.year == census.year.max()]) == [10, 30]

@@ -244,3 +244,52 @@ def test_a_near_match_is_offered_only_when_it_is_likely():
         ("road", ["roads", "broad"]),
     ):
         assert near_match(word, choices) is None
+
+
+def long_table(column, rows):
+    """`rows` gives each label's people in the two zones."""
+    lines = (f"{zone},{x},{n[at]}\n" for at, zone in enumerate(RIGHT) for x, n in rows.items())
+    return f"id,{column},people\n" + "".join(lines)
+
+
+SEXES = {"m": (500, 200), "f": (700, 100)}
+
+
+@pytest.mark.parametrize("label", ["Alle Personen", "", "Yhteensä"])
+def test_a_total_under_any_label_is_never_added_to_its_parts(sample, level, label):
+    content = long_table("sex", {label: (1200, 300)} | SEXES)
+    for keys in {"sum": True}, {"groups_from": "sex"} if label else {}:
+        refusal = sample.refusal(zones=level(content, **keys))
+        where = yaml.safe_load(re.search(r"`where: (\{.*\})`", refusal)[1])
+        assert counts(sample, level(content, where=where, **keys)) == RIGHT
+
+
+def test_a_group_that_is_half_of_every_zone_is_no_total(sample, level):
+    content = long_table("age", {"young": (360, 90), "adult": (600, 150), "old": (240, 60)})
+    assert counts(sample, level(content, groups_from="age")) == RIGHT
+
+
+def test_a_parent_is_never_added_to_its_children(sample, level):
+    content = "id,people\n01100,1200\n01101,500\n01102,700\n01200,300\n01201,300\n"
+    assert "`id_pattern: '^(.+)00$'`" in sample.refusal(
+        zones=level(content, id_pattern="^(.{3})", sum=True)
+    )
+    assert counts(sample, level(content, id_pattern="^(.+)00$", only_zones=True)) == RIGHT
+
+
+def test_dates_are_read_as_years_and_never_added_up(sample, level):
+    content = long_table("Stichtag", {"31.12.2019": (1100, 310), "31.12.2020": (1200, 300)})
+    assert "`year: Stichtag`" in sample.refusal(zones=level(content, sum=True))
+    census = sample.checked(zones=level(content, year="Stichtag")).census["towns"]
+    assert census.groupby("year").population.sum().to_dict() == {2019: 1410, 2020: 1500}
+
+
+def test_a_misspelt_value_in_where_loses_nobody(sample, level):
+    zones = level(long_table("sex", SEXES), sum=True, where={"sex": ["m", "w"]})
+    assert "lists w for `sex`" in sample.refusal(zones=zones)
+
+
+def test_a_zone_whose_counts_are_all_suppressed_is_not_empty(sample, level):
+    content = long_table("sex", {"m": (500, "x"), "f": (700, "x")})
+    zones = level(content, sum=True, groups_from="sex", nodata="x")
+    assert "the count is blank" in sample.refusal(zones=zones)

@@ -14,7 +14,7 @@ from ecumene.ingest.init.joins import Join, id_columns
 from ecumene.ingest.init.text import Guess, Keys, value_of
 from ecumene.ingest.readers import files
 from ecumene.ingest.readers.columns import Table
-from ecumene.ingest.zones.remedies import is_total
+from ecumene.ingest.zones.totals import DATE, are_dates, is_crossed, is_total, total_label
 
 NOBODY = set("-–—")  # in official tables a dash means none, and other marks mean unknown
 
@@ -44,7 +44,9 @@ def _for_repeats(table: Table, ids: Array, counts: Keys) -> Keys:
         for name, texts in id_columns(table).items()
         if name != counted and pd.Series(texts).groupby(sets).nunique().max() > 1
     }
-    totals = {name: total for name, x in varying.items() for total in filter(is_total, set(x))}
+    people = numbers_in(table).get(str(counted), np.zeros(len(table)))
+    labels = {name: _whole(x, people, sets.to_numpy()) for name, x in varying.items()}
+    totals = {name: label for name, label in labels.items() if label is not None}
     keys: Keys = {"where": Guess(totals, "these rows hold the totals")} if totals else {}
     kept = np.all([sets.notna(), *(varying[name] == x for name, x in totals.items())], axis=0)
     if sets[kept].duplicated().any():
@@ -53,6 +55,30 @@ def _for_repeats(table: Table, ids: Array, counts: Keys) -> Keys:
         if groups and "groups" not in counts:
             keys["groups_from"] = Guess(groups, "these columns name the groups")
     return keys
+
+
+def _whole(labels: Array, people: Array, sets: Array) -> str | None:
+    """The label of the rows that count everybody: a total, or people among other measures."""
+    distinct = sorted(set(labels))
+    measures = [x for x in distinct if words.suggests(words.PEOPLE, x)]
+    if found := [*filter(is_total, distinct)]:
+        return found[0]
+    if (label := total_label(labels, people, sets)) is not None:
+        return label
+    return measures[0] if len(measures) == 1 and is_crossed(labels, sets) else None
+
+
+def _years(table: Table, ids: list[str]) -> dict[str, set[int]]:
+    """The columns that date the rows, by their heading or by giving each zone the same dates."""
+    zones, found = np.sum([table.texts(x) for x in ids], axis=0), {}
+    for name in filter(None, table.names):
+        with suppress(InputError):
+            texts = table.texts(name)
+            years = {int(x[1]) for text in set(texts) if (x := re.fullmatch(DATE, text))}
+            is_named = words.suggests(words.YEAR, name)
+            if name not in ids and are_dates(texts) and (is_named or is_crossed(texts, zones)):
+                found[name] = years
+    return found
 
 
 def own_census(table: Table, file: str, id_column: str) -> tuple[Keys, set[int]] | None:
@@ -107,11 +133,7 @@ def _counts(
 ) -> tuple[Keys, set[int]] | None:
     """The keys for counts, groups, marks and `year`, with the census's years if they are known."""
     numbers = {name: x for name, x in numbers_in(table).items() if name not in ids}
-    dated = [
-        name
-        for name, x in numbers.items()
-        if words.suggests(words.YEAR, name) and 1600 < np.nanmin(x) <= np.nanmax(x) < 2200
-    ]
+    dated = _years(table, ids)
     merits = {
         name: (
             words.suggests(words.PEOPLE, name),
@@ -129,8 +151,9 @@ def _counts(
     keys: Keys = {"population": best if merits[best][0] and not others else Guess(best, why)}
     keys |= _marks(table, [best], numbers)
     if dated:
-        years = set(numbers[dated[0]][~np.isnan(numbers[dated[0]])].astype(int).tolist())
-        return keys | _groups(best, others, numbers) | {"year": dated[0]}, years
+        column = max(dated, key=lambda name: words.suggests(words.YEAR, name))
+        year = column if words.suggests(words.YEAR, column) else Guess(column, "it holds years")
+        return keys | _groups(best, others, numbers) | {"year": year}, dated[column]
     pattern = re.sub(words.YEAR_IN_NAME, files.YEAR, best, count=1)
     alike = [x for x in merits if re.sub(words.YEAR_IN_NAME, files.YEAR, x, count=1) == pattern]
     whole = [x for x in alike if "nodata" not in _marks(table, [x], numbers)]

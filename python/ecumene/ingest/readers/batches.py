@@ -8,9 +8,11 @@ import pandas as pd
 import pyarrow as pa
 
 from ecumene.common.problems import InputError, listing, suggestion
+from ecumene.common.progress import say
 from ecumene.geo.grid import Bounds
 from ecumene.ingest.readers.columns import Table, heading, text_of
 from ecumene.study.inputs import Input, TableFormat
+from ecumene.study.zones import Census
 
 BATCH = 100_000  # rows
 MOST_ROWS = 20_000_000  # of a table that is held whole
@@ -88,6 +90,7 @@ def joined(batches: Iterable[Batch], form: TableFormat, most: int | None = None)
         frames = [x.loc[:, ~x.columns.duplicated()] for x in frames]
     frame = pd.concat(frames)
     first.table.frame = frame if frame.index.is_unique else frame.set_axis(range(1, count + 1))
+    where.check_values(first.table, is_census=isinstance(form, Census))
     shapes = [x.wkb for x in kept if x.wkb is not None]
     return first._replace(wkb=pa.concat_arrays(shapes) if shapes else None)
 
@@ -112,3 +115,14 @@ class Filter:
         if self.where and not self._has_rows:
             held = (f" `{k}` holds {listing(sorted(v), 20)}." for k, v in self._seen.items() if v)
             raise InputError(f"`where` keeps no row of {name}.{''.join(held)}")
+
+    def check_values(self, kept: Table, is_census: bool) -> None:
+        """A value that no kept row has is likely misspelt, and a census would lose its people."""
+        for column, values in self.where.items():
+            distinct = kept.take(~kept.column(column).duplicated().to_numpy())
+            if absent := [x for x in values if not distinct.among(column, [x]).any()]:
+                text = f"`where` lists {listing(absent)} for `{column}`, but keeps no such row of"
+                if is_census:
+                    fix = suggestion(absent[0], sorted(self._seen[column] - {*values}))
+                    raise InputError(f"{text} {kept.name}. Correct or remove that. {fix}".strip())
+                say(f"{text} {kept.name}")

@@ -176,10 +176,12 @@ class Table:
         wanted = [text_of(value) for value in classes]
         if pd.api.types.infer_dtype(column := self.column(name)) == "boolean":
             return np.isin([x.lower() for x in self.texts(name)], [x.lower() for x in wanted])
+        if pd.api.types.infer_dtype(column) == "decimal":
+            column = column.astype(float)
         if pd.api.types.is_numeric_dtype(column):
-            return column.isin(
-                pd.Series(pd.to_numeric(wanted, errors="coerce")).dropna()
-            ).to_numpy()
+            numbers = pd.Series(pd.to_numeric(wanted, errors="coerce")).dropna()
+            is_short = column.dtype == np.float32
+            return column.isin(numbers.astype(np.float32) if is_short else numbers).to_numpy()
         wanted += [f"{text}.0" for text in wanted if text.isdigit()]
         return pd.Series(self.texts(name)).isin(wanted).to_numpy()
 

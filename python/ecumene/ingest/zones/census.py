@@ -18,10 +18,9 @@ from ecumene.ingest.zones.counts import counts_by_year
 from ecumene.ingest.zones.ids import ids_in
 from ecumene.ingest.zones.matching import matched, unmatched
 from ecumene.ingest.zones.shapes import Zones
-from ecumene.ingest.zones.shaping import KEY, pivoted, rounding, scaled_groups, summed
+from ecumene.ingest.zones.shaping import KEY, pivoted, scaled_groups, summed
+from ecumene.ingest.zones.totals import LIKE_A_TOTAL, rounding
 from ecumene.study.zones import Census, ZoneLevel
-
-TOTAL = r"(?i)^$|\b(total|totale|totaal|totals|sum|all|ensemble|insgesamt|gesamt|summe)\b"
 
 
 def read_census(source: Source | None, level: ZoneLevel, zones: Zones | None) -> pd.DataFrame:
@@ -48,7 +47,7 @@ def read_census(source: Source | None, level: ZoneLevel, zones: Zones | None) ->
     if census.groups_from and not problems:
         rows = pivoted(rows, table, census)
     elif census.sum and not problems:
-        rows = summed(rows, table)
+        rows = summed(rows, table, census)
     if not (problems and (census.sum or census.groups_from)):
         rows = scaled_groups(rows, table.name)
         problems = problems or [*_bad_counts(rows)]
@@ -116,7 +115,7 @@ def _totals(strays: pd.DataFrame, zones: pd.DataFrame) -> list[str]:
     fits = abs(held.population - expected) <= slack + 1e-6 * expected + 0.5
     found = fits.groupby(held.zone_id).all()
     # Beside a single zone, a row with as many people may as well be another zone.
-    return [name for name in found.index[found] if count > 1 or re.search(TOTAL, name)]
+    return [name for name in found.index[found] if count > 1 or re.search(LIKE_A_TOTAL, name)]
 
 
 def _bad_counts(rows: pd.DataFrame, may_be_blank: bool = False) -> Iterator[str]:

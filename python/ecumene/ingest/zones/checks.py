@@ -7,6 +7,7 @@ import shapely
 
 from ecumene.common.problems import InputError, listing
 from ecumene.geo.grid import Array, Grid
+from ecumene.geo.tolerance import DUST
 
 # An overlap is taken for a drawing error up to a share of the smaller zone.
 SLIVER = 0.05  # if it is thin
@@ -33,7 +34,7 @@ def check_overlaps(ids: Array, shapes: Array, shared_cells: Mapping[str, float])
     pairs = np.unique(np.sort([suspects[which], other], axis=0), axis=1)
     one, other = pairs[:, pairs[0] != pairs[1]]
     common = shapely.intersection(shapes[one], shapes[other])
-    share = shapely.area(common) / np.minimum(areas[one], areas[other])
+    share = shapely.area(common) / np.minimum(areas[one], areas[other]).clip(DUST)
     if (large := share > np.where(_thin(common), SLIVER, SPECK)).any():
         found = zip(ids[one[large]], ids[other[large]], share[large], strict=True)
         raise InputError(

@@ -11,10 +11,10 @@ from ecumene.common.problems import InputError, Problems, listing
 from ecumene.common.progress import say
 from ecumene.geo.grid import Array
 from ecumene.ingest.readers.columns import Table, heading
+from ecumene.ingest.zones.totals import DATE, YEAR
 from ecumene.study.zones import Census
 
 GROUP = "group:"  # starts the name of a group's column
-YEAR = r"((?:1[6-9]|2[01])\d\d)"
 YEAR_HEADING = (
     r"((census|ref|reference) ?)?(year|yr|a[nñ]o|anio|ann[eé]e|anno|jahr|jaar)|time( period)?"
 )
@@ -39,20 +39,25 @@ def counts_by_year(table: Table, census: Census, ids: Array, strays: Array) -> p
                 is_note |= ~pd.Series(texts).str.match(r"\d").to_numpy(bool)
                 values[unread & strays & is_note] = np.nan
                 unread = np.isinf(values)
-                table.refuse_unread(column, unread, _marks_fix(texts[unread]))
+                table.refuse_unread(column, unread, _marks_fix(texts[unread], census))
             flags.update(found)
             return values
         except InputError as error:
             problems.add(*error.problems)
             return np.zeros(len(table))
 
+    def years(column: str) -> Array:
+        texts = pd.Series(table.texts(column))
+        found = texts.str.extract(f"^{DATE}$", expand=False).astype(float).to_numpy()
+        return found if not np.isnan(found[~strays]).any() and not strays.all() else numbers(column)
+
     for year, columns in _columns_by_year(table, census).items():
         counts = {name: numbers(column) for name, column in columns.items()}
         groups = {} if census.groups_from else census.group_columns
         part = {
             "zone_id": ids,
-            "year": numbers(year) if isinstance(year, str) else year,
-            "population": sum(counts[name] for name in census.population),
+            "year": years(year) if isinstance(year, str) else year,
+            "population": _total([counts[name] for name in census.population], census),
             **{GROUP + group: counts[name] for group, name in groups.items()},
         }
         parts.append(pd.DataFrame(part, index=table.frame.index))
@@ -62,11 +67,24 @@ def counts_by_year(table: Table, census: Census, ids: Array, strays: Array) -> p
     return pd.concat(parts)
 
 
-def _marks_fix(unread: Array) -> str:
+def _total(parts: list[Array], census: Census) -> Array:
+    """Where rows are added up, a missing part is left out as a missing row would be."""
+    return (
+        pd.DataFrame(np.column_stack(parts))
+        .sum(axis=1, min_count=1 if census.sum else len(parts))
+        .to_numpy()
+    )
+
+
+def _marks_fix(unread: Array, census: Census) -> str:
     if not (marks := sorted({x for x in unread if not re.match(r"\d", x)})[:5]):
         return ""
     value = json.dumps(marks if marks[1:] else marks[0], ensure_ascii=False)
-    return f"For a mark that means nobody, add `zero: {value}`; for missing, `nodata: {value}`."
+    missing = "leaves it out of the sum" if census.sum else "helps only in rows that are not needed"
+    return (
+        f"For a mark that means nobody, add `zero: {value}`. For a missing count, "
+        f"`nodata: {value}` {missing}."
+    )
 
 
 def _check_stated_year(table: Table, census: Census) -> None:

@@ -12,17 +12,10 @@ import pandas as pd
 from ecumene.common.problems import InputError
 from ecumene.geo.grid import Array
 from ecumene.ingest.readers.columns import Table
+from ecumene.ingest.zones.totals import are_dates, is_crossed, is_total, total_label
 from ecumene.study.zones import Census
 
-TOTALS = {
-    *("total", "totale", "totaal", "totals", "all", "all ages", "both", "both sexes", "persons"),
-    *("t", "_t", "ensemble", "insgesamt", "gesamt", "summe", "総数"),
-}
 MOST_COLUMNS = 12  # among which two are tried together as an id
-
-
-def is_total(text: str) -> bool:
-    return text.casefold() in TOTALS
 
 
 def other_ids(table: Table, zone_ids: Array) -> str:
@@ -52,18 +45,37 @@ def for_strays(table: Table, ids: Array, zone_ids: Array) -> str:
 def for_repeats(table: Table, rows: pd.DataFrame, census: Census) -> str:
     """A clause on zones with several rows in a year."""
     by = ["zone_id", "year"]
-    if where := totals_among(table, rows, by):
-        return f"to keep only its total, add `where: {where}`"
+    if fix := for_overlaps(table, rows, census, by):
+        return fix
     parts = [x for x in _varying(table, rows, by) if x not in census.columns]
     groups = f", with `groups_from: {_yaml(parts[:1])}` if they are groups" * bool(parts)
     return f"keep one row for it with `where`, or add up its rows with `sum: true`{groups}"
 
 
-def totals_among(table: Table, rows: pd.DataFrame, by: list[str]) -> str:
-    """The `where` that keeps the totals among rows that agree in `by`, if there are any."""
-    found = {name: [*filter(is_total, set(x))] for name, x in _varying(table, rows, by).items()}
-    totals = {name: min(values) for name, values in found.items() if values}
-    return _where(totals) if totals else ""
+def for_overlaps(table: Table, rows: pd.DataFrame, census: Census, by: list[str]) -> str:
+    """A clause on rows that agree in `by` and count the same people, if there are any."""
+    rows = rows[rows.duplicated(by, keep=False)]
+    people, sets = rows.population.to_numpy(), rows.groupby(by).ngroup().to_numpy()
+    varying = {k: x for k, x in _varying(table, rows, by).items() if k not in census.columns}
+    totals = {
+        name: min(found) for name, x in varying.items() if (found := [*filter(is_total, {*x})])
+    }
+    for name, texts in () if totals else varying.items():
+        ends = np.array([*map(str.removeprefix, texts, rows.zone_id)], object)
+        if (ends != texts).all() and (end := total_label(ends, people, sets)) is not None:
+            pattern = (
+                f"`id_pattern: {_quoted(f'^(.+){re.escape(end)}$')}`" if end else "no `id_pattern`"
+            )
+            return f"to keep the zones' own rows, write `only_zones: true` and {pattern}"
+        if not totals and (label := total_label(texts, people, sets)) is not None:
+            totals[name] = label
+    if totals:
+        return f"to keep only the totals, add `where: {_where(totals)}`, or list the others there"
+    for name, texts in varying.items():
+        if name not in census.where and are_dates(texts) and is_crossed(texts, sets):
+            latest = _where({name: max(texts)})
+            return f"`{name}` dates them, so write `year: {_yaml([name])}` or `where: {latest}`"
+    return ""
 
 
 def _varying(table: Table, rows: pd.DataFrame, by: list[str]) -> dict[str, Array]:
@@ -82,6 +94,8 @@ def _pattern(ids: set[str], zones: set[str]) -> str:
         one = min(shorter, key=lambda x: (not x[-1:].isdigit(), -len(x), x))
         for prefix in sorted({x.removesuffix(one) for x in longer if one and x.endswith(one)})[:20]:
             cut = {x.removeprefix(prefix) for x in longer if x.startswith(prefix)}
+            if prefix[-1:].isdigit() and len(cut) < len(longer):
+                continue  # it is some parent's code, and the ends match by chance
             if prefix and (zones <= cut if longer is ids else len(cut & ids) == len(zones)):
                 return f"Add `id_pattern: {_quoted(f'^{re.escape(prefix)}(.+)')}` to {place}."
     if len(lengths := set(map(len, zones))) == 1:

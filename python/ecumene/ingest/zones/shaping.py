@@ -1,5 +1,7 @@
 """A census's rows added up, turned into groups, and freed of rounding."""
 
+import json
+
 import numpy as np
 import pandas as pd
 
@@ -8,22 +10,19 @@ from ecumene.common.progress import say
 from ecumene.geo.grid import Array
 from ecumene.ingest.readers.columns import Table
 from ecumene.ingest.zones.counts import GROUP
-from ecumene.ingest.zones.remedies import is_total, totals_among
+from ecumene.ingest.zones.remedies import for_overlaps
+from ecumene.ingest.zones.totals import is_total, rounding, total_label
 from ecumene.study.zones import Census
 
 KEY = ["zone_id", "year"]
-UNITS = (1000, 100, 10, 5, 1)  # to which offices round
 COARSE = 0.01  # the share of a zone's people that rounding to more than one person may move
 MOST_GROUPS = 500
 
 
-def summed(rows: pd.DataFrame, table: Table, by: list[str] = KEY) -> pd.DataFrame:
+def summed(rows: pd.DataFrame, table: Table, census: Census, by: list[str] = KEY) -> pd.DataFrame:
     """One row for each zone and year, numbered as the first of its parts."""
-    if where := totals_among(table, rows, by):
-        raise InputError(
-            f"{table.name} has totals among a zone's rows, so `sum` would count people twice. "
-            f"Keep only the totals with `where: {where}`, or list the other values there."
-        )
+    if fix := for_overlaps(table, rows, census, by):
+        raise InputError(f"in {table.name}, `sum` would count people twice; {fix}.")
     if blank := rows.population.isna().sum():
         say(f"Left {counted(blank, 'row')} of {table.name} without a count out of the sums")
     grouped = rows.assign(row=rows.index).groupby(by, sort=False)
@@ -45,25 +44,36 @@ def pivoted(rows: pd.DataFrame, table: Table, census: Census) -> pd.DataFrame:
             f"Choose from 1 to {MOST_GROUPS} with `where`, and leave `groups` out."
         )
     if census.sum:
-        rows = summed(rows, table, [*KEY, "group"])
+        rows = summed(rows, table, census, [*KEY, "group"])
     elif (repeated := rows.duplicated([*KEY, "group"], keep=False)).any():
-        where = totals_among(table, rows, [*KEY, "group"])
+        fix = for_overlaps(table, rows, census, [*KEY, "group"]) or "add `sum: true`"
         raise InputError(
             f"{table.name}: a zone's group is repeated in one year, in rows "
-            f"{listing(rows.index[repeated])}. Add `{f'where: {where}' if where else 'sum: true'}`."
+            f"{listing(rows.index[repeated])}; {fix}."
         )
+    if not (rows.group == "").any():
+        _refuse_total_as_group(rows, table, census)
     wide = rows.pivot(index=KEY, columns="group", values="population")
     total = wide.get("", pd.Series(np.nan, wide.index))
     # A group without a row is empty, if a total will show whether that is so.
-    groups = wide[found].mask(wide[found].isna().mul(total.notna() | census.sum, axis=0), 0)
+    is_counted = total.notna() | (census.sum & wide[found].notna().any(axis=1))
+    groups = wide[found].mask(wide[found].isna().mul(is_counted, axis=0), 0)
     first = rows.assign(row=rows.index).groupby(KEY).row.min()
-    wide = groups.add_prefix(GROUP).assign(population=total.fillna(groups.sum(axis=1)), row=first)
+    everybody = total.fillna(groups.sum(axis=1, min_count=1))
+    wide = groups.add_prefix(GROUP).assign(population=everybody, row=first)
     return wide.reset_index().set_index("row")[[*KEY, "population", *(GROUP + x for x in found)]]
 
 
-def rounding(counts: Array) -> int:
-    """The unit to which all counts may have been rounded, or 0 if some are not whole."""
-    return next((unit for unit in UNITS if not (counts % unit > 0).any()), 0)
+def _refuse_total_as_group(rows: pd.DataFrame, table: Table, census: Census) -> None:
+    places, sets = table.frame.index.get_indexer(rows.index), rows.groupby(KEY).ngroup().to_numpy()
+    for name in census.groups_from:
+        labels = table.texts(name)[places]
+        if (label := total_label(labels, rows.population.to_numpy(), sets)) is not None:
+            others = json.dumps({name: sorted(set(labels) - {label})}, ensure_ascii=False)
+            raise InputError(
+                f"in {table.name}, the rows whose `{name}` is `{label}` hold the sum of the "
+                f"others, so they are no group. Add `where: {others}`."
+            )
 
 
 def scaled_groups(rows: pd.DataFrame, name: str) -> pd.DataFrame:
