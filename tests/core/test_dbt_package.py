@@ -92,3 +92,17 @@ def test_the_docs_show_one_lineage(valley):
     assert "doc.ecumene.__overview__" in manifest["docs"]
     catalog = json.loads((valley.folder / "target/catalog.json").read_text())
     assert catalog["nodes"]["model.ecumene.zone_population"]["metadata"]["schema"] == "valley"
+
+
+def test_an_input_is_read_where_it_is_now_built_and_not_where_it_once_was(valley):
+    census(valley, 2000)
+    valley.dbt("seed")
+    model = valley.folder / "models/stg_census.sql"
+    before = model.read_text()
+    moved = "{{ config(alias='counted') }} select code, 2 * people as people from (" + before
+    model.write_text(moved + "\n) as own")
+    try:
+        valley.dbt("run")
+    finally:
+        model.write_text(before)
+    assert valley.value("select sum(census) from population_ledger") == 10_000

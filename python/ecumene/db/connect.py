@@ -1,7 +1,8 @@
 """Connections: to the user's own server if ECUMENE_DATABASE_URL names one, else the embedded."""
 
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import psycopg
@@ -30,6 +31,9 @@ SESSION_SETTINGS = {
     "parallel_tuple_cost": "0.01",
     "max_parallel_maintenance_workers": "0",  # or that would start workers for every empty index
 }
+
+# The search path that a login starts with, for a query of pg_settings.
+OWN_PATH = "coalesce(current_setting('ecumene.search_path', true), reset_val)"
 
 CONFIGURE = """
 select set_config(name, wanted, false)
@@ -60,6 +64,12 @@ def database_url() -> str:
     server = Embedded()
     server.start()
     return server.url()
+
+
+def as_options(settings: Mapping[str, str | None]) -> str:
+    """Settings in the form of libpq's `options`."""
+    escaped = {name: re.sub(r"[\\\s]", r"\\\g<0>", x) for name, x in settings.items() if x}
+    return " ".join(f"-c{name}={x}" for name, x in escaped.items())
 
 
 def configure(cursor: Any, schemas: Sequence[str]) -> None:

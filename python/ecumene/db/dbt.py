@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from ecumene.common.home import home, project_folder
-from ecumene.db.connect import connect, scalar
+from ecumene.db.connect import OWN_PATH, as_options, connect, scalar
 from ecumene.db.embedded import Embedded
 from ecumene.db.ownership import require_own
 from ecumene.study.read import read_study
@@ -36,7 +36,8 @@ def shell_environment(url: str, path: Path) -> dict[str, str]:
     """The same, with this installation's dbt on the path and the study's schema first for psql."""
     study = read_study(path).name
     with connect(url, study, "public") as connection:
-        search_path = scalar(connection, "show search_path").replace(", ", ",").replace(" ", "\\ ")
+        query = f"select setting, {OWN_PATH} from pg_settings where name = 'search_path'"
+        [(search_path, own_path)] = connection.execute(query)
         if scalar(connection, "select to_regclass('runs')"):
             require_own(connection, study, path)
     folders = [
@@ -45,7 +46,8 @@ def shell_environment(url: str, path: Path) -> dict[str, str]:
         str(Embedded().programs / "bin"),
     ]
     variables = environment(url, study)
-    options = f"{variables.get('PGOPTIONS', '')} -c search_path={search_path}"
+    paths = as_options({"search_path": search_path, "ecumene.search_path": own_path})
+    options = f"{variables.get('PGOPTIONS', '')} {paths}"
     return variables | {
         "ECUMENE_STUDY_FILE": str(path.absolute()),
         "PGOPTIONS": options.strip(),

@@ -1,6 +1,7 @@
 """Tables and queries in the study's database. They are read in read-only transactions."""
 
 import hashlib
+import json
 import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -15,7 +16,7 @@ import pyarrow as pa
 from psycopg import sql
 
 from ecumene.common.problems import InputError
-from ecumene.db.connect import Connection, connect, database_url, scalar
+from ecumene.db.connect import OWN_PATH, Connection, connect, database_url, scalar
 from ecumene.ingest.readers import files, postgis_rasters, rasters
 from ecumene.ingest.readers.batches import BATCH, Batch, Request, numbered, to_frame
 from ecumene.ingest.sources import Source
@@ -29,9 +30,10 @@ ARROW_TYPES = {
 }
 TILES_AT_ONCE = 16
 
-# The login's own schemas come first, as in any other client.
-PREPARE = """
-select set_config('search_path', concat_ws(', ', nullif(reset_val, ''), nullif(setting, '')), true),
+# The login's own schemas come first, as in any other client, and as before `ecumene env`.
+PREPARE = f"""
+select
+    set_config('search_path', concat_ws(', ', nullif({OWN_PATH}, ''), nullif(setting, '')), true),
     set_config('extra_float_digits', '3', true), set_config('cursor_tuple_fraction', '1', true)
 from pg_settings where name = 'search_path'
 """
@@ -59,6 +61,8 @@ def _reading(name: str) -> Iterator[Connection]:
         except psycopg.Error as error:
             cause = error.diag.message_primary or str(error)
             hint = f" {error.diag.message_hint}" if error.diag.message_hint else ""
+            if isinstance(error, psycopg.errors.UndefinedTable) and "." not in cause:
+                hint += " Name its schema too. Only dbt finds a model of `ecumene_inputs` without."
             raise InputError(f"cannot read {name} from the database: {cause}.{hint}") from None
 
 
@@ -162,11 +166,20 @@ class DatabaseSource(Source):
 
     @cached_property
     def _rows(self) -> sql.Composed:
-        if self._query:
-            text = self._query.strip().rstrip("; \n")
-        else:
-            with _reading(self.name) as connection:
-                text = f"table {scalar(connection, 'select %s::regclass::text', self.name)}"
+        """The names of dbt's `ecumene_inputs` stand for those models, wherever they are built."""
+        with _reading(self.name) as connection:
+            setting = scalar(connection, "select current_setting('ecumene.inputs', true)")
+            inputs: dict[str, str] = json.loads(setting or "{}")
+            text = re.sub(r"(;\s*(--[^\n']*\s*)*)+$", "", (self._query or "").strip())
+            if not text:
+                named = "select %s::regclass::text"
+                text = f"table {inputs.get(self.name) or scalar(connection, named, self.name)}"
+        if models := [
+            f"{sql.Identifier(name).as_string()} as not materialized (table {relation})"
+            for name, relation in inputs.items()
+            if name in (self._query or "")
+        ]:
+            text = f"with {', '.join(models)} select * from ({text}\n) as own"
         return sql.SQL("({}\n) as source").format(sql.SQL(text))
 
     @cached_property

@@ -1,5 +1,6 @@
 """dbt's own connections. Those of Ecumene's tests get its session settings, and no others do."""
 
+import json
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from dbt.adapters.postgres import PostgresConnectionManager, PostgresCredentials
 from psycopg.conninfo import make_conninfo
 
 from ecumene.common.home import project_files
-from ecumene.db.connect import configure
+from ecumene.db.connect import as_options, configure
 
 
 def is_own(node: str | None) -> bool:
@@ -27,13 +28,15 @@ class EcumeneCredentials(PostgresCredentials):
     def type(self) -> str:
         return "ecumene"
 
-    def url(self, first_schemas: Sequence[str] = ()) -> str:
+    def url(self, inputs: Sequence[Any] = ()) -> str:
+        """`inputs` are the nodes that a study's `table` and `query` may name without a schema."""
         keys = "host", "port", "user", "password", "sslmode", "sslcert", "sslkey", "sslrootcert"
         login: dict[str, Any] = {key: getattr(self, key) or None for key in keys}
-        path = ",".join([*(f'"{x}"' for x in first_schemas), self.search_path or "public"])
-        settings = {"role": self.role, "search_path": path if first_schemas else self.search_path}
-        options = [f"-c{key}=" + x.replace(" ", "\\ ") for key, x in settings.items() if x]
-        return make_conninfo(**login, dbname=self.database, options=" ".join(options) or None)
+        path = ",".join([*(f'"{x.schema}"' for x in inputs), self.search_path or "public"])
+        relations = json.dumps({x.name: x.relation_name for x in inputs})
+        own = {"search_path": path, "ecumene.inputs": relations} if inputs else {}
+        options = as_options({"role": self.role, "search_path": self.search_path} | own)
+        return make_conninfo(**login, dbname=self.database, options=options or None)
 
     def connection_info(self, *, with_aliases: bool = False) -> Iterable[tuple[str, Any]]:
         # dbt parses anew if this changes, so that no model misses a file that was added.

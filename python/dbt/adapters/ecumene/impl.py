@@ -42,8 +42,7 @@ class EcumeneAdapter(PostgresAdapter):
         if LOAD not in getattr(manifest, "nodes", ()):
             return
         self._project_vars = self.config.vars.vars_for(manifest.nodes[LOAD], self.type())
-        inputs = manifest.nodes[LOAD].depends_on.nodes  # which `table` may name without a schema
-        self._input_schemas = [*dict.fromkeys(manifest.nodes[key].schema for key in inputs)]
+        self._inputs = [manifest.nodes[key] for key in manifest.nodes[LOAD].depends_on.nodes]
         name, off = self._study()
         self._schemas = Schemas.of(name)
         self.models = bind(manifest, self.config.credentials.database, self._schemas)
@@ -164,7 +163,9 @@ class EcumeneAdapter(PostgresAdapter):
                 if self._has_failed:
                     raise EcumeneError("the study could not be loaded")
                 self._has_failed = True  # until the load has ended
-                url = self.config.credentials.url(self._input_schemas)
+                if unbuilt := [x.name for x in self._inputs if not x.relation_name]:
+                    raise InputError(f"`{unbuilt[0]}` in `ecumene_inputs` may not be ephemeral")
+                url = self.config.credentials.url(self._inputs)
                 with variables_set({"ECUMENE_DATABASE_URL": url}):  # for `table` and `query`
                     run = start_loaded(self._file, f"dbt {get_flags().WHICH}", everything)
                 self._build = Build(run, self.models, self._is_full_refresh)
