@@ -201,6 +201,7 @@ def url(
 
 def main() -> None:
     collect_garbage_rarely()
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app()
     except EcumeneError as error:

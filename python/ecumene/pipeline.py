@@ -83,7 +83,7 @@ def run_study(
     with Run.start(database_url(), study.name, "ecumene run", owner) as current:
         connection, started = current.connection, time.time()
         if not full_refresh and is_unchanged(connection, study, folder):
-            current.note_inputs(path)
+            current.note_inputs(folder, path)
         else:
             say(f"Loading {study.name}")
             _load(study, folder, path, current, full_refresh)
@@ -105,7 +105,7 @@ def start_loaded(path: Path, command: str, everything: bool) -> Run:
     with ExitStack() as on_failure:
         current = on_failure.enter_context(Run.start(database_url(), study.name, command, path))
         if not everything and is_unchanged(current.connection, study, path.parent):
-            current.note_inputs(path)
+            current.note_inputs(path.parent, path)
         else:
             _load(study, path.parent, path, current, everything)
         on_failure.pop_all()
@@ -148,7 +148,7 @@ def _load(
 
     with current.connection.transaction():
         _plan(Loader(study, folder, DatabaseStore(current.connection, everything)))
-        current.note_inputs(path)
+        current.note_inputs(folder, path)
 
 
 def _plan(loader: Loader) -> None:

@@ -114,3 +114,24 @@ def test_bad_input_raises_one_exception_and_the_results_stand(results, homes):
 def test_importing_the_package_loads_no_heavy_library():
     script = "import sys, ecumene; print({'pandas', 'geopandas', 'sqlalchemy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_an_export_never_replaces_the_inputs_of_a_dict(new_project, homes):
+    project = new_project("in_a_folder")
+    (project.folder / "census.csv").write_text("id,n\nwest,1\neast,2\n")
+    settings = study([1, 2], homes) | {"name": project.name}
+    settings["zones"]["towns"]["census"] = {"file": "census.csv", "population": "n", "year": 2020}
+    with ecumene.run(settings, folder=project.folder) as results:
+        for name, path in ("zone_summary", project.folder / "census.csv"), ("homes", homes.name):
+            with pytest.raises(ecumene.InputError, match="one of the study's inputs"):
+                results.export(name, path)
+
+
+def test_a_bad_query_or_shape_does_not_end_a_snapshot(results):
+    bow_tie = in_metres(shapely.Polygon([(0, 0), (4, 4), (4, 0), (0, 4)]))
+    shapes = geopandas.GeoSeries([bow_tie, HALVES[0]], crs=LAEA)
+    with results.snapshot():
+        with pytest.raises(ecumene.InputError):
+            results.query("select nonsense")
+        people = results.query("select population_within(%s) as people", shapes).people[0]
+    assert people == pytest.approx(100, rel=1e-4)

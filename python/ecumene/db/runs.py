@@ -65,13 +65,13 @@ class Run:
         else:
             self.finish("failed" if isinstance(error, Exception) else "interrupted", str(error))
 
-    def note_inputs(self, study_file: Path | None = None) -> None:
+    def note_inputs(self, folder: Path, study_file: Path | None) -> None:
         """Record the stored load as this run's. Without a file, it is that of the last load."""
         self.connection.execute(
             "update runs set settings = study.settings, inputs = study.inputs, study_file = "
             "coalesce(%s, (select study_file from runs where study_file is not null "
-            "order by run_id desc limit 1)) from study where run_id = %s",
-            [study_file and str(study_file.absolute()), self.id],
+            "order by run_id desc limit 1)), folder = %s from study where run_id = %s",
+            [study_file and str(study_file.absolute()), str(folder.absolute()), self.id],
         )
 
     def finish(self, status: str, error: str | None = None) -> None:

@@ -36,7 +36,8 @@ create table {results}.runs (
     settings json,
     inputs jsonb,
     versions jsonb not null,
-    study_file text
+    study_file text,
+    folder text
 )
 """
 RUNS_COLUMNS = {
@@ -51,6 +52,7 @@ RUNS_COLUMNS = {
     "inputs": "The SHA-256 of each input file.",
     "versions": "The versions of Ecumene, its libraries and the server.",
     "study_file": "The path of the study file, which alone may replace these results.",
+    "folder": "Where the paths of the inputs start.",
 }
 
 
@@ -102,10 +104,11 @@ def migrate(connection: Connection, schemas: Schemas) -> None:
     """Bring a study's stored tables to the present format, on a connection that searches them."""
     with connection.transaction():
         # Apart from the rest, because the study's own schema may have been restored alone.
-        if "study_file" not in column_types(connection, "runs"):
-            connection.execute("alter table runs add study_file text")
-            name = sql.Identifier(schemas.results, "runs", "study_file")
-            comment_on(connection, "column", name, RUNS_COLUMNS["study_file"])
+        present = column_types(connection, "runs")
+        for column in (x for x in ("study_file", "folder") if x not in present):
+            connection.execute(f"alter table runs add {column} text")
+            name = sql.Identifier(schemas.results, "runs", column)
+            comment_on(connection, "column", name, RUNS_COLUMNS[column])
         for version in range(scalar(connection, "select version from format"), FORMAT_VERSION):
             connection.execute(files(__package__).joinpath(f"to_{version + 1}.sql").read_bytes())
             connection.execute("update format set version = %s", [version + 1])

@@ -43,7 +43,12 @@ class MemorySource(Source):
         return not isinstance(self.content, pd.DataFrame)
 
     def checksums(self) -> dict[str, str]:
-        return {f"{self.name} {self._digest:.8}": self._digest}
+        """An open raster's files are named too, so that no export replaces them."""
+        files = [x.absolute() for x in map(Path, self.content.files)] if self.is_raster else []
+        return dict.fromkeys(
+            [f"{self.name} {self._digest:.8}", *(str(x) for x in files if x.is_file())],
+            self._digest,
+        )
 
     def raster(self, spec: SpatialInput) -> AbstractContextManager[rasters.RasterFile]:
         return rasters.open_raster(self._copy, spec)

@@ -1,6 +1,7 @@
 """Queries that take Shapely geometries, and give GeoDataFrames where their rows have shapes."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import geopandas
@@ -12,6 +13,7 @@ from psycopg.types.shapely import register_shapely
 
 from ecumene.common.problems import InputError
 from ecumene.db.connect import Connection, scalar
+from ecumene.geo.shapes import repaired
 
 LONLAT = 4326
 # The faults of a statement or of its values, as against those of the server.
@@ -29,7 +31,9 @@ def spatial_frame(connection: Connection, query: str, parameters: Sequence[objec
     with connection.cursor() as cursor:
         register_shapely(geometry, cursor)
         try:
-            cursor.execute(query, [_located(x) for x in parameters] or None)
+            # Within a snapshot, a fault must not end the transaction.
+            with connection.transaction() if connection.info.transaction_status else nullcontext():
+                cursor.execute(query, [_located(x) for x in parameters] or None)
         except BAD_STATEMENTS as error:
             raise InputError(str(error)) from error
         columns = cursor.description or []
@@ -50,7 +54,7 @@ def _located(value: object) -> object:
     if isinstance(value, geopandas.GeoSeries | geopandas.GeoDataFrame):
         if value.crs is None:
             raise InputError("these shapes have no CRS; give them one with `set_crs`")
-        value = value.to_crs(LONLAT).union_all()
+        value = shapely.union_all(repaired(value.geometry.to_crs(LONLAT).to_numpy())[0])
     if isinstance(value, shapely.Geometry) and not shapely.get_srid(value):
         return shapely.set_srid(value, LONLAT)
     return value

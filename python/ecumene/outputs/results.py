@@ -138,6 +138,8 @@ class Results:
 
     def reader(self, name: str, year: int | None = None, scenario: str | None = None) -> TileReader:
         """A reader of windows of a map, for those too large to hold whole."""
+        if isinstance(year, str):
+            raise InputError(f"give the year as a number, not as the text {year!r}")
         method, _, group = name.partition(":")
         if name.startswith(LAYER) and not (
             method in self.study.methods and group in self.study.groups

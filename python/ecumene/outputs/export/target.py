@@ -20,7 +20,7 @@ INCOMPLETE = "it came out incomplete, and any earlier file stands. Check that th
 def replacing(path: Path, results: Results) -> Iterator[Path]:
     """A path to write to, which takes the place of `path` only once it is complete."""
     try:
-        if path.exists() and any(x.exists() and x.samefile(path) for x in _inputs(results)):
+        if path.exists() and any(_is_same(x, path) for x in _inputs(results)):
             raise InputError(f"{path} is one of the study's inputs. Write to another file.")
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".ecumene", dir=path.parent) as folder:
@@ -33,19 +33,26 @@ def replacing(path: Path, results: Results) -> Iterator[Path]:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from None
 
 
+def _is_same(one: Path, other: Path) -> bool:
+    with suppress(OSError):  # it is gone, or is no path at all, as a query is not
+        return one.samefile(other)
+    return False
+
+
 def _inputs(results: Results) -> Iterator[Path]:
     """The study file, the files of its last load and run, and those that it names now."""
-    stored = results.published_run().get("study_file")
-    study = results.path or Path(stored or "no file").absolute()
-    folder = study.parent
+    run = results.published_run()
+    study = results.path or Path(run.get("study_file") or "no file").absolute()
+    folder = study.parent if results.path else Path(run.get("folder") or study.parent)
     yield study
     query = """
-        select jsonb_object_keys(inputs) from runs where run_id in (
+        select to_jsonb(runs) ->> 'folder', jsonb_object_keys(inputs) from runs where run_id in (
             (select max(run_id) from runs where inputs is not null),
             (select max(run_id) from runs where published_at is not null)
         )
     """
-    yield from (folder / file for (file,) in results.connection.execute(query))
+    for start, file in results.connection.execute(query):
+        yield from (folder / file, Path(start or folder, file))
     for file in (read_study(results.path) if results.path else results.study).named_files():
         with suppress(InputError), offline():  # a faulty entry is for `check` to report
             for path in files.series(folder, file).values():
