@@ -8,7 +8,7 @@
     }.items() %}
     -- One tile's pieces, for every zone of some levels. Its settings are those of `zone_sums`.
     create function zonal_tile_{{ kind }}(
-        tile raster, fill real, area_tile raster, even_area float8, people_tile raster,
+        tile raster, fill real, area_tile raster, even_area float8, people_tile raster, of_people boolean,
         levels text[], x integer, y integer
     ) returns table (level text, zone_id text, {{ columns }})
     language plpgsql stable parallel safe cost 1000000 rows 5000
@@ -24,7 +24,7 @@
         select cover.level, cover.zone_id, sums.*
         from {{ ecumene_raw('zone_cover') }} as cover,
             piece_{{ kind }}(
-                cells, areas, even_area, people,
+                cells, areas, even_area, people, of_people,
                 cover.starts, cover.lengths, cover.edge_cells, cover.area_shares, cover.people_shares
             ) as sums
         where (cover.grid_id, cover.tile_x, cover.tile_y) = ('study', x, y) and cover.level = any(levels);

@@ -1,13 +1,14 @@
 {#
     A piece is the part of a polygon in one tile: its runs of whole cells, and its edge cells with their
     shares. `cells`, `areas` and `people` are the WKB of tiles. `areas` is null where all cells have the
-    area `even_area`, and `people` is null where the tile has none.
+    area `even_area`, and `people` is null where the tile has none. If the cells hold people themselves,
+    `of_people` is true, and a coastal cell is shared by its land.
 #}
 {% macro ecumene_zonal_piece_functions(prefix='') %}
-    {% set tiles = 'cells bytea, areas bytea, even_area float8, people bytea' %}
+    {% set tiles = 'cells bytea, areas bytea, even_area float8, people bytea, of_people boolean' %}
     {% set piece = 'starts integer[], lengths integer[], edge_cells integer[], area_shares float8[], people_shares float8[]' %}
-    {% set whole = prefix ~ 'run_cells(cells, areas, even_area, people, starts, lengths, null, null)' %}
-    {% set edge = prefix ~ 'run_cells(cells, areas, even_area, people, edge_cells, null, area_shares, people_shares)' %}
+    {% set whole = prefix ~ 'run_cells(cells, areas, even_area, people, of_people, starts, lengths, null, null)' %}
+    {% set edge = prefix ~ 'run_cells(cells, areas, even_area, people, of_people, edge_cells, null, area_shares, people_shares)' %}
 
     create or replace function {{ prefix }}run_values(wkb bytea, starts integer[], lengths integer[])
     returns float8[] language sql immutable parallel safe as $$
@@ -21,7 +22,7 @@
     language sql immutable parallel safe as $$
         select
             nullif(value, 'NaN'),
-            coalesce(share, 1),
+            coalesce(case when of_people then people_share end, share, 1),
             coalesce(share, 1) * coalesce(area, even_area),
             coalesce(people_share, share, 1) * persons
         from (

@@ -15,7 +15,8 @@
             end if;
     {% endset %}
     {% set tiles = 'ecumene_pieces(shape), ecumene_zonal_tile(chosen, tile_x, tile_y) as tile' %}
-    {% set piece = 'cells, areas, even_area, tile.people, starts, lengths, edge_cells, area_shares, people_shares' %}
+    {% set piece = 'cells, areas, even_area, tile.people, chosen.is_method,
+        starts, lengths, edge_cells, area_shares, people_shares' %}
 
     create or replace function zonal_stats(layer text, geom geometry, year integer = null) returns table (
         sum float8, mean float8, min float8, max float8, stddev float8, known_pct float8, people_mean float8

@@ -200,3 +200,15 @@ def test_the_summary_and_report_show_the_layers(case):
         page = pipeline.report(results)
     assert "Layers in zone_statistics" in titles
     assert "Statistics in plots" in page and "The share of each class in plots" in page
+
+
+def test_the_sum_of_a_population_map_loses_nobody_to_the_sea(new_project):
+    project, island = new_project("zonal_coast"), shapely.box(0.3, 0.3, 3.6, 2.6)
+    project.write(
+        zones={"island": project.zones("island.gpkg", {"a": island}, [100])},
+        population={"from": "island", "methods": {"even": {}}},
+        zonal={"layers": "even"},
+    ).run()
+    assert project.value("select sum from zone_statistics") == pytest.approx(100)
+    query = "select sum from zones, zonal_stats('even', geom)"
+    assert project.value(query) == pytest.approx(100, rel=1e-4)

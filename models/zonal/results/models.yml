@@ -13,6 +13,7 @@ models:
       - {name: fill, data_type: real, description: "What it holds where it has no tile: 0, or NaN for nodata."}
       - {name: people_method, data_type: text, description: "The default population method, if there is one."}
       - {name: people_year, data_type: integer, description: The census year whose people go with this year.}
+      - {name: is_method, data_type: boolean, description: Whether it is the map of a population method.}
 
   - name: zonal_tiles
     description: A tile of a published layer, on the study's grid.
