@@ -10,9 +10,9 @@
         chosen population_methods;
         shape geometry := ecumene_in_cells(geom);
         side integer := (select tile_size from grids where grid_id = 'study');
-        of_method text := method;
+        of_method text := case when not starts_with(method, ':') then split_part(method, ':', 1) end;
         of_year integer := year;
-        of_group text := group_name;
+        of_group text := coalesce(group_name, substring(method from ':(.*)'));
         knots integer;
         total integer;
     begin

@@ -5,10 +5,12 @@ import math
 import numpy as np
 import pytest
 import shapely
+from pyproj import CRS
 from shapely import box
 
 from ecumene.common.problems import InputError
 from ecumene.demo.files import write_shapes
+from ecumene.geo.grid import transformer
 from support import LAEA, NORTH, WEST, in_metres
 
 CLINICS = {"file": "clinics.csv", "x": "x", "y": "y", "crs": LAEA}
@@ -148,3 +150,13 @@ def test_a_level_that_a_workflow_divides_cells_among_may_not_overlap(files):
     compare = {"maps": {"a": {"file": "speed.tif"}, "b": {"file": "speed.tif"}}, "by": "wide"}
     with pytest.raises(InputError, match="may not overlap"):
         write_strip(files, {"wide": {"around": CLINICS | {"radius": 900}}}, compare=compare).check()
+
+
+def test_a_point_far_around_the_world_is_named_and_gets_no_zone(files, capsys):
+    clinics = {"file": "far.csv", "x": "x", "y": "y", "crs": "EPSG:4326", "radius": 400}
+    lon, lat = transformer(CRS(LAEA), CRS(4326)).transform(WEST + 500, NORTH - 500)
+    (files.folder / "far.csv").write_text(f"name,x,y\nhere,{lon},{lat}\nastray,100,-20\n")
+    levels = {key: {key: clinics, "id": "name"} for key in ("around", "nearest")}
+    zones = write_strip(files, levels).check().zones
+    assert [list(zones[key].ids) for key in levels] == [["here"], ["here"]]
+    assert capsys.readouterr().err.count("astray") == 2

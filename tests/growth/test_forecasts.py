@@ -311,3 +311,16 @@ def test_a_classifier_of_a_later_year_is_a_leak(files):
         files.write(**study).check()
     study["industrial"]["year"] = 2008
     files.write(**study).check()
+
+
+def test_a_last_map_that_lacks_much_of_a_zone_is_not_taken_for_a_standstill(new_project):
+    project, years = new_project("growth_gap"), first_built()
+    project.raster("built_2000.tif", years == 2000)
+    project.raster("built_2008.tif", ((years > 0) & (years <= 2008))[:, :40])
+    project.write(
+        zones={"halves": project.zones("halves.gpkg", {x: ZONES[x] for x in ("west", "east")})},
+        layers={"built": {"file": "built_{year}.tif", "kind": "categorical"}},
+        growth={"built": "built", "train": [2000, 2008], "until": 2010},
+    )
+    with pytest.raises(InputError, match=r"map of 2008 lacks over a quarter .* in east,"):
+        project.run()

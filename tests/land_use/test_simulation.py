@@ -164,3 +164,18 @@ def test_a_code_that_no_class_lists_is_refused(new_valley):
         world = World(Session(db), "tiles")
         with pytest.raises(InputError, match=r"codes of `land@2010`: 31\."):
             world.land(2010)
+
+
+def test_people_that_were_not_observed_are_not_taken_for_nobody(new_valley):
+    new_valley.people[2020] = new_valley.people[2020][:, :30]
+    with pytest.raises(InputError, match=r"`people@2020` has no data .* of east"):
+        new_valley.write(scenarios={}, rivals={}).run()
+
+
+def test_nothing_is_learned_from_a_map_that_the_next_takes_back(new_valley, capsys):
+    bad = new_valley.land[2000].copy()
+    bad[30:36, 5:55] = HOME
+    new_valley.land[2005], new_valley.people[2005] = bad, new_valley.people[2000]
+    project = new_valley.write(scenarios={}, rivals={}, population=None).run()
+    assert "map of 2005 shows 300 new residential cells" in capsys.readouterr().err
+    assert project.frame("table land_use_backtests").isin([2005]).sum().sum() == 0

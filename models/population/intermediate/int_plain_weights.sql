@@ -22,7 +22,7 @@ select
 from {{ maps }} as maps
 inner join {{ ref('stg_population_roles') }} as roles using (method, year)
 inner join {{ ref('int_tiles_after_industrial') }} as tiles on roles.layer_id = tiles.layer_id
-where not maps.is_prepared
+where not maps.is_prepared and roles.role = 'weight'
 
 union all
 

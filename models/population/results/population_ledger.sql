@@ -1,4 +1,13 @@
-with unknown as (
+with bases as (
+    select
+        maps.method,
+        maps.year,
+        'base:' || (fits.findings ->> 'base') as role
+    from {{ ref('stg_population_maps') }} as maps
+    inner join {{ ref('int_learned_fits') }} as fits on (maps.method, maps.census_year) = (fits.method, fits.year)
+),
+
+unknown as (
     select
         method,
         year,
@@ -7,7 +16,7 @@ with unknown as (
         array_agg(shares.rast) as shares  -- of the weight, of the mask, or of both
     from {{ ref('stg_population_roles') }} as roles
     inner join {{ ref('int_unknown_tiles') }} as shares using (layer_id)
-    where roles.has_gaps
+    where roles.has_gaps and (roles.role in ('weight', 'mask') or (method, year, roles.role) in (table bases))
     group by method, year, tile_x, tile_y
 ),
 

@@ -41,14 +41,16 @@ def voronoi_cells(sites: Array, rim: Array) -> Array:
     """For each site, what is nearest to it of the land within the points of `rim`, and a margin.
 
     The cells are in longitude and latitude. Of several sites in one place, only the first has one.
+    A site that is far around the world has none.
     """
     plane = _Gnomonic(rim)
     places, first = np.unique(sites.round(7), axis=0, return_index=True)
     vectors, ends = plane.vectors(places), plane.vectors(rim)
-    if (widest := math.acos(min(vectors[:, 2].min(), ends[:, 2].min()))) > WIDEST:
+    near = vectors[:, 2] >= math.cos(WIDEST)
+    vectors, first = vectors[near], first[near]
+    if (widest := math.acos(min(vectors[:, 2].min(initial=1), ends[:, 2].min()))) > WIDEST:
         raise InputError(
-            f"the points and the land must lie within {WIDEST * EARTH.a / 1000:,.0f} km of the "
-            "land's middle. Check the points' CRS, and that `x` and `y` are not swapped."
+            f"for `nearest`, land must lie within {WIDEST * EARTH.a / 1000:,.0f} km of its middle"
         )
     hull = shapely.multipoints(ends[:, :2] / ends[:, 2:]).convex_hull
     hull = hull.buffer(hull.length / 200, quad_segs=1)

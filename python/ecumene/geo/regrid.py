@@ -52,7 +52,7 @@ def regrid_with_shares(
     source: Raster, grid: Grid, kind: Kind
 ) -> Iterator[tuple[Tile, Array, Array | None]]:
     """The same, with the share of each cell that has data, unless the grids' cells coincide."""
-    offset = _offset_in(source, grid)
+    offset = offset_in(source, grid)
     tiles = _copied(source, grid, offset) if offset else _shared(source, grid, kind)
     for tile, cells, shares in tiles:
         cells[~grid.inside(grid.window(tile))] = np.nan
@@ -62,16 +62,16 @@ def regrid_with_shares(
 
 def windows_under(source: Raster, grid: Grid) -> Iterator[Window]:
     """Blocks of source cells that together hold all those under the grid, some of them twice."""
-    if place := _offset_in(source, grid):
-        rows, cols = place.overlap(grid.extent)
-        yield Window(rows.start, cols.start, rows.stop - rows.start, cols.stop - cols.start)
+    if place := offset_in(source, grid):
+        y, x = place.overlap(grid.extent)
+        yield Window(y.start, x.start, y.stop - y.start, x.stop - x.start)
         return
     for tile in grid.tiles(_footprint(source, grid)):
         for _, rows, cols in _reach(source, grid, tile):
             yield Window(rows.start, cols.start, len(rows), len(cols))
 
 
-def _offset_in(source: Raster, grid: Grid) -> Window | None:
+def offset_in(source: Raster, grid: Grid) -> Window | None:
     """Where the source lies on the grid, if their cells coincide."""
     if not same_crs(source.crs, grid.crs):
         return None

@@ -30,12 +30,7 @@ ASTRAY = 200_000  # metres: if every point is so far from the land, the coordina
 def draw_catchments(loader: Loader, name: str, level: Catchments) -> None:
     """Add a level. All but circles need the study's grid, and travel needs its layers."""
     drawing = _Drawing(loader, level)
-    zones = drawing.zones()
-    if grid := loader.grids.get(STUDY_GRID):
-        shapes = scan.in_cells(shapely.envelope(zones.shapes), zones.crs, grid)
-        if not scan.by_band(shapes, grid):
-            raise missed(drawing.source.name)
-    loader.zones[name] = zones
+    loader.zones[name] = drawing.zones()
     loader.zone_fingerprints[name] = loader.fingerprint([drawing.source], level, *drawing.rests_on)
 
 
@@ -67,7 +62,10 @@ class _Drawing:
     def zones(self) -> Zones:
         """One zone for each id that is left with any land."""
         if self.level.are_circles:
-            shapes, crs = catchments.circles(self.sites, self.spec.radius or 0), LONLAT
+            shapes, crs = (
+                self._on_grid(catchments.circles(self.sites, self.spec.radius or 0)),
+                LONLAT,
+            )
         else:
             grid = self.loader.grid
             cells = self._on_land(self._by_travel() if self.spec.speed else self._by_distance())
@@ -101,6 +99,17 @@ class _Drawing:
         if level not in loader.zones:
             raise InputError(Problem(f"`{level}` could not be loaded", code=Code.FOLLOWS))
         return shapely.union_all(loader.zones_on(level, STUDY_GRID))
+
+    def _on_grid(self, circles: Array) -> Array:
+        """Without those that miss the grid, if there is one yet."""
+        if not (grid := self.loader.grids.get(STUDY_GRID)):
+            return circles
+        self.rests_on.append(grid)
+        reaching = scan.by_band(scan.in_cells(shapely.envelope(circles), LONLAT, grid), grid)
+        kept = np.full(len(circles), None, object)
+        for members in reaching.values():
+            kept[members] = circles[members]
+        return kept
 
     def _on_land(self, cells: Array) -> Array:
         shapely.prepare(self._land)

@@ -74,7 +74,8 @@ def _index_anew(loader: Loader, grid_id: str, due: dict[str, str], source: str |
                 check_on_grid(ids, shapes, grid)
             if name not in free:
                 check_overlaps(ids, shapes, shared[name])
-            beyond = 1 - np.array([ashore[name][zone] for zone in ids]) / shapely.area(shapes)
+            areas = np.fmax(shapely.area(shapes), scan.DUST)
+            beyond = 1 - np.array([ashore[name][zone] for zone in ids]) / areas
             _store_level(loader, name, shapes, beyond.clip(0, 1), grid)
 
 

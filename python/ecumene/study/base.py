@@ -67,6 +67,9 @@ class Use(Flag):
     PLACING = auto()  # it says where people go, so unknown land must be told from empty land
     HEIGHT = auto()  # 0 is no building, and a negative value is missing
     CLOUD = auto()  # a clear sky has none of its `classes`
+    BASE = auto()  # an `auto` may take it for its weight
+    SCORING = auto()  # a forecast is judged by it, or against it
+    SPEED = auto()  # 0 and nodata are barriers to travel
     MASK = SPARSE | PLACING
     WEIGHT = AMOUNT | SPARSE | PLACING
 

@@ -36,7 +36,7 @@ class TravelTimeTo(Settings):
         return [self.travel_time_to, self.speed]
 
     def source_uses(self, use: Use) -> list[Use]:
-        return [Use.SPARSE, Use.AMOUNT]
+        return [Use.SPARSE, Use.AMOUNT | Use.SPEED]
 
 
 class MeanOf(Settings):

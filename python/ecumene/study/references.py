@@ -46,7 +46,11 @@ def layer_uses(study: Study) -> dict[str, Use]:
         uses[reference.name] |= reference.use
     for level in study.catchments.values():
         if level.sites.speed:
-            uses[level.sites.speed] |= Use.AMOUNT
+            uses[level.sites.speed] |= Use.AMOUNT | Use.SPEED
+    for name, spec in study.layers.items():
+        # Where a count or a cover holds no zero, its nodata is empty land, as in a weight.
+        if Use.BASE in uses[name] and getattr(spec, "kind", None) in ("extensive", "cover"):
+            uses[name] |= Use.SPARSE
     sources = {name: layer.sources for name, layer in study.layers.items()}
     for name in reversed([*graphlib.TopologicalSorter(sources).static_order()]):
         if isinstance(layer := study.layers.get(name), DerivedLayer):

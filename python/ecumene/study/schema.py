@@ -6,7 +6,7 @@ from typing import Self
 
 from pydantic import Field, field_validator, model_validator
 
-from ecumene.study.base import Crs, Name, Positive, Settings, Workflow
+from ecumene.study.base import Crs, Name, Positive, Settings, Use, Workflow
 from ecumene.study.catchments import AnyLevel, Catchments
 from ecumene.study.derived import AnyLayer, DerivedLayer
 from ecumene.study.registry import BY_EXACT_COVER, STAGES, WORKFLOWS, Workflows
@@ -49,8 +49,13 @@ class Study(Workflows):
     @model_validator(mode="after")
     def _usual_methods(self) -> Self:
         if self.population:
-            images = [x.name for x in self.imagery.references()] if self.imagery else []
-            layers = {name: x.sources for name, x in self.layers.items() if name not in images}
+            barred = {
+                x.name
+                for key, flow in self.workflows.items()
+                for x in flow.references()
+                if key == "imagery" or Use.SCORING in x.use
+            }
+            layers = {name: x.sources for name, x in self.layers.items() if name not in barred}
             self.population.add_usual_methods(layers)
         return self
 

@@ -37,7 +37,7 @@ class Tiling:
             swapped = ", and that `x` and `y` are not swapped" if self.spec.x else ""
             raise InputError(
                 f"{self.name} misses the zones: it has no data where the study's grid lies. "
-                f"Check the file's CRS and extent{swapped}."
+                f"Check the file's CRS, extent and nodata{swapped}."
             )
 
     def inspect(self) -> int:

@@ -28,6 +28,7 @@ class FeatureValues:
         self.source, self.spec, self.use, self.kind = source, spec, use, kind_for(spec, use)
         self.drawing = Drawing(spec.buffer, spec.cell, spec.anchor, self.kind.is_count)
         self.columns = [*filter(None, [spec.value]), *spec.where]
+        self._places_people = Use.PLACING in use or (Use.BASE in use and self.kind.is_count)
         self.start()
 
     def start(self) -> None:
@@ -70,11 +71,7 @@ class FeatureValues:
             self.positive + (values > 0).sum(),
         )
         self.by_dimension += np.bincount(dimensions[known], minlength=3)
-        if (
-            Use.PLACING in self.use
-            and spec.cell is None
-            and not (spec.buffer or dimensions.max() > 0)
-        ):
+        if self._places_people and spec.cell is None and not (spec.buffer or dimensions.max() > 0):
             points = stored.plain.take(known[stored.plain_rows])
             self._lattice.add(points.x, points.y, crs)
         return values
@@ -90,7 +87,7 @@ class FeatureValues:
             shapes = "polygons" if spec.value == "area" else "lines"
             raise InputError(f"{name} has neither a column `{spec.value}` nor {shapes} to measure")
         if not self.by_dimension[1:].any():
-            self._lattice.refuse(name, grid)
+            self._lattice.refuse(name, grid, only_if_large=Use.PLACING not in self.use)
         if self._blank:
             say(
                 f"Left out {counted(self._blank, 'feature')} of {name} without a usable "

@@ -9,6 +9,7 @@ from ecumene.geo.outlines import Outlines
 
 NEARBY = 2000  # points that are enough to show a lattice
 FEWEST = 9
+LARGE = 100  # points, below which a covariate's lattice may well be that of planned sites
 COARSER = 1.05  # cells of the study's grid between neighbours
 
 
@@ -38,8 +39,8 @@ class Lattice:
             nearest = np.argpartition(reach, min(NEARBY, len(reach)) - 1)[:NEARBY]
             self._nearby = points[:, nearest[np.argsort(reach[nearest])]]
 
-    def refuse(self, name: str, grid: Grid) -> None:
-        if self._nearby.size:
+    def refuse(self, name: str, grid: Grid, only_if_large: bool) -> None:
+        if self._nearby.shape[1] >= (LARGE if only_if_large else 1):
             x, y = self._nearby
             _refuse(name, (x, y), grid.to_cells(x, y, self._crs), grid)
 

@@ -85,10 +85,10 @@ class Growth(Workflow):
         if self.zones:
             yield Reference("zones", self.zones, "level")
         yield from (Reference("covariates", name) for name in self.covariates)
-        for key in "exclude", "rivals":
-            yield from (Reference(key, name, use=Use.SPARSE) for name in getattr(self, key))
+        for key, use in ("exclude", Use.SPARSE), ("rivals", Use.SPARSE | Use.SCORING):
+            yield from (Reference(key, name, use=use) for name in getattr(self, key))
         if self.lights:
             yield Reference("lights", self.lights)
         for key in "layer", "within":
             if name := getattr(self.footprints, key, None):
-                yield Reference(f"footprints.{key}", name, use=Use.SPARSE)
+                yield Reference(f"footprints.{key}", name, use=Use.SPARSE | Use.SCORING)

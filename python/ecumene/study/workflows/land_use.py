@@ -156,7 +156,7 @@ class LandUse(Workflow):
         yield Reference("map", self.map)
         yield Reference("regions", self.regions, "level")
         if self.population:
-            yield Reference("population", self.population, "map", use=Use.AMOUNT)
+            yield Reference("population", self.population, "map", use=Use.AMOUNT | Use.SPARSE)
         if self.travel_time:
             yield Reference("travel_time", self.travel_time, use=Use.AMOUNT)
         yield from (Reference("drivers", name, "map") for name in self.drivers)
@@ -168,6 +168,7 @@ class LandUse(Workflow):
                 use = Use.AMOUNT if driver == self.travel_time else Use.NONE
                 yield Reference(f"scenarios.{name}.replace", layer, "map", use)
         for name, rival in self.rivals.items():
-            yield Reference(f"rivals.{name}", rival.map)
+            yield Reference(f"rivals.{name}", rival.map, use=Use.SCORING)
             if rival.population:
-                yield Reference(f"rivals.{name}.population", rival.population, "map", Use.AMOUNT)
+                use = Use.AMOUNT | Use.SCORING
+                yield Reference(f"rivals.{name}.population", rival.population, "map", use)

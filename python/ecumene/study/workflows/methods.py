@@ -63,8 +63,8 @@ class Method(Settings):
         for key, use in ("weight", Use.WEIGHT), ("mask", Use.MASK), ("exclude", Use.SPARSE):
             if name := getattr(self, key):
                 yield Reference(key, name, use=use)
-        for key in "auto", "covariates":
-            yield from (Reference(key, name) for name in getattr(self, key) or ())
+        for key, use in ("auto", Use.NONE if self.weight else Use.BASE), ("covariates", Use.NONE):
+            yield from (Reference(key, name, use=use) for name in getattr(self, key) or ())
         yield from (Reference("blend", name, "method") for name in self.blend or ())
 
 

@@ -27,11 +27,12 @@ from ecumene.workflows.population.methods.model_card import (
 )
 from ecumene.workflows.population.plan_footprints import with_footprints
 from ecumene.workflows.population.plan_projection import projected_years
+from ecumene.workflows.population.tables import BASE, LayerRole
 from ecumene.workflows.population.tables_learned import LearnedJob, MethodClaims
 
 
 def plan_learned(population: Population, loader: Loader, years: list[int]) -> None:
-    jobs = []
+    jobs, bases = [], []
     for name, method in population.methods.items():
         if not method.is_learned:
             continue
@@ -39,8 +40,10 @@ def plan_learned(population: Population, loader: Loader, years: list[int]) -> No
             if method.model:
                 recipe = _card(loader.add_model(f"population.{name}", method.model), method.model)
                 layers, learned = _matched(recipe, method, loader), recipe.as_of
+                is_auto = "members" in recipe.findings
             else:
-                bands = _offered(method.layers, bool(method.auto), loader)
+                is_auto = bool(method.auto)
+                bands = _offered(method.layers, is_auto, loader)
                 layers, learned = dict(zip(bands, bands, strict=True)), None
                 if not method.auto:
                     _check_fit(method, loader, population.source, years)
@@ -55,11 +58,26 @@ def plan_learned(population: Population, loader: Loader, years: list[int]) -> No
             for year, counted in projected_years(population, loader).items():
                 ids = [loader.layers.at(x, year).id for x in layers.values()]
                 jobs.append(LearnedJob(name, year, counted, None, [*layers], ids, measures))
+            if is_auto and not method.weight:
+                bases += _gapped(
+                    loader, name, layers, [*years, *projected_years(population, loader)]
+                )
     loader.add_plan(LearnedJob, jobs)
+    loader.add_plan(LayerRole, bases)
     methods = population.methods.items()
     claims = (MethodClaims(name, name == population.default, bool(x.auto)) for name, x in methods)
     loader.add_plan(MethodClaims, claims)
     loader.fit_owners |= {job.step for job in jobs if not job.is_projected}
+
+
+def _gapped(
+    loader: Loader, method: str, layers: dict[str, str], years: list[int]
+) -> list[LayerRole]:
+    return [
+        LayerRole(method, year, BASE + name, layer.id, True, layer.unknown_id)
+        for year, (name, own) in itertools.product(years, layers.items())
+        if (layer := loader.layers.at(own, year)).has_gaps and not layer.kind.has_classes
+    ]
 
 
 def _offered(names: list[str], is_auto: bool, loader: Loader) -> list[str]:

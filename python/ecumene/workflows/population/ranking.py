@@ -56,8 +56,8 @@ def verdict(results: Results) -> str:
 def notes(results: Results) -> list[str]:
     """What each `auto` method with too few zones did instead."""
     query = """
-        select distinct on (method) method, note from population_models
+        select distinct on (method) method, year, note from population_models
         where note is not null order by method, year desc
     """
     found = results.query(query).itertuples(index=False)
-    return [f"“{method}” fell back. {note}" for method, note in found]
+    return [f"“{method}” fell back in {year}. {note}" for method, year, note in found]

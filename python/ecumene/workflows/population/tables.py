@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from ecumene.db.plan_tables import plan_table
 
+BASE = "base:"  # and then a covariate's name, is the role of a layer that an `auto` may weigh by
+
 
 @plan_table("population_maps")
 class PopulationMap(NamedTuple):
@@ -32,7 +34,7 @@ class ProjectedCount(NamedTuple):
 
 @plan_table("population_roles")
 class LayerRole(NamedTuple):
-    """A layer as a map's `weight`, `mask` or `exclude`."""
+    """A layer as a map's `weight`, `mask` or `exclude`, or one with gaps as a possible base."""
 
     method: str
     year: int

@@ -22,7 +22,7 @@ def whole_zones(people: Array, everybody: float) -> Array:
         people, total = people * (everybody / people.sum()), everybody
     else:
         total = people.sum()
-    return _rounded(people[None], np.floor([total + 0.5]))[0]
+    return rounded_rows(people[None], np.floor([total + 0.5]))[0]
 
 
 def whole_groups(groups: Array, whole: Array) -> Array:
@@ -31,8 +31,8 @@ def whole_groups(groups: Array, whole: Array) -> Array:
     Its columns keep their rounded sums too, wherever that leaves the rows' sums as they are.
     Otherwise a group of 0.3 people in each of 1,000 zones would vanish.
     """
-    parts = _rounded(groups, whole)
-    surplus = parts.sum(axis=0) - _rounded(groups.sum(axis=0)[None], whole.sum()[None])[0]
+    parts = rounded_rows(groups, whole)
+    surplus = parts.sum(axis=0) - rounded_rows(groups.sum(axis=0)[None], whole.sum()[None])[0]
     # From here on there is a row for each group.
     fractions, is_up = (groups % 1).T.copy(), (parts > groups).T.copy()
     free = (fractions > FLOAT_ERROR) & (fractions < 1 - FLOAT_ERROR)
@@ -68,7 +68,7 @@ def _shortest_chain(linked: Array, starts: Array, ends: Array) -> list[int]:
     return path
 
 
-def _rounded(values: Array, totals: Array) -> Array:
+def rounded_rows(values: Array, totals: Array) -> Array:
     """Each row rounded to its whole total, with the largest fractions going up."""
     parts = np.floor(values)
     place = (parts - values).argsort(axis=1, kind="stable").argsort(axis=1)

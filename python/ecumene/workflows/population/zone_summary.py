@@ -3,7 +3,7 @@
 import numpy as np
 
 from ecumene.db.session import Rows, Session
-from ecumene.workflows.population.whole_people import whole_groups, whole_zones
+from ecumene.workflows.population.whole_people import rounded_rows, whole_groups, whole_zones
 
 
 def whole_people(session: Session, estimates: str) -> Rows:
@@ -19,6 +19,8 @@ def whole_people(session: Session, estimates: str) -> Rows:
         )
         ids, people, groups = (np.array(column) for column in zip(*rows, strict=True))
         whole = np.floor(people + 0.5) if overlaps else whole_zones(people, everybody)
-        parts = whole_groups(groups, whole) if groups.size else groups
+        parts = (
+            (rounded_rows if overlaps else whole_groups)(groups, whole) if groups.size else groups
+        )
         for zone, total, by_group in zip(ids, whole, parts, strict=True):
             yield level, year, zone, int(total), by_group

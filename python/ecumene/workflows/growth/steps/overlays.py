@@ -30,6 +30,7 @@ TileReading = Callable[[Tile], Array]
 def overlays(session: Session, layers: str, extents: str, painted: str, conversions: str) -> Rows:
     context = Context(session, layers, extents)
     tiles = session.zone_tiles(context.level)
+    last_map = BuiltMap(context, context.settings.built, context.last)
 
     for reference, year, truth, others in _references(context):
         models = ["forecast", *BASELINES, *others]
@@ -47,7 +48,8 @@ def overlays(session: Session, layers: str, extents: str, painted: str, conversi
             for name, source in others.items():
                 cells = source(tile)
                 code += bits[name] * np.where(np.isnan(cells), start, cells)
-            code[np.isnan(first_built) | np.isnan(seen)] = 0
+            # Where the last training map has a gap, new cells may have been built before it.
+            code[np.isnan(first_built + seen + last_map.raw(tile))] = 0
             yield reference, year, *tile, session.raster(tile, code), bits
 
 

@@ -13,6 +13,7 @@ from ecumene.workflows.growth.methods import demand, history, periods
 from ecumene.workflows.growth.methods.extents import BARRED, OPEN, from_maps, from_years
 from ecumene.workflows.growth.methods.series import MODELS
 from ecumene.workflows.growth.steps.context import BuiltMap, Context
+from ecumene.workflows.growth.steps.gaps import Gaps
 
 
 def extents(session: Session, tiles: str) -> Rows:
@@ -29,18 +30,21 @@ def extents(session: Session, tiles: str) -> Rows:
         )
     excluded = [context.layer(name, last) for name in settings.exclude]
     barriers = [(context.reader(layer), layer.kind) for layer in excluded]
-    every_tile = [*grid.tiles()]
+    every_tile, gaps = [*grid.tiles()], Gaps(context)
     for tile in tracked(every_tile, "Tiles of built land", len(every_tile)):
         reverted: dict[int, Array] = {}
         if by_year:
             first_built = from_years(maps[last].raw(tile), context.first, last)
         else:
-            first_built, reverted = from_maps({x: built.tile(tile) for x, built in maps.items()})
+            seen = {x: built.tile(tile) for x, built in maps.items()}
+            first_built, reverted = from_maps(seen)
+            gaps.add(tile, first_built, seen)
         for reader, kind in barriers:
             barred = kind.occupies(reader.tile(tile), last)
             first_built[barred & (first_built == OPEN)] = BARRED
         if first_built.any():
             yield *tile, session.raster(tile, first_built), _counted(context, tile, reverted)
+    gaps.refuse()
 
 
 def _counted(context: Context, tile: Tile, masks: dict[int, Array]) -> list[dict[str, object]]:

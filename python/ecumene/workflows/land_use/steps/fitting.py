@@ -68,6 +68,11 @@ def coefficients(world: World) -> Rows:
 def transition_model(world: World, equations: str) -> Rows:
     """One row: the model file if there is one, the scatter, the backtests and the importances."""
     settings, period = world.settings, world.periods[-1]
+    for year, cells in world.reverted.items():
+        say(
+            f"The land-use map of {year} shows {cells:,} new residential cells that the next map "
+            "takes back, so nothing is learned from it."
+        )
     payload = None if settings.recipe == "logit" else _fitted_transitions(world)
     model = Forest.from_bytes(payload) if payload else None
     about = model.metadata if model else {"trials": [], "importances": []}
@@ -139,7 +144,7 @@ def _fitted_transitions(world: World) -> bytes | None:
 
 def _changes(world: World, period: Period, title: str) -> Iterator[Change]:
     before, after = map(world.state, period)
-    patches = world.patches(before, period.start, world.recent(period.start, world.years))
+    patches = world.patches(before, period.start, world.recent(period.start, is_fitting=True))
     for region, patch in tracked(patches, title, len(world.regions)):
         people = None if after.people is None else world.own(after.people, region)
         seed, corner = world.seed(region, title), (region.box.row, region.box.col)

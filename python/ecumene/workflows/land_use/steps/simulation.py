@@ -47,7 +47,7 @@ class Simulation:
         self.year = self.settings.start
         self.state = world.state(self.year)
         self.start_land = self.state.land
-        self.recent = world.recent(self.year, world.session.layers.years(self.settings.map))
+        self.recent = world.recent(self.year, is_fitting=False)
 
     def check(self) -> None:
         """Refuse whatever is plainly infeasible, before any step is spent on it."""

@@ -4,22 +4,28 @@ Neighbourhoods cross borders and accessibility spans the grid, so land and peopl
 five bytes a cell. All else is read, and computed, a region at a time.
 """
 
+import itertools
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
 
+from ecumene.common.problems import InputError, listing
 from ecumene.db.session import Session, TileReader
 from ecumene.geo.grid import Array, Tile, Window
 from ecumene.geo.metres import cell_sides, halo_for
 from ecumene.geo.nearness import REACH
-from ecumene.ml.transition_samples import earlier, periods
+from ecumene.ml.transition_samples import Period, earlier, periods
 from ecumene.workflows.land_use.methods.accessibility import from_travel_time, potential
 from ecumene.workflows.land_use.methods.classes import classified
 from ecumene.workflows.land_use.methods.terms import Form, RegionState
 from ecumene.workflows.land_use.tables import LandUsePlan, MapSource
+
+BY_CHANCE = 20  # cells that any map may get wrong
+MOST_UNKNOWN = 0.25
 
 
 class Region(NamedTuple):
@@ -44,8 +50,7 @@ class World:
         self.session, self.grid, self.settings = session, session.grid, session.study.land_use
         self._tiles = tiles
         [plan] = session.plan(LandUsePlan)
-        self.years, self.first, self.last = plan.years, plan.years[0], plan.years[-1]
-        self.periods = periods(plan.years, self.settings.until - self.settings.start)
+        self._years, self.first, self.last = plan.years, plan.years[0], plan.years[-1]
         square = halo_for(self.grid, 2 * max(plan.radii))
         classes, has_travel_time = list(self.settings.classes), bool(self.settings.travel_time)
         self.form = Form(classes, plan.residential, plan.radii, square, has_travel_time)
@@ -58,6 +63,23 @@ class World:
             for at, (y, x) in enumerate(ndimage.find_objects(self.labels))
         ]
         self.tiles = session.zone_tiles(self.settings.regions)
+
+    @cached_property
+    def reverted(self) -> dict[int, int]:
+        """The calibration years whose new homes the next map mostly takes back, with how many."""
+        found: dict[int, int] = {}
+        maps = map(self.land, self._years if self._years[2:] else ())
+        triples = zip(self._years[1:], itertools.pairwise(itertools.pairwise(maps)), strict=False)
+        for year, ((before, land), (_, after)) in triples:
+            new = (land == self.form.residential) & (before != land) & (before > 0) & (after > 0)
+            if (gone := np.count_nonzero(after[new] != land[new])) > max(new.sum() / 2, BY_CHANCE):
+                found[year] = int(gone)
+        return found
+
+    @cached_property
+    def periods(self) -> list[Period]:
+        years = [year for year in self._years if year not in self.reverted]
+        return periods(years, self.settings.until - self.settings.start)
 
     def seed(self, region: Region, use: str) -> tuple[int, ...]:
         return self.session.study.seed, zlib.crc32(region.id.encode()), zlib.crc32(use.encode())
@@ -73,15 +95,35 @@ class World:
         return land
 
     def people(self, year: int, model: str = "observed") -> Array | None:
-        if source := self.sources.get((model, "people", year)):
-            return np.nan_to_num(self._source(source.layer_id).whole(), copy=False)
-        return None
+        if not (source := self.sources.get((model, "people", year))):
+            return None
+        people = self._source(source.layer_id).whole()
+        if model == "observed" and (unknown := np.isnan(people) & (self.labels > 0)).any():
+            self._refuse_unknown(unknown, source.layer_id)
+        return np.nan_to_num(people, copy=False)
+
+    def _refuse_unknown(self, unknown: Array, layer: str) -> None:
+        """Nodata counts as nobody, which it cannot be on much of a region's residential land."""
+        homes, count = self.land(self.first) == self.form.residential, self.labels.max() + 1
+        total, lacking = (
+            np.bincount(self.labels[x], None, count) for x in (homes, homes & unknown)
+        )
+        if ids := [
+            x.id for x in self.regions if lacking[x.number] > MOST_UNKNOWN * total[x.number]
+        ]:
+            raise InputError(
+                f"land_use.population: `{layer}` has no data for over a quarter of the residential "
+                f"land of {listing(ids, 5)}. Fill it or, if its nodata means nobody, add "
+                "`missing: empty` to the layer."
+            )
 
     def state(self, year: int) -> State:
         return State(self.land(year), self.people(year))
 
-    def recent(self, year: int, mapped: Sequence[int]) -> Recent | None:
-        """The growth up to `year` since one of the `mapped` years, if any is earlier."""
+    def recent(self, year: int, is_fitting: bool) -> Recent | None:
+        """The growth up to `year` since an earlier map, if there is one."""
+        read = (at for model, part, at in self.sources if (model, part) == ("observed", "land"))
+        mapped = sorted({*(self._years if is_fitting else read)} - self.reverted.keys())
         since = earlier(mapped, year, self.periods[-1].end - self.periods[-1].start)
         if since is None:
             return None

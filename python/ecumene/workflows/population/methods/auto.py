@@ -49,6 +49,7 @@ class Candidate(NamedTuple):
     column: int
     is_amount: bool  # a count or a cover; not a level, such as lights
     is_built: bool = False  # the area or volume of footprints
+    has_gaps: bool = False  # its NaN is unknown land, and not empty land
 
 
 class Base(NamedTuple):
@@ -120,11 +121,20 @@ class Fitter:
             softness = self.mergers.softness(self.totals(values * scale), self.areas, 0)
         return Base(column, scale, max(softness, LEAST_SOFTNESS), values * scale)
 
+    def _filled(self, candidate: Candidate) -> Array:
+        """A feature in which unknown land has the mean of its zone's known land."""
+        values = self.sample.rows[:, candidate.column]
+        if not candidate.has_gaps:
+            return values
+        known = self.totals(~np.isnan(values))
+        means = self.totals(np.nan_to_num(values)) / np.where(known, known, 1)
+        return np.where(np.isnan(values), means[self.sample.zones], values)
+
     def _find_base(self, candidates: list[Candidate]) -> Base:
         """The layer that rehearses best as the weight, or none. A level must clearly beat any
         amount, as lights do not end where the houses do."""
         none = self._base(None, np.zeros(len(self.sample.zones)))
-        bases = [self._base(x.column, self.sample.rows[:, x.column]) for x in candidates]
+        bases = [self._base(x.column, self._filled(x)) for x in candidates]
         amounts = {x.column for x in candidates if x.is_amount}
         built = [base for base, x in zip(bases, candidates, strict=True) if x.is_built]
         if self.count < FEWEST_REHEARSED and built:

@@ -47,8 +47,10 @@ class Ensemble:
         """ln(people per m²), up to a constant: the members' mean, in their shares.
 
         `rows` is [cell, feature]. `weight` is each cell's weight per m², over the study's mean.
+        If the base is a feature, `weight` stands in for it where that is unknown.
         """
         own = weight if self.base_column is None else rows[:, self.base_column]
+        own = np.where(np.isnan(own), weight, own)
         trees = self.forest.predict(rows) if self.forest else 0
         scaled = factors(self.slopes, self.terms(rows))
         logs = member_logs(np.fmax(own, 0) * self.base_scale, self.softness, scaled, trees)

@@ -10,8 +10,10 @@ from threadpoolctl import threadpool_limits
 from ecumene.common.executor import map_tiles
 from ecumene.common.progress import tracked
 from ecumene.db.session import Rows, Session, TileReader
+from ecumene.geo.grid import Array
 from ecumene.ml.forest import Forest
 from ecumene.workflows.population.methods import cells
+from ecumene.workflows.population.steps.ground import Ground
 from ecumene.workflows.population.steps.inputs import Inputs, Relations
 from ecumene.workflows.population.steps.pieces import pieces_in, tiles_with_pieces
 
@@ -39,6 +41,15 @@ def _weight_rows(inputs: Inputs, fits: str, zones: str) -> Rows:
     query = f"select zone_id from {zones} where (method, year) = (%s, %s) and {needed} > 0"
     weighed = {zone for (zone,) in session.rows(query, job.method, job.year)}
 
+    column = None if isinstance(model, Forest) else model.base_column
+    base = None if column is None else card.features[column]
+    means = inputs.zone_means(base) if base and base.covariate in inputs.gapped else {}
+
+    def weight_in(ground: Ground, ids: list[str], zone: Array) -> Array:
+        if base:  # what stands in for it on unknown land
+            return np.array([*(means.get(x, 0) for x in ids), 0], np.float32)[zone]
+        return ground.relative(inputs.mean_weight)
+
     def tasks() -> Iterator[Any]:
         for tile, ground in inputs.ground():
             kept, unmasked = (
@@ -50,7 +61,7 @@ def _weight_rows(inputs: Inputs, fits: str, zones: str) -> Rows:
                 falls_back = np.array([zone_id not in weighed for zone_id in ids] + [False])
                 wanted |= (unmasked > 0) & falls_back[zone]
             if wanted.any():
-                weight = () if is_forest else (ground.relative(inputs.mean_weight),)
+                weight = () if is_forest else (weight_in(ground, ids, zone),)
                 task = inputs.around(tile, card.features), wanted, *weight
                 yield (tile, kept, unmasked if is_masked else None), task
 
