@@ -101,3 +101,20 @@ def test_the_pareto_number_and_empty_share_are_those_of_the_cells(surveyed):
     assert (summary.empty_pct[0], summary.pareto_number[0]) == pytest.approx((95, 4.75))
     assert summary.smoothed_empty_pct[0] < 10
     assert summary.smoothed_pareto_number[0] > 4.75
+
+
+@pytest.mark.parametrize(("inland", "total"), [(0, 400), (50, 200 + 200 * 0.3)])
+def test_a_table_of_cells_keeps_its_coast_but_not_what_lies_over_a_border(
+    new_project, inland, total
+):
+    """The zone takes three tenths of the two eastern cells, beyond which people may live on."""
+    project = new_project("coastal_table")
+    cells = [(x, y, n) for x, n in enumerate([100, 100, inland]) for y in (1, 2)]
+    rows = "".join(f"{WEST + 1000 * x},{NORTH - 1000 * y},{n}\n" for x, y, n in cells)
+    (project.folder / "cells.csv").write_text("x,y,n\n" + rows)
+    table = {"file": "cells.csv", "x": "x", "y": "y", "crs": LAEA, "value": "n"}
+    project.write(
+        zones={"island": project.zones("island.gpkg", {"a": box(0, 0, 13, 20)})},
+        compare={"maps": {"table": table | {"cell": 1000, "anchor": "south_west"}}},
+    ).load()
+    assert project.layer("compare.map.table").sum() == pytest.approx(total)

@@ -89,6 +89,11 @@ class Outlines(NamedTuple):
         rings = shapely.linearrings(self.x, self.y, indices=ring)
         return shapely.polygons(rings, indices=np.maximum(np.cumsum(shapely.is_ccw(rings)) - 1, 0))
 
+    def multipolygons(self) -> Array:
+        """The same, one for each feature."""
+        ends = np.cumsum(shapely.get_num_coordinates(parts := self.polygons()))
+        return shapely.multipolygons(parts, indices=np.searchsorted(np.cumsum(self.sizes), ends))
+
 
 def spread(first: Array, last: Array) -> tuple[Array, Array]:
     """For ranges of whole numbers with both ends: the position of the range, and the number."""

@@ -54,7 +54,7 @@ class FeatureTiling(Tiling):
         return FeatureTiling(self.source, self.spec.model_copy(update=keys))
 
     def _tiles(self, grid: Grid) -> Tiles:
-        windows, values = self.reading.windows(self.values, grid), self.values
+        windows, values = self._windows(grid), self.values
         values.finish(grid, self.reading.skipped > 0)
         self.found_classes, self.values_seen = values.found_classes, values.values_seen
         found, placed = False, 0.0
@@ -72,6 +72,9 @@ class FeatureTiling(Tiling):
         if not found and (anything := self.of_any_feature()) and any(anything._tiles(grid)):
             inside = grid.inside(grid.window(Tile(0, 0)))
             yield Tile(0, 0), np.where(inside, self.kind.fill, np.nan).astype(np.float32)
+
+    def _windows(self, grid: Grid) -> Iterator[tuple[Window, Placed]]:
+        return self.reading.windows(self.values, grid)
 
     def _kept(self, windows: Iterator[tuple[Window, Placed]]) -> Iterator[tuple[Window, Placed]]:
         """Among footprints, a line or point is one that has collapsed, or was never drawn."""

@@ -8,6 +8,7 @@ from ecumene.ingest.layers import load_layer
 from ecumene.ingest.loader import Loader
 from ecumene.study.base import Use
 from ecumene.study.workflows.compare import COMPOSITE, REFERENCE, Compare, Composite, Counts
+from ecumene.workflows.compare.coastal_features import add_ashore
 from ecumene.workflows.compare.methods.grids import around_study, kilometre_step, same_cells
 from ecumene.workflows.compare.methods.tallies import CLASS_BREAKS, EMPTY, POWERS, RATIO, URBAN
 from ecumene.workflows.compare.plan_reference import holds_homes, load_points, load_reference
@@ -93,7 +94,10 @@ def _load_map(loader: Loader, name: str, spec: Counts) -> Entry:
             "for in `cell`. Homes go in `reference`, which keeps them private."
         )
     entry = Entry(name, "file", spec.year, f"compare.map.{name}", _grid_id(loader, grid), step)
-    load_layer(loader, entry.layer_id, layer, entry.grid_id, use=Use.AMOUNT)
+    if source.is_raster:
+        load_layer(loader, entry.layer_id, layer, entry.grid_id, use=Use.AMOUNT)
+    else:
+        add_ashore(loader, entry.layer_id, source, layer, entry.grid_id)
     return entry
 
 

@@ -24,6 +24,7 @@ from ecumene.study.base import Use
 from ecumene.study.catalogue import Layer
 from ecumene.study.layers import FileLayer
 from ecumene.study.workflows.compare import Counts
+from ecumene.workflows.compare.coastal_features import add_ashore
 from ecumene.workflows.compare.methods.coasts import onto_land
 from ecumene.workflows.compare.methods.grids import around_study, is_coarser
 from ecumene.workflows.compare.methods.privacy import FEWEST_POINTS
@@ -32,9 +33,12 @@ from ecumene.workflows.compare.methods.privacy import FEWEST_POINTS
 def load_reference(loader: Loader, spec: Counts, grid_id: str) -> str:
     """Load the reference onto a grid, and return the layer's id."""
     name, source, layer = f"compare.reference.{grid_id}", loader.source(spec), spec.as_layer
-    if not source.is_raster:
-        return _add_features(loader, name, spec, grid_id, FeatureTiling if spec.cell else _Homes)
-    if not _add_coarse(loader, name, source, layer, grid_id):
+    if holds_homes(loader, spec):
+        _add_features(loader, name, spec, grid_id, _Homes)
+    elif not source.is_raster:
+        source.is_private = True
+        add_ashore(loader, name, source, layer, grid_id)
+    elif not _add_coarse(loader, name, source, layer, grid_id):
         load_layer(loader, name, layer, grid_id, Use.AMOUNT)
     return name
 

@@ -3,14 +3,17 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
+import shapely
 from scipy import ndimage
 
 from ecumene.geo.grid import Array, Grid, Tile, Window
 from ecumene.geo.kinds import COVER, EXTENSIVE
 from ecumene.geo.regrid import Raster, regrid
+from ecumene.geo.shapes import repaired
 
 Read = Callable[[Window], Array]
 SLIVER = 1e-4  # a smaller share of land in a cell is rounding
+NEAR = 0.1  # cells between polygons that are neighbours
 
 
 def coastal(touched: Array, people: Array) -> Array:
@@ -21,6 +24,20 @@ def coastal(touched: Array, people: Array) -> Array:
     """
     beyond = ndimage.maximum_filter(~touched & (people > 0), 3)
     return (touched & ~beyond)[1:-1, 1:-1]
+
+
+def polygons_ashore(inhabited: Array, zones: Array) -> Array:
+    """The same polygons, with each that is coastal by that rule cut to its part in the zones."""
+    land, shapes = shapely.union_all(zones), inhabited.copy()
+    shapely.prepare(land)
+    cut = np.flatnonzero(shapely.intersects(land, shapes) & ~shapely.covers(land, shapes))
+    parts = repaired(shapely.intersection(shapes[cut], land))[0]
+    is_touched = shapely.intersects(land, shapes)
+    is_touched[cut] = shapely.area(parts) > SLIVER * shapely.area(shapes[cut])
+    bordering = shapely.STRtree(shapes[~is_touched]).query(shapes[cut], "dwithin", NEAR)[0]
+    is_coastal = is_touched[cut] & ~np.isin(np.arange(len(cut)), bordering)
+    shapes[cut[is_coastal]] = parts[is_coastal]
+    return shapes
 
 
 def onto_land(source: Grid, people: Read, grid: Grid, land: Read) -> Iterator[tuple[Tile, Array]]:
