@@ -137,7 +137,11 @@ def report(results: Results) -> str:
 
     # The main job leads, and the rest follow in the order that they run.
     keys = sorted(results.study.workflows, key=lambda key: key != "population")
-    return page(results, {key: _module(key, "report").write for key in keys})
+    try:
+        return page(results, {key: _module(key, "report").write for key in keys})
+    except (psycopg.errors.UndefinedColumn, psycopg.errors.UndefinedTable) as error:
+        cause = error.diag.message_primary
+        raise InputError(f"a result has been altered: {cause}. Undo that, or run again.") from None
 
 
 def _load(

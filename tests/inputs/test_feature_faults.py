@@ -1,5 +1,7 @@
 """Tables and vector files that once gave a wrong map in silence."""
 
+import gzip
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -133,3 +135,37 @@ def test_init_drafts_distinct_names_in_folders_of_one_name(tmp_path):
         write_draft(folder)
         names.add(read_study(folder / "study.yml").name)
     assert len(names) == 2
+
+
+@pytest.mark.parametrize("cause", ["1 line of", "Compressed file ended"])
+def test_broken_geojson_lines_are_refused(sample, cause):
+    point = shapely.to_geojson(shapely.Point(5.5, 50))
+    lines = [
+        f'{{"type": "Feature", "properties": {{"n": {n}}}, "geometry": {point}}}'
+        for n in range(9000)
+    ]
+    packed = gzip.compress("\n".join([*lines, '{"type": "Feat', *lines[:1]]).encode())
+    (sample.folder / "homes.geojsonl.gz").write_bytes(packed if "line" in cause else packed[:-9000])
+    layer = {"file": "homes.geojsonl.gz", "kind": "extensive"}
+    assert cause in sample.refusal(layers={"it": layer})
+
+
+def test_a_part_without_a_crs_takes_no_other_parts(sample):
+    for n in 1, 2:
+        write_shapes(sample.folder / f"part{n}.shp", LAEA, in_metres([shapely.Point(n, 1.5)]), {})
+    (sample.folder / "part2.prj").unlink()
+    layer = {"file": "part*.shp", "kind": "extensive"}
+    assert "part2.shp has no CRS" in sample.refusal(layers={"it": layer})
+
+
+def test_a_first_row_with_a_count_is_never_taken_for_labels(sample):
+    rows = f"x,y,n\nunknown,unknown,500\n{WEST + 50},{NORTH - 50},5\n"
+    (sample.folder / "homes.csv").write_text(rows)
+    layer = {"file": "homes.csv", "x": "x", "y": "y", "crs": LAEA, "value": "n"}
+    assert "skip_invalid" in sample.refusal(layers={"it": layer | {"kind": "extensive"}})
+
+
+def test_a_usual_mark_is_an_id_where_the_ids_run_up_to_it(sample):
+    ids = np.array([[32766, 32767, 32768]], np.int32)
+    zones = {"z": {"file": sample.raster("ids.tif", ids)["file"]}}
+    assert list(sample.checked(zones=zones).zones["z"].ids) == ["32766", "32767", "32768"]

@@ -293,3 +293,14 @@ def test_a_zone_whose_counts_are_all_suppressed_is_not_empty(sample, level):
     content = long_table("sex", {"m": (500, "x"), "f": (700, "x")})
     zones = level(content, sum=True, groups_from="sex", nodata="x")
     assert "the count is blank" in sample.refusal(zones=zones)
+
+
+def test_a_word_for_a_total_is_a_name_where_the_counts_say_so(sample, level):
+    content = long_table("urban", {"T": (500, 100), "F": (700, 200)})
+    assert counts(sample, level(content, sum=True)) == RIGHT
+
+
+def test_months_of_one_year_are_not_added_up(sample, level):
+    content = long_table("date", {"2020-M01": (1190, 290), "2020-M12": (1200, 300)})
+    refusal = sample.refusal(zones=level(content, sum=True, year="date"))
+    assert 'keep one a year, as with `where: {date: "2020-M12"}`' in refusal

@@ -97,7 +97,9 @@ def near_match(word: str, choices: Collection[str]) -> str | None:
 
 def suggestion(word: str, choices: Collection[str]) -> str:
     """The end of a message about a misspelt word."""
-    listed = f"The choices are {listing(choices, 30)}." if choices else "There are none."
+    listed = (
+        f"The choices are {listing(dict.fromkeys(choices), 30)}." if choices else "There are none."
+    )
     return near_match(word, choices) or listed
 
 

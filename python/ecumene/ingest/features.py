@@ -17,7 +17,7 @@ from ecumene.common.progress import say
 from ecumene.geo.antimeridian import cut_at_antimeridian
 from ecumene.geo.grid import Array
 from ecumene.ingest.readers.batches import Batch, Request, joined
-from ecumene.ingest.readers.columns import WKT, Table
+from ecumene.ingest.readers.columns import WKT, Table, text_of
 from ecumene.ingest.readers.crs import file_crs
 from ecumene.ingest.readers.numbers import BLANKS
 from ecumene.ingest.sources import Source
@@ -39,13 +39,20 @@ def feature_batches(source: Source, request: Request) -> Iterator[Batch]:
         raise InputError(f"name both coordinate columns of {source.name}, in `x` and `y`")
     axes = [x, y] if x and y else []
     request = request._replace(columns=[*axes, *request.columns], shapes=not axes)
-    first, written = None, None
+    first, written, placed = None, None, dict[str, bool]()
     for batch in source.batches(request):
         if axes:
             batch = _without_labels(batch, axes)
         elif batch.wkb is None:
             written = written or _wkt_column(batch.table, request)
             batch = _from_wkt(_without_labels(batch, [written]), written)
+        if len(batch.table) and not (axes or written or request.key("crs")):
+            placed[batch.table.name] = placed.get(batch.table.name) or bool(batch.crs)
+            if len(set(placed.values())) > 1:
+                raise InputError(
+                    f"{min(placed, key=placed.__getitem__)} has no CRS, unlike the other parts. "
+                    "Give it one or, if all are alike, set `crs`."
+                )
         first = first or (batch if batch.crs else None)
         if first and batch.crs and batch.crs != first.crs and not request.key("crs"):
             if not CRS(batch.crs).equals(CRS(first.crs), ignore_axis_order=True):
@@ -119,7 +126,12 @@ def _without_labels(batch: Batch, columns: list[str]) -> Batch:
         return batch
     top = table.take(np.arange(len(table)) == 0)
     cells = [top.texts(column)[0] for column in columns]
-    if all(
+    is_data = (
+        re.search(r"^[-+]?[\d.,]+$|\( ?[-+]?[\d.]+ [-+]?\d", text_of(x))
+        for x in top.frame.iloc[0]
+        if np.isscalar(x)
+    )
+    if not any(is_data) and all(
         x not in BLANKS and re.match(r"[^-+.\d]\D", x + " ") and not WKT.match(x) for x in cells
     ):
         say(f"Skipped row {table.frame.index[0]} of {table.name}, which holds labels")

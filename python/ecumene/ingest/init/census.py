@@ -3,6 +3,7 @@
 import itertools
 import re
 from contextlib import suppress
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from ecumene.ingest.init.joins import Join, id_columns
 from ecumene.ingest.init.text import Guess, Keys, value_of
 from ecumene.ingest.readers import files
 from ecumene.ingest.readers.columns import Table
-from ecumene.ingest.zones.totals import DATE, are_dates, is_crossed, is_total, total_label
+from ecumene.ingest.zones.totals import are_dates, is_crossed, named_total, total_label, year_in
 
 NOBODY = set("-–—")  # in official tables a dash means none, and other marks mean unknown
 
@@ -61,10 +62,9 @@ def _whole(labels: Array, people: Array, sets: Array) -> str | None:
     """The label of the rows that count everybody: a total, or people among other measures."""
     distinct = sorted(set(labels))
     measures = [x for x in distinct if words.suggests(words.PEOPLE, x)]
-    if found := [*filter(is_total, distinct)]:
-        return found[0]
-    if (label := total_label(labels, people, sets)) is not None:
-        return label
+    for find in named_total, total_label:
+        if (label := find(labels, people, sets)) is not None:
+            return label
     return measures[0] if len(measures) == 1 and is_crossed(labels, sets) else None
 
 
@@ -74,9 +74,11 @@ def _years(table: Table, ids: list[str]) -> dict[str, set[int]]:
     for name in filter(None, table.names):
         with suppress(InputError):
             texts = table.texts(name)
-            years = {int(x[1]) for text in set(texts) if (x := re.fullmatch(DATE, text))}
-            is_named = words.suggests(words.YEAR, name)
-            if name not in ids and are_dates(texts) and (is_named or is_crossed(texts, zones)):
+            if name in ids or not are_dates(texts):
+                continue
+            years = set(map(year_in, set(texts) - {""}))
+            is_past = max(years) <= date.today().year
+            if words.suggests(words.YEAR, name) or (is_past and is_crossed(texts, zones)):
                 found[name] = years
     return found
 

@@ -85,12 +85,11 @@ def joined(batches: Iterable[Batch], form: TableFormat, most: int | None = None)
                 f"{batch.table.name} holds more than {most:,} {what}, which is the limit"
             )
     first, frames = kept[0], [x.table.frame for x in kept if len(x.table)] or [kept[0].table.frame]
-    where.finish(first.table.name)
+    where.finish(first.table.name, is_strict=isinstance(form, Census))
     if not all(x.columns.equals(frames[0].columns) for x in frames):
         frames = [x.loc[:, ~x.columns.duplicated()] for x in frames]
     frame = pd.concat(frames)
     first.table.frame = frame if frame.index.is_unique else frame.set_axis(range(1, count + 1))
-    where.check_values(first.table, is_census=isinstance(form, Census))
     shapes = [x.wkb for x in kept if x.wkb is not None]
     return first._replace(wkb=pa.concat_arrays(shapes) if shapes else None)
 
@@ -101,6 +100,7 @@ class Filter:
     def __init__(self, where: dict[str, list[str]]) -> None:
         self.where, self._has_rows = where, False
         self._seen: dict[str, set[str]] = {column: set() for column in where}
+        self._absent = {column: values for column, values in where.items() if values[1:]}
 
     def rows(self, table: Table) -> np.ndarray:
         chosen = np.ones(len(table), bool)
@@ -109,20 +109,22 @@ class Filter:
             if not (self._has_rows or table.is_private) and len(self._seen[column]) < 100:
                 self._seen[column].update(map(text_of, table.column(column).unique()[:100]))
         self._has_rows |= bool(chosen.any())
+        for column, values in self._absent.items():
+            if values:
+                kept = table.take(chosen)
+                distinct = kept.take(~kept.column(column).duplicated().to_numpy())
+                self._absent[column] = [x for x in values if not distinct.among(column, [x]).any()]
         return chosen
 
-    def finish(self, name: str) -> None:
+    def finish(self, name: str, is_strict: bool = False) -> None:
+        """A value that no kept row has is likely misspelt. Only if `is_strict` is that refused."""
         if self.where and not self._has_rows:
             held = (f" `{k}` holds {listing(sorted(v), 20)}." for k, v in self._seen.items() if v)
             raise InputError(f"`where` keeps no row of {name}.{''.join(held)}")
-
-    def check_values(self, kept: Table, is_census: bool) -> None:
-        """A value that no kept row has is likely misspelt, and a census would lose its people."""
-        for column, values in self.where.items():
-            distinct = kept.take(~kept.column(column).duplicated().to_numpy())
-            if absent := [x for x in values if not distinct.among(column, [x]).any()]:
+        for column, absent in self._absent.items():
+            if absent:
+                fix = suggestion(absent[0], sorted(self._seen[column] - {*self.where[column]}))
                 text = f"`where` lists {listing(absent)} for `{column}`, but keeps no such row of"
-                if is_census:
-                    fix = suggestion(absent[0], sorted(self._seen[column] - {*values}))
-                    raise InputError(f"{text} {kept.name}. Correct or remove that. {fix}".strip())
-                say(f"{text} {kept.name}")
+                if is_strict:
+                    raise InputError(f"{text} {name}. Correct or remove that. {fix}")
+                say(f"{text} {name}")

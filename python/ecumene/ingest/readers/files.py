@@ -94,6 +94,18 @@ def head(path: Path) -> bytes:
         raise InputError(f"cannot read {path.name}: {error}") from None
 
 
+def records(path: Path) -> int:
+    """How many lines hold something, or how many start a record if they are so marked."""
+    lines = marked = 0
+    try:
+        with opened(path) as file:
+            for line in file:
+                lines, marked = lines + bool(line.strip()), marked + line.startswith(b"\x1e")
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"cannot read {path.name}: {error}") from None
+    return marked or lines
+
+
 def for_gdal(path: Path) -> str:
     return "/vsigzip/" * (path.suffix.lower() == ".gz") + str(path.absolute())
 

@@ -7,15 +7,14 @@ from pathlib import Path, PurePosixPath
 
 import pyarrow as pa
 
-from ecumene.common.problems import InputError, listing
+from ecumene.common.problems import InputError, counted, listing
+from ecumene.common.progress import say
 from ecumene.ingest.readers import files, parquet, tables
 from ecumene.ingest.readers.batches import BATCH, Batch, Request, numbered, to_frame
 
 PARQUET = parquet.SUFFIXES
-SUFFIXES = (
-    *(".shp", ".gpkg", ".geojson", ".json", ".fgb", ".gml", ".kml", ".tab"),
-    *(".geojsonl", ".geojsons", ".geojsonseq", ".ndjson", ".jsonl"),
-)
+JSON_LINES = (".geojsonl", ".geojsons", ".geojsonseq", ".ndjson", ".jsonl")
+SUFFIXES = (".shp", ".gpkg", ".geojson", ".json", ".fgb", ".gml", ".kml", ".tab", *JSON_LINES)
 
 
 def is_for_gdal(path: Path) -> bool:
@@ -89,11 +88,22 @@ def batches(path: Path, request: Request) -> Iterator[Batch]:
                 rows.validate(full=True)
                 columns = request.among([x for x in rows.schema.names if x != shapes])
             if before and not len(rows):
-                return
+                return _check_lines(path, before, getattr(request.form, "skip_invalid", False))
             table = numbered(to_frame(rows.select(columns)), before, path.name, request.form)
             yield Batch(table, rows[shapes] if request.shapes else None, meta["crs"])
             if not (before := before + len(rows)):
                 return
+
+
+def _check_lines(path: Path, rows: int, skip_invalid: bool) -> None:
+    """GDAL passes over a broken line of GeoJSON, and over the end of a broken download."""
+    if not (files.suffix(path) in JSON_LINES or _is_json_lines(path)):
+        return
+    if (lost := files.records(path) - rows) > 0:
+        text = f"{counted(lost, 'line')} of {path.name} cannot be read as GeoJSON"
+        if not skip_invalid:
+            raise InputError(f"{text}. To leave such lines out, add `skip_invalid: true`.")
+        say(f"{text}, and so are left out")
 
 
 @contextmanager

@@ -37,6 +37,7 @@ class FeatureValues:
         self.found_classes: set[float | str] = set()
         self.values_seen: set[str] = set()
         self._blank, self._is_measured, self._extremes = 0, False, np.zeros(0)
+        self._ways: set[bool] = set()
         self._filter, self._lattice = Filter(self.spec.where), Lattice()
 
     @property
@@ -50,6 +51,9 @@ class FeatureValues:
         """Each row's value; NaN for one that is left out."""
         spec, dimensions = self.spec, stored.dimensions(len(table))
         self._is_measured = spec.value in MEASURES and spec.value not in table
+        self._ways.add(self._is_measured)
+        if len(self._ways) > 1:
+            raise InputError(f"only some parts of {self.source.name} have a column `{spec.value}`")
         self._require(table)
         chosen, values = self._filter.rows(table) & (dimensions >= 0), np.full(len(table), np.nan)
         if spec.cell and (dimensions.max() > 0 or shapely.get_type_id(stored.others).any()):
@@ -62,7 +66,9 @@ class FeatureValues:
             shapes = stored.shapes(np.flatnonzero(chosen), crs)
             is_area = spec.value == "area"
             sizes = true_areas(shapes, crs, grid) if is_area else true_lengths(shapes, crs)
-            values[chosen] = self._checked(sizes)
+            values[chosen] = self._checked(
+                np.where(beyond(sizes, spec.min, spec.max), np.nan, sizes)
+            )
         else:
             values[chosen] = self._checked(self._numbers(table.take(chosen), spec.value))
         known = ~np.isnan(values)
@@ -126,10 +132,11 @@ class FeatureValues:
             else "Add `skip_invalid: true` to leave those out, or name a mark in `nodata`."
         )
         table.refuse_unread(column, unread & (not spec.skip_invalid), fix)
-        return np.where(unread, np.nan, values)
+        if (outside := beyond(values, spec.min, spec.max)).any() and spec.zero:
+            outside &= ~np.isnan(table.marked(column, [*spec.nodata, *spec.zero], []))
+        return np.where(unread | outside, np.nan, values)
 
     def _checked(self, values: Array) -> Array:
-        values[beyond(values, self.spec.min, self.spec.max)] = np.nan
         # Whether a value is a lone mark depends on the next one, which may be in any batch.
         distinct = np.unique(np.append(self._extremes, values[~np.isnan(values)]))
         self._extremes = np.append(distinct[:2], distinct[2:][-2:])

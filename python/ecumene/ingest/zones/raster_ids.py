@@ -9,6 +9,7 @@ from affine import Affine
 from ecumene.common.problems import InputError
 from ecumene.geo import scan
 from ecumene.geo.antimeridian import cut_at_antimeridian
+from ecumene.geo.grid import Array
 from ecumene.ingest.features import Features
 from ecumene.ingest.readers.columns import Table
 from ecumene.ingest.sources import Source
@@ -27,11 +28,7 @@ def outlines(source: Source, level: ZoneLevel, column: str, most: int) -> Featur
         for window in raster.extent.pieces(SIDE):
             cells = band.read(window)
             values, codes = np.unique(cells, return_inverse=True)
-            if len(odd := values[(values % 1 > 0) | (values < 0) | np.isin(values, MARKS)]):
-                raise InputError(
-                    f"{source.name} holds the value {odd[0]:.10g}, which is no id of a zone. "
-                    f"If it marks land outside the zones, add `nodata: {odd[0]:.10g}`."
-                )
+            _refuse(source, values[(values % 1 > 0) | (values < 0) | (values >= 2**53)])
             for patch, code in rasterio.features.shapes(
                 codes.astype(np.int32),
                 ~np.isnan(cells),
@@ -44,6 +41,8 @@ def outlines(source: Source, level: ZoneLevel, column: str, most: int) -> Featur
     if not ids:
         raise InputError(f"{source.name} holds only nodata")
     names, owners = np.unique(ids, return_inverse=True)
+    # A usual mark is an id like any other where the ids run up to it.
+    _refuse(source, names[np.isin(names, MARKS) & (np.append(0, names[:-1]) < names / 2)])
     valid = shapely.make_valid(patches, method="structure")
     # In cell coordinates, patches from two windows meet exactly.
     shapes = np.array([shapely.union_all(valid[members]) for _, members in scan.groups(owners)])
@@ -52,3 +51,11 @@ def outlines(source: Source, level: ZoneLevel, column: str, most: int) -> Featur
     return Features(
         table, cut_at_antimeridian(shapes) if band.crs.is_geographic else shapes, band.crs
     )
+
+
+def _refuse(source: Source, odd: Array) -> None:
+    if len(odd):
+        raise InputError(
+            f"{source.name} holds the value {odd[0]:.10g}, which is no id of a zone. "
+            f"If it marks land outside the zones, add `nodata: {odd[0]:.10g}`."
+        )

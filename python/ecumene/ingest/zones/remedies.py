@@ -11,8 +11,8 @@ import pandas as pd
 
 from ecumene.common.problems import InputError
 from ecumene.geo.grid import Array
-from ecumene.ingest.readers.columns import Table
-from ecumene.ingest.zones.totals import are_dates, is_crossed, is_total, total_label
+from ecumene.ingest.readers.columns import Table, heading
+from ecumene.ingest.zones.totals import are_dates, is_crossed, named_total, total_label, year_in
 from ecumene.study.zones import Census
 
 MOST_COLUMNS = 12  # among which two are tried together as an id
@@ -57,9 +57,9 @@ def for_overlaps(table: Table, rows: pd.DataFrame, census: Census, by: list[str]
     rows = rows[rows.duplicated(by, keep=False)]
     people, sets = rows.population.to_numpy(), rows.groupby(by).ngroup().to_numpy()
     varying = {k: x for k, x in _varying(table, rows, by).items() if k not in census.columns}
-    totals = {
-        name: min(found) for name, x in varying.items() if (found := [*filter(is_total, {*x})])
-    }
+    listed = {heading(name) for name in census.where}
+    named = {k: named_total(x, people, sets, heading(k) in listed) for k, x in varying.items()}
+    totals = {name: label for name, label in named.items() if label is not None}
     for name, texts in () if totals else varying.items():
         ends = np.array([*map(str.removeprefix, texts, rows.zone_id)], object)
         if (ends != texts).all() and (end := total_label(ends, people, sets)) is not None:
@@ -70,12 +70,27 @@ def for_overlaps(table: Table, rows: pd.DataFrame, census: Census, by: list[str]
         if not totals and (label := total_label(texts, people, sets)) is not None:
             totals[name] = label
     if totals:
-        return f"to keep only the totals, add `where: {_where(totals)}`, or list the others there"
-    for name, texts in varying.items():
-        if name not in census.where and are_dates(texts) and is_crossed(texts, sets):
-            latest = _where({name: max(texts)})
-            return f"`{name}` dates them, so write `year: {_yaml([name])}` or `where: {latest}`"
-    return ""
+        otherwise = "to keep the parts, or if those are no totals, list the values to add there"
+        return f"to keep only the totals, add `where: {_where(totals)}`; {otherwise}"
+    return next(filter(None, (_for_dates(*x, sets, census) for x in varying.items())), "")
+
+
+def _for_dates(name: str, texts: Array, sets: Array, census: Census) -> str:
+    if heading(name) in map(heading, census.where) or not are_dates(texts):
+        return ""
+    if not (is_year := heading(name) == heading(census.year)) and not is_crossed(texts, sets):
+        return ""
+    date = max(set(texts), key=lambda x: (year_in(x) == census.year, year_in(x), x))
+    keep = f"`where: {_where({name: date})}`"
+    fix = (
+        f"keep one a year, as with {keep}"
+        if is_year
+        else f"write `year: {_yaml([name])}` or {keep}"
+    )
+    return (
+        f"`{name}` seems to date them, so {fix}. If they are parts of one count, list all its "
+        "values in `where`, with `sum: true`"
+    )
 
 
 def _varying(table: Table, rows: pd.DataFrame, by: list[str]) -> dict[str, Array]:

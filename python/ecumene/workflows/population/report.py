@@ -134,6 +134,9 @@ def _latest(scores: pd.DataFrame) -> pd.DataFrame:
 
 def _answer(section: Section, scores: pd.DataFrame, best: str, settings: Population) -> None:
     errors, first = scores.set_index("method").mae_pct, scores.iloc[0]
+    if errors.isna().all():
+        section.limit(f"The zones of {first.level} count nobody, so they test no method.")
+        return
     plain = [
         x for x, method in settings.methods.items() if not method.model_dump(exclude_defaults=True)
     ]

@@ -9,6 +9,7 @@ from ecumene.geo.grid import Array, Tile
 from ecumene.workflows.growth.steps.context import Context
 
 MOST_LACKING = 0.25  # of the cells of a zone that any training map shows
+FEW = 20  # cells, as by which two maps may draw an islet's coast differently
 
 
 class Gaps:
@@ -25,7 +26,8 @@ class Gaps:
 
     def refuse(self) -> None:
         for year, lacking in self.lacking.items():
-            if zones := sorted(x for x in lacking if lacking[x] > MOST_LACKING * self.shown[x]):
+            most = {x: max(MOST_LACKING * self.shown[x], FEW) for x in lacking}
+            if zones := sorted(x for x in lacking if lacking[x] > most[x]):
                 raise InputError(
                     f"growth.built: the map of {year} lacks over a quarter of the land that the "
                     f"other maps show in {listing(zones, 5)}, so their growth is unknown. Leave "

@@ -108,9 +108,8 @@ class World:
         total, lacking = (
             np.bincount(self.labels[x], None, count) for x in (homes, homes & unknown)
         )
-        if ids := [
-            x.id for x in self.regions if lacking[x.number] > MOST_UNKNOWN * total[x.number]
-        ]:
+        is_blind = lacking > np.maximum(MOST_UNKNOWN * total, BY_CHANCE)
+        if ids := [x.id for x in self.regions if is_blind[x.number]]:
             raise InputError(
                 f"land_use.population: `{layer}` has no data for over a quarter of the residential "
                 f"land of {listing(ids, 5)}. Fill it or, if its nodata means nobody, add "
