@@ -11,7 +11,7 @@
         tile raster, fill real, area_tile raster, even_area float8, people_tile raster, of_people boolean,
         levels text[], x integer, y integer
     ) returns table (level text, zone_id text, {{ columns }})
-    language plpgsql stable parallel safe cost 1000000 rows 5000
+    language plpgsql stable parallel safe cost 1000000 rows 50
     set plan_cache_mode = force_generic_plan set max_parallel_workers_per_gather = 0 set jit = off as $$
     declare
         cells bytea := coalesce(st_asbinary(tile), blank_tile(
@@ -32,3 +32,16 @@
     $$;
     {% endfor %}
 {% endmacro %}
+
+
+{# In a select list the function is priced for each tile, so workers share them however many layers there are. #}
+{% macro ecumene_zonal_tile_rows(kind) -%}
+    select layer, year, people_method, (piece).*
+    from (
+        select layer, year, people_method, zonal_tile_{{ kind }}(
+            rast, fill, area_tile, even_area, people_tile, is_method, levels, tile_x, tile_y
+        ) as piece
+        from {{ ref('int_zonal_work') }}
+        where has_classes = {{ 'true' if kind == 'classes' else 'false' }}
+    ) as tiles
+{%- endmacro %}

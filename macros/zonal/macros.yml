@@ -11,3 +11,5 @@ macros:
     description: The aggregates that make a polygon's statistics from the sums of its pieces.
   - name: ecumene_zonal_classes
     description: The aggregates that make a class's area, share and people from those of a polygon's pieces.
+  - name: ecumene_zonal_tile_rows
+    description: The sums, or the classes, of each published layer in each zone's part of each tile.

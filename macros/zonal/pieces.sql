@@ -7,6 +7,7 @@
 {% macro ecumene_zonal_piece_functions(prefix='') %}
     {% set tiles = 'cells bytea, areas bytea, even_area float8, people bytea, of_people boolean' %}
     {% set piece = 'starts integer[], lengths integer[], edge_cells integer[], area_shares float8[], people_shares float8[]' %}
+    {% set is_plain = '(areas is null and people is null and not of_people)' %}
     {% set whole = prefix ~ 'run_cells(cells, areas, even_area, people, of_people, starts, lengths, null, null)' %}
     {% set edge = prefix ~ 'run_cells(cells, areas, even_area, people, of_people, edge_cells, null, area_shares, people_shares)' %}
 
@@ -40,7 +41,7 @@
         extent float8, known float8, total float8, moment float8, squares float8, minimum float8, maximum float8,
         known_people float8, people_moment float8
     ) language sql immutable parallel safe as $$
-        {% for cells, condition in [(edge, 'true'), (whole, 'areas is not null')] %}
+        {% for cells, condition in [(edge, 'not ' ~ is_plain), (whole, 'areas is not null')] %}
         select
             sum(area), sum(area) filter (where value is not null), sum(share * value),
             sum(area * value), sum(area * value * value), min(value), max(value),
@@ -49,6 +50,17 @@
         where {{ condition }}
         union all
         {% endfor %}
+        -- The same for the edge, where the shares are the only weights.
+        select
+            even_area * sum(share), even_area * sum(share) filter (where value is not null), sum(share * value),
+            even_area * sum(share * value), even_area * sum(share * value * value), min(value), max(value), null, null
+        from (
+            select
+                nullif(unnest({{ prefix }}run_values(cells, edge_cells, null)), 'NaN') as value,
+                unnest(area_shares) as share
+        ) as listed
+        where {{ is_plain }}
+        union all
         -- Whole cells of one area need no weights, so PostGIS can add them up, which is much faster.
         select
             even_area * (select sum(length) from unnest(lengths) as length), even_area * count, sum,

@@ -2,18 +2,13 @@
 
 with statistics as (
     select
-        tiles.layer,
-        tiles.year,
-        sums.level,
-        sums.zone_id,
+        layer,
+        year,
+        level,
+        zone_id,
         {{ ecumene_zonal_statistics('sum(extent)') }}
-    from {{ ref('int_zonal_work') }} as tiles
-    cross join
-        lateral zonal_tile_sums(
-            rast, fill, area_tile, even_area, people_tile, is_method, levels, tile_x, tile_y
-        ) as sums
-    where not tiles.has_classes
-    group by tiles.layer, tiles.year, sums.level, sums.zone_id
+    from ({{ ecumene_zonal_tile_rows('sums') }}) as pieces
+    group by layer, year, level, zone_id
 )
 
 select
