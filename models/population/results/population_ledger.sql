@@ -16,7 +16,9 @@ unknown as (
         array_agg(shares.rast) as shares  -- of the weight, of the mask, or of both
     from {{ ref('stg_population_roles') }} as roles
     inner join {{ ref('int_unknown_tiles') }} as shares using (layer_id)
-    where roles.has_gaps and (roles.role in ('weight', 'mask') or (method, year, roles.role) in (table bases))
+    where
+        roles.has_gaps
+        and (roles.role in ('weight', 'mask') or (method, year, roles.role) in (select * from bases))
     group by method, year, tile_x, tile_y
 ),
 

@@ -104,7 +104,7 @@ class World:
 
     def _refuse_unknown(self, unknown: Array, layer: str) -> None:
         """Nodata counts as nobody, which it cannot be on much of a region's residential land."""
-        homes, count = self.land(self.first) == self.form.residential, self.labels.max() + 1
+        homes, count = self.land(self.first) == self.form.residential, len(self.regions) + 1
         total, lacking = (
             np.bincount(self.labels[x], None, count) for x in (homes, homes & unknown)
         )
