@@ -2,7 +2,7 @@ with bases as (
     select
         maps.method,
         maps.year,
-        'base:' || (fits.findings ->> 'base') as role
+        fits.findings ->> 'base' as covariate
     from {{ ref('stg_population_maps') }} as maps
     inner join {{ ref('int_learned_fits') }} as fits on (maps.method, maps.census_year) = (fits.method, fits.year)
 ),
@@ -18,7 +18,7 @@ unknown as (
     inner join {{ ref('int_unknown_tiles') }} as shares using (layer_id)
     where
         roles.has_gaps
-        and (roles.role in ('weight', 'mask') or (method, year, roles.role) in (select * from bases))
+        and (roles.covariate is null or (method, year, roles.covariate) in (select * from bases))
     group by method, year, tile_x, tile_y
 ),
 

@@ -6,7 +6,7 @@ models:
     description: The people of a source zone in a year without a census.
 
   - name: stg_population_roles
-    description: A layer as a map's `weight`, `mask` or `exclude`.
+    description: A layer as a map's `weight`, `mask` or `exclude`, or one with gaps as an `auto`'s possible base.
 
   - name: stg_population_blends
     description: A method's share of a blend.

@@ -3,5 +3,6 @@ select
     year,
     role,
     layer_id,
-    has_gaps
+    has_gaps,
+    covariate
 from {{ source('ecumene', 'plan_population_roles') }}

@@ -27,7 +27,7 @@ from ecumene.workflows.population.methods.model_card import (
 )
 from ecumene.workflows.population.plan_footprints import with_footprints
 from ecumene.workflows.population.plan_projection import projected_years
-from ecumene.workflows.population.tables import BASE, LayerRole
+from ecumene.workflows.population.tables import LayerRole
 from ecumene.workflows.population.tables_learned import LearnedJob, MethodClaims
 
 
@@ -40,7 +40,7 @@ def plan_learned(population: Population, loader: Loader, years: list[int]) -> No
             if method.model:
                 recipe = _card(loader.add_model(f"population.{name}", method.model), method.model)
                 layers, learned = _matched(recipe, method, loader), recipe.as_of
-                is_auto = "members" in recipe.findings
+                is_auto = recipe.is_auto
             else:
                 is_auto = bool(method.auto)
                 bands = _offered(method.layers, is_auto, loader)
@@ -74,7 +74,7 @@ def _gapped(
     loader: Loader, method: str, layers: dict[str, str], years: list[int]
 ) -> list[LayerRole]:
     return [
-        LayerRole(method, year, BASE + name, layer.id, True, layer.unknown_id)
+        LayerRole(method, year, "base", layer.id, True, layer.unknown_id, name)
         for year, (name, own) in itertools.product(years, layers.items())
         if (layer := loader.layers.at(own, year)).has_gaps and not layer.kind.has_classes
     ]
@@ -156,7 +156,7 @@ def _matched(recipe: ModelCard, method: Method, loader: Loader) -> dict[str, str
         raise InputError(f"{file} gives people per unit of `{recipe.weight}`, so add a `weight`")
     if method.weight and not recipe.weight:
         raise InputError(f"{file} gives people per hectare, so it takes no `weight`")
-    names, is_auto = list(method.layers), "members" in recipe.findings
+    names, is_auto = list(method.layers), recipe.is_auto
     if is_auto:  # it also learned from its weight and its footprints, which need not be listed
         own = [name for name in wanted if ":" not in name]
         names = names or [method.weight or x if x == recipe.weight else x for x in own]

@@ -4,8 +4,6 @@ from typing import NamedTuple
 
 from ecumene.db.plan_tables import plan_table
 
-BASE = "base:"  # and then a covariate's name, is the role of a layer that an `auto` may weigh by
-
 
 @plan_table("population_maps")
 class PopulationMap(NamedTuple):
@@ -42,6 +40,7 @@ class LayerRole(NamedTuple):
     layer_id: str
     has_gaps: bool
     unknown_id: str | None  # the layer of each cell's unknown share
+    covariate: str | None = None  # of a possible base, its name in the `auto`
 
 
 @plan_table("population_blends")

@@ -40,6 +40,10 @@ class ModelCard(BaseModel):
     as_of: int | None = None  # the latest year of what it learned from
     findings: dict[str, Any]  # for the result tables
 
+    @property
+    def is_auto(self) -> bool:
+        return "members" in self.findings
+
 
 def too_few_zones(usable: int, year: int, which: str) -> str:
     return (

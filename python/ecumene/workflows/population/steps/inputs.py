@@ -1,6 +1,5 @@
 """A job's covariates and weights, read tile by tile."""
 
-from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple, Self, cast
@@ -19,7 +18,8 @@ from ecumene.workflows.population.methods.cells import Surroundings
 from ecumene.workflows.population.methods.ensemble import Ensemble, read_model
 from ecumene.workflows.population.methods.model_card import Feature, Measure, ModelCard
 from ecumene.workflows.population.steps.ground import Ground, read_ground, read_softness
-from ecumene.workflows.population.tables import BASE, LayerRole
+from ecumene.workflows.population.steps.zone_means import zone_means
+from ecumene.workflows.population.tables import LayerRole
 from ecumene.workflows.population.tables_learned import LearnedJob
 
 SCALES_IN_CELLS = (2, 8)
@@ -86,19 +86,17 @@ class Inputs:
     def gapped(self) -> set[str]:
         """The layers that may be an `auto`'s base, and are unknown in places."""
         key = self.job.method, self.job.year
-        roles = (x.role for x in self.session.plan(LayerRole) if (x.method, x.year) == key)
-        return {x.removeprefix(BASE) for x in roles if x.startswith(BASE)}
+        roles = self.session.plan(LayerRole)
+        return {x.covariate for x in roles if x.covariate and (x.method, x.year) == key}
 
     def zone_means(self, feature: Feature) -> dict[str, float]:
         """A feature's mean over each source zone's known cells."""
-        totals, counts = Counter[str](), Counter[str]()
-        for tile in self.session.zone_tiles(self.level):
-            ids, zone = self.session.zone_cells(self.level, tile)
-            cells = self.around(tile, [feature]).plane(feature).ravel()
-            for sums, values in (totals, np.nan_to_num(cells)), (counts, ~np.isnan(cells)):
-                found = np.bincount(zone.ravel() + 1, values, len(ids) + 1)[1:]
-                sums.update(dict(zip(ids, found, strict=True)))
-        return {zone: totals[zone] / count for zone, count in counts.items() if count}
+
+        def cells_of(tile: Tile) -> tuple[Array, Array]:
+            cells = self.around(tile, [feature]).plane(feature)
+            return np.nan_to_num(cells), ~np.isnan(cells)
+
+        return zone_means(self.session, self.level, cells_of)
 
     @cached_property
     def scales(self) -> list[float]:

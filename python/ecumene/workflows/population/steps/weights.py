@@ -1,6 +1,5 @@
 """A map's plain weights: its `weight` with unknown land filled in, under `mask` and `exclude`."""
 
-from collections import Counter
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ import numpy as np
 from ecumene.common.progress import tracked
 from ecumene.db.session import Rows, Session, TileReader
 from ecumene.geo.grid import STUDY_GRID, Array, Tile
+from ecumene.workflows.population.steps.zone_means import zone_means
 from ecumene.workflows.population.tables import LayerRole, PopulationMap
 
 
@@ -38,7 +38,7 @@ def unknown_shares(session: Session, tiles: str) -> Rows:
 
 
 def prepared(session: Session, relations: Relations) -> Rows:
-    roles = session.plan(LayerRole)
+    roles = [x for x in session.plan(LayerRole) if not x.covariate]
     for job in session.plan(PopulationMap):
         if job.is_prepared:
             own = [x for x in roles if (x.method, x.year) == (job.method, job.year)]
@@ -104,12 +104,9 @@ class _Layer:
 
     @cached_property
     def _means(self) -> dict[str, float]:
-        amounts, lands = Counter[str](), Counter[str]()
-        for tile in self.session.zone_tiles(self.level):
-            ids, zone = self.session.zone_cells(self.level, tile)
+        def cells_of(tile: Tile) -> tuple[Array, Array]:
             area = self.areas.tile(tile).astype(float)
             amount = self.known(tile) * (area / self._per_cell(tile))
-            for totals, cells in (amounts, amount), (lands, area * (1 - self.unknown.tile(tile))):
-                sums = np.bincount(zone.ravel() + 1, cells.ravel(), len(ids) + 1)[1:]
-                totals.update(dict(zip(ids, sums, strict=True)))
-        return {zone: amounts[zone] / land if land > 0 else 0.0 for zone, land in lands.items()}
+            return amount, area * (1 - self.unknown.tile(tile))
+
+        return zone_means(self.session, self.level, cells_of)
