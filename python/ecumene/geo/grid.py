@@ -48,6 +48,15 @@ class Window(NamedTuple):
                 height, width = min(side, self.height - row), min(side, self.width - col)
                 yield Window(self.row + row, self.col + col, height, width)
 
+    @classmethod
+    def of_slices(cls, rows: slice, cols: slice) -> "Window":
+        return cls(rows.start, cols.start, rows.stop - rows.start, cols.stop - cols.start)
+
+    @property
+    def bounds(self) -> tuple[int, int, int, int]:
+        """The least x and y, and the greatest, in cell coordinates."""
+        return self.col, self.row, self.col + self.width, self.row + self.height
+
     def clipped(self, other: "Window") -> "Window":
         """The part of this window that lies within `other`."""
         rows, cols = other.overlap(self)

@@ -63,8 +63,7 @@ def regrid_with_shares(
 def windows_under(source: Raster, grid: Grid) -> Iterator[Window]:
     """Blocks of source cells that together hold all those under the grid, some of them twice."""
     if place := offset_in(source, grid):
-        y, x = place.overlap(grid.extent)
-        yield Window(y.start, x.start, y.stop - y.start, x.stop - x.start)
+        yield Window.of_slices(*place.overlap(grid.extent))
         return
     for tile in grid.tiles(_footprint(source, grid)):
         for _, rows, cols in _reach(source, grid, tile):
@@ -86,11 +85,8 @@ def offset_in(source: Raster, grid: Grid) -> Window | None:
 def _copied(source: Raster, grid: Grid, place: Window) -> Iterator[tuple[Tile, Array, None]]:
     for tile in grid.tiles(place):
         window = grid.window(tile)
-        rows, cols = place.overlap(window)
         cells = np.full((window.height, window.width), np.nan, np.float32)
-        cells[window.overlap(place)] = source.read(
-            Window(rows.start, cols.start, rows.stop - rows.start, cols.stop - cols.start)
-        )
+        cells[window.overlap(place)] = source.read(Window.of_slices(*place.overlap(window)))
         yield tile, cells, None
 
 

@@ -61,10 +61,8 @@ class ZoneCells:
 
     def land(self, tile: Tile) -> Array:
         """The share of each of a tile's cells that lies in a zone."""
-        top, left, size, _ = window = self.grid.window(tile)
-        near = self._tree.geometries[
-            self._tree.query(shapely.box(left, top, left + size, top + size))
-        ]
+        window, size = self.grid.window(tile), self.grid.tile_size
+        near = self._tree.geometries[self._tree.query(shapely.box(*window.bounds))]
         return np.minimum(scan.covered(near, window).total(size * size), 1).reshape(size, size)
 
     @cached_property

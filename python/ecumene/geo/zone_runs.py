@@ -134,8 +134,7 @@ class _Coast:
 
     def __init__(self, sources: Array, share: Array, grid: Grid, tile: Tile) -> None:
         self.window, self.share = grid.window(tile), share
-        top, left, size, _ = self.window
-        box = shapely.box(left, top, left + size, top + size)
+        box = shapely.box(*self.window.bounds)
         self.land = shapely.union_all(polygons_of(shapely.intersection(sources, box)))
 
     def people_shares(self, edges: Spans, shapes: Array) -> Array:

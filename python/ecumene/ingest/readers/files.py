@@ -86,23 +86,26 @@ def opened(path: Path, member: str = "") -> Iterator[Any]:
             yield whole
 
 
-def head(path: Path) -> bytes:
+@contextmanager
+def _reading(path: Path) -> Iterator[Any]:
     try:
         with opened(path) as file:
-            return bytes(file.read(100))
+            yield file
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"cannot read {path.name}: {error}") from None
+
+
+def head(path: Path) -> bytes:
+    with _reading(path) as file:
+        return bytes(file.read(100))
 
 
 def records(path: Path) -> int:
     """How many lines hold something, or how many start a record if they are so marked."""
     lines = marked = 0
-    try:
-        with opened(path) as file:
-            for line in file:
-                lines, marked = lines + bool(line.strip()), marked + line.startswith(b"\x1e")
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"cannot read {path.name}: {error}") from None
+    with _reading(path) as file:
+        for line in file:
+            lines, marked = lines + bool(line.strip()), marked + line.startswith(b"\x1e")
     return marked or lines
 
 

@@ -108,8 +108,8 @@ def _add_coarse(loader: Loader, name: str, given: Source, spec: FileLayer, grid_
 
         @lru_cache(256)
         def land_tile(tile: Tile) -> Array:
-            top, left, size, _ = window = grid.window(tile)
-            box = shapely.box(left, top, left + size, top + size)
+            window, size = grid.window(tile), grid.tile_size
+            box = shapely.box(*window.bounds)
             runs = (scan.centred(x.geometries[x.query(box)], window) for x in trees)
             return np.sum([x.total(size * size) for x in runs], 0).reshape(size, size) > 0.5
 

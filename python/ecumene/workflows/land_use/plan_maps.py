@@ -106,8 +106,8 @@ class _Maps:
 
     def _labels(self, tile: Tile) -> Array:
         """Each cell's region from 1, or 0."""
-        top, left, size, _ = window = self.grid.window(tile)
-        near = self.tree.query(shapely.box(left, top, left + size, top + size))
+        window, size = self.grid.window(tile), self.grid.tile_size
+        near = self.tree.query(shapely.box(*window.bounds))
         runs = scan.centred(self.tree.geometries[near], window)
         labels = runs._replace(share=near[runs.owner] + 1.0).total(size * size)
         return labels.round().reshape(size, size).astype(np.min_scalar_type(len(self.tree)))

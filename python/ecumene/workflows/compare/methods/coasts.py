@@ -30,9 +30,9 @@ def polygons_ashore(inhabited: Array, zones: Array) -> Array:
     """The same polygons, with each that is coastal by that rule cut to its part in the zones."""
     land, shapes = shapely.union_all(zones), inhabited.copy()
     shapely.prepare(land)
-    cut = np.flatnonzero(shapely.intersects(land, shapes) & ~shapely.covers(land, shapes))
-    parts = repaired(shapely.intersection(shapes[cut], land))[0]
     is_touched = shapely.intersects(land, shapes)
+    cut = np.flatnonzero(is_touched & ~shapely.covers(land, shapes))
+    parts = repaired(shapely.intersection(shapes[cut], land))[0]
     is_touched[cut] = shapely.area(parts) > SLIVER * shapely.area(shapes[cut])
     bordering = shapely.STRtree(shapes[~is_touched]).query(shapes[cut], "dwithin", NEAR)[0]
     is_coastal = is_touched[cut] & ~np.isin(np.arange(len(cut)), bordering)

@@ -59,8 +59,8 @@ class World:
         ids, labels = session.zoning(self.settings.regions)(self.grid.extent)
         self.labels = (labels + 1).astype(np.min_scalar_type(len(ids)))
         self.regions = [  # from north to south, as the tiles met them
-            Region(ids[at], at + 1, Window(y.start, x.start, y.stop - y.start, x.stop - x.start))
-            for at, (y, x) in enumerate(ndimage.find_objects(self.labels))
+            Region(ids[at], at + 1, Window.of_slices(*box))
+            for at, box in enumerate(ndimage.find_objects(self.labels))
         ]
         self.tiles = session.zone_tiles(self.settings.regions)
 
