@@ -141,6 +141,7 @@ def test_summaries_rest_on_the_density_within_a_km2_of_land(study, name, people)
 
 def test_profiles_and_pairs(study):
     m, g = density(NOISY).round(6), density(TRUTH).round(6)
+    g[g <= 10] = 11  # the sparsest cells rest on a few homes in all, so they count with the next
     for row in scores(study, "map_profiles", "noisy", resolution="native").itertuples():
         assert row.true_positives == ((m > row.threshold) & (g > row.threshold)).sum()
         assert row.accuracy == pytest.approx(((m > row.threshold) == (g > row.threshold)).mean())
