@@ -18,6 +18,7 @@ sources:
       - name: plan_validation_levels
       - name: plan_group_counts
       - name: plan_industrial_plan
+      - name: plan_industrial_maps
       - name: plan_imagery_plan
       - name: plan_urbanisation_maps
       - name: plan_urbanisation_levels

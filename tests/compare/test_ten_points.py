@@ -19,18 +19,19 @@ order by 1, 2, 3
 """
 
 
-def flooded(project, wet_homes, maps):
+def flooded(project, wet_homes, maps, at=(2.5, 2.5)):
     """Sixty homes of four on dry land, and some of thirteen in one flooded cell."""
     depth = np.zeros((20, 20))
     depth[2, 2] = 1.5
     cells = np.array(
-        [(x + 0.5, y + 0.5) for x in range(5, 15) for y in range(8, 14)] + [(2.5, 2.5)] * wet_homes
+        [(x + 0.5, y + 0.5) for x in range(5, 15) for y in range(8, 14)] + [at] * wet_homes
     )
     homes = pd.DataFrame(
         shapely.get_coordinates(in_metres(shapely.points(cells))), columns=["x", "y"]
     )
     homes.assign(n=[4] * 60 + [13] * wet_homes).to_csv(project.folder / "homes.csv", index=False)
     project.raster("fine.tif", np.ones((20, 20)))
+    project.raster("wide.tif", np.ones((20, 30)))
     project.raster(
         "coarse.tif",
         np.ones((2, 2)),
@@ -58,6 +59,25 @@ def test_one_home_in_a_flooded_cell_is_in_no_figure_of_its_own(new_project):
     assert figures <= {None, 0, 120, 133, 253} and {None, 253} <= figures
     people = "select people from map_distribution where map = 'reference' and people > 0"
     assert min(x for (x,) in project.rows(people)) >= 40
+
+
+def test_no_count_of_cells_tells_the_size_of_a_lone_home(new_project):
+    project = flooded(new_project("lone_home"), 1, ["fine"], at=(0.5, 19.5))
+    # In its corner, only the lone home gives a cell over ten people.
+    highest = "select max(reference_from) from map_pairs where (measure, resolution) = (%s, %s)"
+    assert 3 < project.value(highest, "people", "native") <= 4
+    bins = project.rows(
+        "select pairing, sum(points) from int_compare_bins where points > 0 "
+        "group by map, resolution, pairing, reference_low, reference_high"
+    )
+    assert {x for x, _ in bins} == {"density", "people"} and min(x for _, x in bins) > 9.99
+
+
+def test_a_home_off_the_studys_grid_is_in_no_maps_total(new_project):
+    project = flooded(new_project("home_beyond"), 1, ["wide", "fine"], at=(22.5, 2.5))
+    totals = project.rows("select total from map_summary where map = 'reference'")
+    totals += project.rows("select reference_people from map_accuracy where zone_id is null")
+    assert len(totals) > 2 and [x for (x,) in totals] == pytest.approx([240] * len(totals))
 
 
 def test_ten_homes_are_counted_whatever_maps_are_listed(new_project):

@@ -92,6 +92,7 @@ def test_a_study_is_read_whole_and_then_migrated_with_its_views_and_grants(relea
     project.write(**settings, population=population).run()
     assert project.value("select version from format") == FORMAT_VERSION
     np.testing.assert_allclose(project.map("forest"), forest, rtol=1e-5)
+    np.testing.assert_allclose(project.map("homes"), 3 * homes, rtol=1e-6)
     np.testing.assert_allclose(project.map("homes:young"), homes, rtol=1e-6)
     assert project.rows("select started_at, inputs from runs order by run_id")[:1] == first_run
     assert project.value("select sum(estimate) from mine") == pytest.approx(4 * people.sum())

@@ -4,8 +4,8 @@ with pairs as (
         map,
         resolution,
         sum(cells) as cells
-    from {{ ref('map_pairs') }}
-    where measure = 'density'
+    from {{ ref('int_compare_bins') }}
+    where pairing = 'density'
     group by map, resolution
 )
 

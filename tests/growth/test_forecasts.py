@@ -324,3 +324,22 @@ def test_a_last_map_that_lacks_much_of_a_zone_is_not_taken_for_a_standstill(new_
     )
     with pytest.raises(InputError, match=r"map of 2008 lacks over a quarter .* in east,"):
         project.run()
+
+
+@pytest.mark.parametrize("grid", [{"like": "built"}, {"crs": "EPSG:3035", "cell": 100}])
+def test_a_zone_that_no_map_shows_has_no_cells_in_place_of_none_built(new_project, grid):
+    project, years = new_project("growth_unseen"), first_built()
+    for year in 2000, 2004, 2008, 2010:
+        project.raster(f"built_{year}.tif", (years > 0) & (years <= year))
+    zones = {x: ZONES[x] for x in ("west", "empty", "speck")} | {"isle": box(70, 0, 80, 10)}
+    project.write(
+        grid=grid,
+        zones={"zones": project.zones("zones.gpkg", zones)},
+        layers={"built": {"file": "built_{year}.tif", "kind": "categorical"}},
+        growth={"built": "built", "train": [2000, 2008], "until": 2010},
+    ).run()
+    for table in "growth_demand", "growth_history":
+        cells = dict(project.rows(f"select zone_id, max(built_cells) from {table} group by 1"))
+        assert cells.pop("west") > 100 and cells == {"empty": 0, "speck": 0, "isle": None}
+    with Results(project.path) as results:
+        assert "Growth" in report(results)

@@ -297,3 +297,19 @@ def test_a_model_is_refused_on_cells_of_another_size(files, towns):
     write_elsewhere(files, towns, crs=LAEA, cell=50)
     with pytest.raises(InputError, match="learned from cells of 100 m, and this grid's are 50 m"):
         files.check()
+
+
+def test_a_zone_off_the_buildings_has_no_cells_in_place_of_none_built(new_project):
+    project, works = new_project("industrial_unseen"), np.indices((40, 72))[0] < WORKS_ROWS
+    write_labels(project)
+    layers = write_buildings(project, 0, works)
+    project.raster("fraction.tif", np.where(works, 0.7, 0.3) * (np.arange(72) < 32), "cover")
+    zones = {"a": TOWNS["a"], "bare": TOWNS["odd"], "isle": shapely.box(80, 0, 90, 10)}
+    project.write(
+        grid={"crs": LAEA, "cell": 100, "tile": 16},
+        zones={"towns": project.zones("towns.gpkg", zones)},
+        layers=layers,
+        industrial=BUILDINGS | {"labels": LABELS, "samples": 100, "search": {"trees": 20}},
+    ).run()
+    rows = project.rows("select zone_id, built_cells, industrial_cells from industrial_zones")
+    assert {*rows} == {("a", 1200, 300), ("bare", 0, 0), ("isle", None, None)}

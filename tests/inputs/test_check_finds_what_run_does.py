@@ -44,6 +44,39 @@ def test_a_mask_that_keeps_nothing(files):
     refused(files, "no zone of `all` holds both people and a cell", layers, population=population)
 
 
+@pytest.mark.parametrize("derived", [{"mean_of": "none", "radius": 300}, {"distance_to": "all"}])
+def test_a_derived_mask_that_keeps_nothing(files, derived):
+    layers = {
+        "light": files.raster("light.tif", TOWNS),
+        "none": files.raster("none.tif", 0 * ONES, "cover"),
+        "all": files.raster("all.tif", ONES, "cover"),
+        "mask": derived,
+    }
+    population = {"from": "all", "methods": {"auto": {"auto": "light", "mask": "mask"}}}
+    refused(files, "no zone of `all` holds both people and a cell", layers, population=population)
+
+
+@pytest.mark.parametrize(
+    ("clouds", "rival", "message"),
+    [
+        (ONES, ONES, "none of its cells is clear"),
+        (np.maximum(*np.indices((20, 20))) > 2, ONES, "too few labelled cells"),
+        (0 * ONES, np.where(ONES.cumsum(axis=1) > 16, TOWNS, np.nan), "no test cell where all"),
+    ],
+)
+def test_an_image_or_a_rival_that_misses_the_labels(files, clouds, rival, message):
+    image, clouds, rival = (np.kron(x, np.ones((5, 5))) for x in ([TOWNS, ONES], clouds, rival))
+    layers = {
+        "image": files.raster("image.tif", image, "intensive") | {"bands": {"a": 1, "b": 2}},
+        "clouds": files.raster("clouds.tif", clouds, "cover"),
+        "rival": files.raster("rival.tif", rival, "cover"),
+    }
+    imagery = {"image": "image", "exclude": "clouds", "rivals": "rival", "patch": 16}
+    imagery["labels"] = [files.zones("houses.gpkg", {"a": box(1, 1, 3, 3)})["file"]]
+    imagery["labelled_area"] = files.zones("area.gpkg", {"a": box(0, 0, 80, 100)})["file"]
+    refused(files, message, layers, imagery=imagery, grid={"like": "image"})
+
+
 def test_land_uses_people_unknown_on_its_homes(files):
     layers = {
         "land": series(

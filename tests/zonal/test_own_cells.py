@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import rasterio
 import shapely
+from affine import Affine
 from exactextract import exact_extract
 from exactextract.feature import JSONFeatureSource
 
@@ -110,3 +111,26 @@ def test_cahors_keeps_its_forest_and_its_rivers_on_a_coarse_grid(new_project, st
         project.write(grid=grid, zones=zones, layers=layers, zonal={"layers": "cover"}).run()
         found.append(dict(project.rows("select class, sum(area_km2) from zone_classes group by 1")))
     assert found[1] == pytest.approx(found[0], rel=1e-6) and len(found[0]) > 5
+
+
+def test_a_rotated_raster_keeps_its_extremes_and_its_class_areas(new_project):
+    project, random = new_project("rotated"), np.random.default_rng(0)
+    heights, classes = (
+        random.uniform(1, 20, (30, 30)),
+        random.choice([1, 2], (30, 30), p=[0.9, 0.1]),
+    )
+    heights[7, 7] = 900
+    turned = grid_of(1, 1).transform @ Affine.translation(3, 1) @ Affine.rotation(25)
+    layers = {}
+    for name, cells, kind in ("heights", heights, "intensive"), ("uses", classes, "categorical"):
+        about = {"crs": LAEA, "transform": turned @ Affine.scale(0.1), "dtype": "float32"}
+        with rasterio.open(
+            project.folder / f"{name}.tif", "w", "GTiff", 30, 30, 1, **about
+        ) as file:
+            file.write(cells, 1)
+        layers[name] = {"file": f"{name}.tif", "kind": kind}
+    zones = {"all": project.zones("all.gpkg", {"all": shapely.box(0, 0, 8, 6)})}
+    project.write(zones=zones, layers=layers, zonal={"layers": [*layers]}).run()
+    assert project.value("select max from zone_statistics where layer = 'heights'") == 900
+    rare = project.value("select 1e6 * area_km2 from zone_classes where class = 2")
+    assert rare == pytest.approx(100 * (classes == 2).sum(), rel=0.03)

@@ -84,6 +84,7 @@ models:
       - {name: people, data_type: float8}
       - {name: highest, data_type: float8, description: The highest density in the bin.}
       - {name: shown_people, data_type: float8, description: "`people`, pooled by the ten-point rule."}
+      - {name: points, data_type: float8, description: "The households that a pair of bins rests on, at least."}
 
   - name: int_compare_risk_bins
     description: Such a sum in a zone, or everywhere, as far as the ten-point rule lets it be published.

@@ -10,6 +10,8 @@ with pairs as (
     cross join {{ ref('stg_compare_densities') }}
     where pairing in ('density', 'people')
     group by map, resolution, measure, map_from, reference_from
+    -- A few cells, picked out by a map's own value, would give the size of their households away.
+    having coalesce(round(sum(points)::numeric, 3), 0) not between 0.001 and 9.999
 )
 
 select
@@ -18,10 +20,3 @@ select
     {{ ecumene_power_above('reference_from') }} as reference_to
 from pairs
 cross join {{ ref('stg_compare_densities') }}
--- A cell or two, picked out by a map's own value, would give the size of their households away.
-where
-    not (measure = 'people' and reference_from > 0 and cells < 10)
-    or not exists (
-        select 1 from {{ ref('stg_compare_maps') }}
-        where points_id is not null
-    )

@@ -47,6 +47,20 @@ new_cells as (
     group by zone_id, year
 ),
 
+unseen as (
+    select zone_id from new_cells
+    group by zone_id
+    having count(cells) = 0
+    union all
+    (
+        select zone_id from {{ ref('stg_growth_people') }}
+        except
+        select cover.zone_id from {{ ref('stg_zone_cover') }} as cover
+        inner join training using (level)
+        where cover.grid_id = 'study'
+    )
+),
+
 reverted as (
     select
         zone_id,
@@ -64,7 +78,7 @@ select
     people.population_source,
     people.population * shares.share as built_population,
     case
-        when year = any(training.observed)
+        when year = any(training.observed) and zone_id not in (select * from unseen)
             then sum(coalesce(new_cells.cells, 0)) over (partition by zone_id order by year)
     end as built_cells,
     coalesce(reverted.cells, 0) as reverted_cells

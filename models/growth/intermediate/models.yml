@@ -61,7 +61,7 @@ models:
       - {name: tile_x, data_type: integer}
       - {name: tile_y, data_type: integer}
       - {name: year, data_type: integer, description: Null for open land.}
-      - {name: count, data_type: integer}
+      - {name: count, data_type: integer, description: Null where no map shows any of the zone's cells.}
       - {name: cells, data_type: "integer[]"}
 
   - name: int_growth_observed

@@ -103,3 +103,8 @@ select
     case when population is not null then start_cells + least(at_constant_density, free) end::bigint
         as constant_density_cells
 from bounded
+union all
+-- A zone that no map shows has people, but no forecast.
+select scenario, zone_id, year, population, population_source{{ ', null' * 14 }}
+from people
+where year in (select year from forecasts) and zone_id not in (select zone_id from forecasts)

@@ -19,5 +19,5 @@ select
         as coverage_pct
 from observed
 inner join {{ ref('growth_demand') }} as demand using (zone_id, year)
-where demand.scenario = 'baseline'
+where demand.scenario = 'baseline' and demand.start_cells is not null
 group by year, rollup (zone_id)

@@ -93,7 +93,7 @@ models:
       - &level {name: level, data_type: text, description: "The level of zones, as the study names it."}
       - {name: zone_id, data_type: text, description: The zone.}
       - {name: label, data_type: text, description: "The zone's name, or else its id."}
-      - {name: built_cells, data_type: float8, description: "Its built cells, by exact cover."}
+      - {name: built_cells, data_type: float8, description: "Its built cells, by exact cover. Null where `fraction` has no data."}
       - {name: industrial_cells, data_type: float8, description: Those mapped industrial.}
       - {name: industrial_pct, data_type: float8, description: Their share. Null where nothing is built.}
       - {name: geom, data_type: "geometry(MultiPolygon,4326)", description: The zone's outline.}

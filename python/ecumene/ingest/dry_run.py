@@ -17,14 +17,16 @@ from ecumene.db.session import PlanRow, Session, TileReader
 from ecumene.db.store import Store
 from ecumene.geo import scan
 from ecumene.geo.grid import STUDY_GRID, Array, Grid, Tile
+from ecumene.ingest.derived.steps import tiles_of
 from ecumene.ingest.loader import Loader
 from ecumene.ingest.tiling.base import Tiles
 from ecumene.study.catalogue import Layer
+from ecumene.study.derived import ClassesOf, DistanceTo, MeanOf, VolumeOf
 from ecumene.study.schema import Study
 
 
 class NotLoadedError(Exception):
-    """A layer that is derived or learned was asked for."""
+    """A layer that is learned, or one of travel, was asked for."""
 
 
 class DryLoader(Loader):
@@ -38,7 +40,7 @@ class DryLoader(Loader):
 
 
 class DrySession(Session):
-    """It has the plan, the zones and the layers of files, and runs no SQL."""
+    """It has the plan, the zones, and the layers that need no fit or search. It runs no SQL."""
 
     def __init__(self, loader: DryLoader) -> None:
         self.study, self.layers, self.grids = loader.study, loader.layers, loader.grids
@@ -53,18 +55,24 @@ class DrySession(Session):
         return dict(census[census.year == year].set_index("zone_id").population.items())
 
     def reader(self, tiles: str, layer: Layer) -> TileReader:
-        if layer.id not in self._loader.readings:
-            raise NotLoadedError
         if layer.id not in self._readers:
             with muted():
-                cells = self._loader.readings[layer.id]()
+                cells = self._cells(layer)
                 self._readers[layer.id] = _HeldTiles(self.grids[layer.grid_id], layer.fill, cells)
         return self._readers[layer.id]
 
+    def _cells(self, layer: Layer) -> Tiles:
+        if layer.id in self._loader.readings:
+            return self._loader.readings[layer.id]()
+        spec = self.study.layers.get(layer.name)
+        if not isinstance(spec, ClassesOf | DistanceTo | MeanOf | VolumeOf):
+            raise NotLoadedError
+        return tiles_of(self, layer, spec, lambda *key: self.reader("", self.layers.at(*key)))
+
     def tiles(self, relation: str, **key: Any) -> Iterator[tuple[Tile, Array]]:
-        [layer] = (x for x in self.layers if x.id == key["layer_id"])
-        reader = self.reader(relation, layer)
-        return ((tile, reader.tile(tile)) for tile in reader.stored)
+        for layer in (x for x in self.layers if x.id == key["layer_id"]):
+            reader = self.reader(relation, layer)
+            yield from ((tile, reader.tile(tile)) for tile in reader.stored)
 
     def zone_cells(
         self, level: str, tile: Tile, grid_id: str = STUDY_GRID

@@ -16,8 +16,7 @@ from ecumene.ingest.layers import tiling_of
 from ecumene.ingest.loader import Loader
 from ecumene.ingest.sources import Source
 from ecumene.ingest.speeds import with_speeds
-from ecumene.ingest.tiling.base import Tiles, Tiling
-from ecumene.ingest.tiling.rasters import RasterTiling
+from ecumene.ingest.tiling.base import Tiles
 from ecumene.study.base import Use
 from ecumene.study.catalogue import Layer
 from ecumene.study.derived import ClassesOf
@@ -37,65 +36,39 @@ class OwnCells(NamedTuple):
 
 def on_own_cells(loader: Loader, layer: Layer) -> OwnCells:
     """Load one band and year of a layer again, unless it lies on its own cells already."""
-    name, _, band = layer.name.partition(".")
-    if isinstance(bands := loader.study.layers.get(name), ClassesOf) and layer.origin == "derived":
-        return _bands_on_own_cells(loader, layer, bands)
-    if not isinstance(spec := loader.study.layers.get(name), FileLayer) or layer.origin != "file":
+    study, breaks, values = loader.study, None, layer
+    if isinstance(bands := study.layers.get(layer.name), ClassesOf) and layer.origin == "derived":
+        # The bands of a file's own cells, since a mean of several may lie in a band that none does.
+        breaks, values = bands.breaks, loader.layers.at(bands.classes_of, layer.year)
+    name, _, band = values.name.partition(".")
+    if not isinstance(spec := study.layers.get(name), FileLayer) or values.origin != "file":
         return OwnCells(layer, layer, False)
     spec = with_speeds(loader, spec)
     spec = spec.model_copy(update={"band": spec.bands[band], "bands": None}) if spec.bands else spec
-    source, use = loader.series(spec)[layer.year], layer_uses(loader.study)[name]
-    grid_id = loader.shared_grid("own", _grid(loader, source, spec, layer), has_people=True)
-    grid, has_classes = loader.grids[grid_id], layer.kind is CATEGORICAL
+    source, has_classes = loader.series(spec)[values.year], values.kind is CATEGORICAL
+    grid_id = loader.shared_grid("own", _grid(loader, source, spec, values), has_people=True)
     if grid_id == STUDY_GRID and not has_classes:
         return OwnCells(layer, layer, False)
 
-    use = use & ~Use.PLACING | (Use.SPARSE if has_classes else Use.NONE)
-    own = layer._replace(name=f"{OWN}.{layer.name}", grid_id=grid_id)
-    tiling, fingerprint = (
-        tiling_of(source, spec, use),
-        loader.fingerprint([source], spec, use, grid),
-    )
-    tiles, is_sparse = partial(tiling.tiles, grid), False
-    if has_classes and isinstance(tiling, RasterTiling):
-        is_sparse = loader.store.finding(fingerprint, partial(tiling.holds_no_zero, grid))
-    elif has_classes and loader.store.finding(
-        fingerprint, partial(_no_class_is_zero, tiling, grid)
-    ):
-        own, tiles, is_sparse = own._replace(fill=0), partial(_gaps_as_zero, tiling, grid), True
-    if own not in loader.layers:
-        loader.add_tiles(own, fingerprint, tiles)
-    return OwnCells(own, layer if is_coarser(grid, loader.grid) else own, is_sparse)
-
-
-def _no_class_is_zero(tiling: Tiling, grid: Grid) -> bool:
-    return not any((cells == 0).any() for _, cells in tiling.tiles(grid))
-
-
-def _gaps_as_zero(tiling: Tiling, grid: Grid) -> Tiles:
-    """Features say where each class is, so the land between them is known to have none."""
-    return ((tile, np.nan_to_num(cells)) for tile, cells in tiling.tiles(grid))
-
-
-def _bands_on_own_cells(loader: Loader, layer: Layer, bands: ClassesOf) -> OwnCells:
-    """The bands of a file's own cells, since a mean of several may lie in a band that none does."""
-    name, values = bands.classes_of, loader.layers.at(bands.classes_of, layer.year)
-    if not isinstance(spec := loader.study.layers.get(name), FileLayer):
-        return OwnCells(layer, layer, False)
-    source, spec = loader.series(spec)[values.year], with_speeds(loader, spec)
-    grid_id = loader.shared_grid("own", _grid(loader, source, spec, values), has_people=True)
-    if grid_id == STUDY_GRID:
-        return OwnCells(layer, layer, False)
-    grid, use = loader.grids[grid_id], layer_uses(loader.study)[name] & ~Use.PLACING
+    use = layer_uses(study)[name] & ~Use.PLACING | (Use.SPARSE if has_classes else Use.NONE)
+    grid, tiling = loader.grids[grid_id], tiling_of(source, spec, use)
     own = layer._replace(name=f"{OWN}.{layer.name}", origin="file", grid_id=grid_id)
+    fingerprint = loader.fingerprint([source], spec, use, grid, breaks)
+    is_sparse = has_classes and loader.store.finding(
+        fingerprint, partial(tiling.holds_no_zero, grid)
+    )
+    # Features say where each class is, so the land between them is known to have none.
+    fills_gaps = is_sparse and not tiling.is_raster
+    own = own._replace(fill=0) if fills_gaps else own
 
     def tiles() -> Tiles:
-        for tile, cells in tiling_of(source, spec, use).tiles(grid):
-            yield tile, banded(cells, bands.breaks)
+        for tile, cells in tiling.tiles(grid):
+            cells = np.nan_to_num(cells) if fills_gaps else cells
+            yield tile, banded(cells, breaks) if breaks else cells
 
     if own not in loader.layers:
-        loader.add_tiles(own, loader.fingerprint([source], spec, use, bands, grid), tiles)
-    return OwnCells(own, layer if is_coarser(grid, loader.grid) else own, False)
+        loader.add_tiles(own, fingerprint, tiles)
+    return OwnCells(own, layer if is_coarser(grid, loader.grid) else own, is_sparse and not breaks)
 
 
 def _grid(loader: Loader, source: Source, spec: FileLayer, layer: Layer) -> Grid:
@@ -113,10 +86,16 @@ def _grid(loader: Loader, source: Source, spec: FileLayer, layer: Layer) -> Grid
             cell_height=study.cell_height / parts,
         )
     with source.raster(spec) as raster:
-        at = raster.transform
-        if at.b or at.d or at.a < 0:  # rotated cells make no grid
+        at, (_, _, height, width) = raster.transform, raster.extent
+        if not (at.b or at.d or at.a < 0):
+            whole = raster.grid(study.tile_size)
+        elif layer.kind.is_count:
             return study
-        whole = raster.grid(study.tile_size)
+        else:  # at any angle, each of its cells holds a whole one that is a third as wide
+            x, y = at @ np.meshgrid([0, width], [0, height])
+            side = min(math.hypot(at.a, at.d), math.hypot(at.b, at.e)) / 3
+            bounds = x.min(), y.min(), x.max(), y.max()
+            whole = Grid.covering(bounds, raster.crs, side, study.tile_size)
     shapes = [shapely.box(0, 0, study.width, study.height)]
     shapes += (
         shapely.box(*shapely.total_bounds(loader.zones_on(x, STUDY_GRID))) for x in loader.zones

@@ -47,7 +47,7 @@ def derived_tiles(
     for name, spec in specs.items():
         for layer in session.layers.series(name):
             year = getattr(spec, "year", None) or layer.year
-            made = _made(session, layer, spec, year, reader)
+            made = tiles_of(session, layer, spec, reader)
             if any(name in other.sources for other in specs.values()):
                 rows = ((layer.id, *tile, session.raster(tile, cells)) for tile, cells in made)
                 insert_rows(session.connection, sql.Identifier(HELD), COLUMNS, rows)
@@ -58,13 +58,13 @@ def derived_tiles(
                 yield layer.id, *tile, session.raster(tile, cells)
 
 
-def _made(
+def tiles_of(
     session: Session,
     layer: Layer,
     spec: DerivedLayer,
-    year: int | None,
     reader: Callable[[str, int | None], TileReader],
 ) -> Tiles:
+    year = getattr(spec, "year", None) or layer.year
     if isinstance(spec, SpeedOf):
         return speeds(session, layer)
     if isinstance(spec, TravelTimeTo):

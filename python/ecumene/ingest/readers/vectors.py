@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 import pyarrow as pa
@@ -89,7 +90,7 @@ def batches(path: Path, request: Request) -> Iterator[Batch]:
         raise InputError(f"{path.name} holds the layers {listing(layers)}; name one in `{key}`")
     for layer in chosen:
         with _explained(path):
-            _require_whole(layers[layer], layer)
+            _require_whole(layers[layer], layer, (path.stat().st_size, path.stat().st_mtime_ns))
         yield from _batches(path, layers[layer], layer, request)
 
 
@@ -100,13 +101,18 @@ def parse_extract(name: str) -> None:
     pyogrio.raw.read(name, layer="points", where="osm_id = ''", read_geometry=False)
 
 
-def _require_whole(name: str, layer: str) -> None:
+@lru_cache
+def _parse_once(name: str, _stamp: object) -> None:
+    parse_extract(name)
+
+
+def _require_whole(name: str, layer: str, stamp: object) -> None:
     """Raise GDAL's error for a file that is cut off, where its stream would only end early."""
     import pyogrio.raw
 
     suffix = PurePosixPath(name.lower().removesuffix(".gz")).suffix
     if suffix in (".pbf", ".osm"):
-        parse_extract(name)
+        _parse_once(name, stamp)
     elif suffix in (".gml", ".tab", ".mif"):
         pyogrio.raw.read(name, layer=layer, where="1 = 0", read_geometry=False)
     elif suffix in (".shp", ".dbf"):

@@ -49,6 +49,9 @@ class Tiling:
         """Check the source's header against the keys, and tell about how many cells it holds."""
         raise NotImplementedError
 
+    def holds_no_zero(self, grid: Grid) -> bool:
+        return not any((cells == 0).any() for _, cells in self.tiles(grid))
+
     def doubtful_tiles(self, grid: Grid) -> Tiles:
         return ()
 

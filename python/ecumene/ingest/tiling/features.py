@@ -59,16 +59,12 @@ class FeatureTiling(Tiling):
         values.finish(grid, self.reading.skipped > 0)
         self.found_classes, self.values_seen = values.found_classes, values.values_seen
         found, placed = False, 0.0
-        is_count = Use.AMOUNT in self.use and self.kind.is_count
         for tile, cells in window_tiles(self._kept(windows), self.kind, grid, self.reading.run):
             found = True
-            placed += np.nansum(cells, dtype=float) if is_count else 0
+            placed += np.nansum(cells, dtype=float) if self.kind.is_count else 0
             yield tile, cells
-        if found and is_count and values.total - placed > ASTRAY * values.total:
-            say(
-                f"{values.total - placed:,.0f} of the {values.total:,.0f} {values.unit} in "
-                f"{self.name} lie off the grid, and are left out"
-            )
+        if found and self.kind.is_count:
+            self.note_astray(placed)
         # A class may be absent in one year of a series. The file still has to lie on the grid.
         if not found and (anything := self.of_any_feature()) and any(anything._tiles(grid)):
             inside = grid.inside(grid.window(Tile(0, 0)))
@@ -76,6 +72,14 @@ class FeatureTiling(Tiling):
 
     def windows(self, grid: Grid) -> Iterator[tuple[Window, Placed]]:
         return self.reading.windows(self.values, grid)
+
+    def note_astray(self, placed: float) -> None:
+        astray = self.values.total - placed
+        if Use.AMOUNT in self.use and astray > ASTRAY * self.values.total:
+            say(
+                f"{astray:,.0f} of the {self.values.total:,.0f} {self.values.unit} in "
+                f"{self.name} lie off the grid, and are left out"
+            )
 
     def _kept(self, windows: Iterator[tuple[Window, Placed]]) -> Iterator[tuple[Window, Placed]]:
         """Among footprints, a line or point is one that has collapsed, or was never drawn."""

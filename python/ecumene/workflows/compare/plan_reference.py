@@ -1,14 +1,17 @@
 """The reference, summed onto a grid. Its points are personal data, and go no further than here."""
 
 import math
+from collections.abc import Iterator
 from functools import lru_cache, partial
 
 import numpy as np
 import shapely
 from pyproj import CRS
 
-from ecumene.common.problems import InputError
+from ecumene.common.problems import InputError, counted
+from ecumene.common.progress import say
 from ecumene.geo import scan
+from ecumene.geo.bands import Placed
 from ecumene.geo.coasts import onto_land
 from ecumene.geo.grid import Array, Grid, Tile, Window
 from ecumene.geo.kinds import EXTENSIVE
@@ -53,12 +56,12 @@ def load_points(loader: Loader, spec: Counts, grid_id: str) -> str:
 
 
 def _add_features(
-    loader: Loader, name: str, spec: Counts, grid_id: str, tiling: type[FeatureTiling]
+    loader: Loader, name: str, spec: Counts, grid_id: str, tiling: "type[_Homes]"
 ) -> str:
     source, use = loader.source(spec), Use.NONE if tiling is _Points else Use.AMOUNT
     source.is_private = True
-    tiles = partial(tiling(source, spec.as_layer, use).tiles, loader.grids[grid_id])
-    fingerprint = loader.fingerprint([source], spec)
+    tiles = partial(tiling(source, spec.as_layer, use, loader.grid).tiles, loader.grids[grid_id])
+    fingerprint = loader.fingerprint([source], spec, loader.grid)
     loader.add_tiles(Layer(name, None, EXTENSIVE, 0, "file", grid_id), fingerprint, tiles)
     return name
 
@@ -80,11 +83,34 @@ class _Inhabited(FeatureValues):
 
 
 class _Homes(FeatureTiling):
-    values_type = _People
+    """Those on the study's grid, so that no two maps' totals differ by a few beyond it."""
+
+    values_type: type[FeatureValues] = _People
+
+    def __init__(self, source: Source, spec: FileLayer, use: Use, study: Grid) -> None:
+        super().__init__(source, spec, use)
+        self.study = study
+
+    def windows(self, grid: Grid) -> Iterator[tuple[Window, Placed]]:
+        found = super().windows(grid)
+        return ((window, placed.take(self._on_study(placed, grid))) for window, placed in found)
+
+    def _on_study(self, placed: Placed, grid: Grid) -> Array:
+        left, top, right, bottom = placed.outlines.bounds()
+        middles = grid.to_world((left + right) / 2, (top + bottom) / 2)
+        x, y = self.study.to_cells(*middles, crs=grid.crs)
+        return (x >= 0) & (x <= self.study.width) & (y >= 0) & (y <= self.study.height)
+
+    def note_astray(self, placed: float) -> None:
+        """Their people may be those of one home."""
 
 
-class _Points(FeatureTiling):
+class _Points(_Homes):
     values_type = _Inhabited
+
+    def note_astray(self, placed: float) -> None:
+        if astray := round(self.values.positive - placed):
+            say(f"Left out {counted(astray, 'point')} of {self.name} off the study's grid")
 
 
 def _add_coarse(loader: Loader, name: str, given: Source, spec: FileLayer, grid_id: str) -> bool:

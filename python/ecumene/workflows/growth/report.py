@@ -34,7 +34,7 @@ select
     sum(converted)::bigint as "New cells", sum(shortfall)::bigint as "Shortfall",
     (array_agg(population order by year desc))[1] as "People"
 from growth_demand join zones using (zone_id)
-where (scenario, level) = ('baseline', %s) group by zone_id, label order by 4 desc, label
+where (scenario, level) = ('baseline', %s) group by zone_id, label order by 4 desc nulls last, label
 """
 CHOICES = """
 select

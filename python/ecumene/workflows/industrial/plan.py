@@ -15,7 +15,7 @@ from ecumene.study.workflows.industrial import Industrial
 from ecumene.workflows.industrial.methods.classifier import ClassifierCard
 from ecumene.workflows.industrial.methods.features import Windows
 from ecumene.workflows.industrial.plan_labels import label_tiles
-from ecumene.workflows.industrial.tables import OUTCOMES, IndustrialPlan
+from ecumene.workflows.industrial.tables import OUTCOMES, IndustrialMap, IndustrialPlan
 
 LABELS = Layer("industrial.labels", None, CATEGORICAL, np.nan)
 SCALES = (3, 7, 15, 31, 63)  # cells: each about twice the last
@@ -77,6 +77,8 @@ def plan(settings: Industrial, loader: Loader) -> None:
         )
     windows = recipe.window, recipe.scales, list(recipe.layers)
     loader.add_plan(IndustrialPlan, [IndustrialPlan(*windows, settings.areas, learned, OUTCOMES)])
+    maps = [(x.id, layers.at(settings.fraction, x.year).id) for x in layers.series("industrial")]
+    loader.add_plan(IndustrialMap, [*map(IndustrialMap._make, maps)])
 
 
 def windows_for(settings: Industrial, grid: Grid) -> Windows:

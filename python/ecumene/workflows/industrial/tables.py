@@ -17,3 +17,11 @@ class IndustrialPlan(NamedTuple):
     areas: str | None
     as_of: int | None  # the latest year of what the classifier learns from
     outcomes: list[str]
+
+
+@plan_table("industrial_maps")
+class IndustrialMap(NamedTuple):
+    """A map, and the built shares that tell where it knows the land."""
+
+    layer_id: str
+    fraction_id: str

@@ -126,18 +126,26 @@ def risk_figures(
         )
 
 
-def pooled(people: Array, points: Array) -> Array:
-    """The people of a histogram's bins, with those of a bin of few points moved to a neighbour.
+def pooled(amounts: Array, points: Array, stretches: Array) -> Array:
+    """A histogram, as [bin, ...], with the amounts of a bin of few points moved to a neighbour.
 
-    Neighbouring bins are joined until they hold ten points, and the fullest gets their people.
+    Neighbouring bins are joined until they hold ten points, and the fullest gets their amounts.
+    They leave their stretch between two thresholds only if all of that has too few.
     """
+    moved = amounts.copy()
+    for joined in _tens(np.bincount(stretches, points)):
+        for group in _tens(points * np.isin(stretches, joined)):
+            moved[group] = 0
+            moved[group[points[group].argmax()]] = amounts[group].sum(axis=0)
+    return moved
+
+
+def _tens(points: Array) -> list[list[int]]:
+    """The places that hold points, in runs that each hold ten or more."""
     groups, held = [list[int]()], 0.0
     for at in np.flatnonzero(points).tolist():
         groups[-1].append(at)
         if (held := held + points[at]) >= FEWEST_POINTS:
             groups, held = [*groups, []], 0
     groups[-2:] = [[at for group in groups[-2:] for at in group]]
-    moved = np.zeros(len(people))
-    for group in filter(None, groups):
-        moved[group[points[group].argmax()]] = people[group].sum()
-    return moved
+    return [*filter(None, groups)]

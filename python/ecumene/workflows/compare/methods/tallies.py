@@ -38,6 +38,12 @@ class Bins(NamedTuple):
         lowest = (np.arange(0x7F81, dtype=np.uint32) << 16).view(np.float32)  # 0 to infinity
         return cls(edges, cuts, np.searchsorted(cuts[:-1], lowest, "right") - 1)
 
+    @property
+    def stretches(self) -> Array:
+        """A number for each bin, which rises at a threshold's own bin and again after it."""
+        is_threshold = np.diff(self.edges, append=-1) == 0
+        return 2 * np.cumsum(is_threshold) - is_threshold
+
     def holding(self, values: Array) -> Array:
         """The bin of each value. Nodata counts as 0."""
         return _bins(np.ascontiguousarray(values, np.float32), self.cuts, self.starts)
@@ -93,11 +99,14 @@ def histogram(bins: Array, densities: Array, people: Array, km2: Array, count: i
     return totals
 
 
-def joint_histogram(one: Array, other: Array, bins: Bins) -> Array:
-    """The cells in each pair of bins, as [bin of `one`, bin of `other`]. Both are [cell]."""
+def joint_histogram(one: Array, other: Array, points: Array | None, bins: Bins) -> Array:
+    """The cells and points in each pair of bins, as [bin of `other`, bin of `one`, 2]."""
     count = len(bins.edges)
-    pairs = bins.holding(one) * count + bins.holding(other)
-    return np.bincount(pairs, minlength=count**2).reshape(count, count)
+    pairs, found = bins.holding(other) * count + bins.holding(one), np.zeros((count**2, 2))
+    found[:, 0] = np.bincount(pairs, minlength=count**2)
+    if points is not None:
+        found[:, 1] = np.bincount(pairs, points, count**2)
+    return found.reshape(count, count, 2)
 
 
 @njit(inline="always")

@@ -18,9 +18,9 @@ from ecumene.workflows.compare.methods.tallies import Bins
 from ecumene.workflows.compare.steps.views import Comparison, Piece, View
 
 PAIRINGS = ("density", "people")
-HOMES = (
-    "homes"  # the reference's histogram with points for people, and the densities of ten or more
-)
+# The reference's histogram with points for people, and the densities of ten or more. A bin's cells
+# rest on the points around them: ten if one has so many, or else a share of each one's disc.
+HOMES, AROUND = "homes", "around"
 
 
 def sums(comparison: Comparison) -> Rows:
@@ -59,7 +59,11 @@ def histograms(comparison: Comparison) -> Rows:
         for found in run_tasks(_histograms, tasks, *shared):
             for key, values in found.items():
                 totals[key] = _added(totals[key], values, key) if key in totals else values
-        homes = totals.pop(HOMES, None)
+        homes, around = totals.pop(HOMES, None), totals.pop(AROUND, None)
+        if homes is not None and around is not None:
+            for table in totals[REFERENCE], homes:
+                table[:, :3] = pooled(table[:, :3], around[:, 2], fine.stretches)
+            homes[:, 3] = homes[:, 3].max()  # which may have left its bin
         for resolution in view.resolutions:
             for key, values in totals.items():
                 own = homes if key == REFERENCE else None
@@ -121,15 +125,20 @@ def _histograms(
     found = alone("map", density, people)
     if coarse:
         true_density, true_people = on_land(piece.reference)
-        found["density"] = tallies.joint_histogram(density, true_density, coarse)
-        found["people"] = tallies.joint_histogram(people, true_people, coarse)
+        points = around = None
+        if piece.points is not None:
+            in_disc = tallies.density(piece.points, np.ones_like(piece.land), sides, areas, halo)
+            is_crowded = (in_disc * np.fmax(areas, 1) >= FEWEST_POINTS)[land]
+            points = np.nan_to_num(piece.points[inner][land])
+            around = np.where(is_crowded, FEWEST_POINTS, (in_disc * areas)[land])
+        found["density"] = tallies.joint_histogram(density, true_density, around, coarse)
+        found["people"] = tallies.joint_histogram(people, true_people, points, coarse)
         if hosts:
             found |= alone(REFERENCE, true_density, true_people)
-        if hosts and piece.points is not None:
-            in_disc = tallies.density(piece.points, np.ones_like(piece.land), sides, areas, halo)
-            crowded = true_density * (in_disc * np.fmax(areas, 1) >= FEWEST_POINTS)[land]
-            bins, points = fine.holding(true_density), piece.points[inner][land]
-            found[HOMES] = tallies.histogram(bins, crowded, points, areas[land], len(fine.edges))
+        if hosts and points is not None and around is not None:
+            bins, crowded = fine.holding(true_density), true_density * is_crowded
+            for key, counts in (HOMES, points), (AROUND, around):
+                found[key] = tallies.histogram(bins, crowded, counts, areas[land], len(fine.edges))
     return found
 
 
@@ -152,12 +161,14 @@ def _bin_rows(
     if key not in PAIRINGS:
         whose, _, pairing = key.partition(" ")
         name = REFERENCE if whose == "reference" else name
-        shown = values[:, 2] if homes is None else pooled(values[:, 2], homes[:, 2])
+        shown = values[:, 2] if homes is None else pooled(values[:, 2], homes[:, 2], fine.stretches)
         for i in np.flatnonzero(values[:, 0]):
             highest = values[i, 3] if homes is None else homes[i, 3] or None
             edges = *fine.edges[i : i + 2], None, None
-            yield name, resolution, pairing or None, *edges, *values[i, :3], highest, shown[i]
+            yield name, resolution, pairing or None, *edges, *values[i, :3], highest, shown[i], None
     else:
-        for i, j in np.argwhere(values):
+        values = pooled(values, values[..., 1].sum(axis=1), coarse.stretches)
+        for j, i in np.argwhere(values[..., 0]):
             edges = (*coarse.edges[i : i + 2], *coarse.edges[j : j + 2])
-            yield name, resolution, key, *edges, values[i, j], None, None, None, None
+            cells, points = values[j, i]
+            yield name, resolution, key, *edges, cells, None, None, None, None, points

@@ -13,6 +13,7 @@ from ecumene.geo.coasts import coastal
 from ecumene.geo.grid import Array, Grid, Tile, Window
 from ecumene.study.workflows.compare import Compare
 from ecumene.study.workflows.population import SAME_BORDER
+from ecumene.workflows.compare.methods.privacy import are_too_few
 from ecumene.workflows.compare.tables import Entry
 
 PIECE = 512  # cells along each side of one task's part of a grid
@@ -115,6 +116,11 @@ class View:
             yield Window(row, col, min(side, grid.height - row), min(side, grid.width - col))
 
 
+def _points_beyond(points: TileReader, zoned: Zoned, wider: Zoned) -> Array:
+    windows = (points.grid.window(tile) for tile in points.stored & wider.tiles)
+    return np.sum([np.nansum(points.read(x)[wider.read(x) & ~zoned.read(x)]) for x in windows])
+
+
 class Comparison:
     """The study's plan, and readers of what it names in the relations that are given."""
 
@@ -169,6 +175,8 @@ class Comparison:
         if entry.origin == "method" and self._wider:  # its map says nothing of their other land
             zoned = self._zoned(grid_id, tuple(x for x in self._levels if x not in self._wider))
             uncounted = self._zoned(grid_id, self._wider)
+            if points and are_too_few(_points_beyond(points, zoned, uncounted)):
+                uncounted = None  # or the totals of two maps would differ by those few
         return View(entry.map, resolutions, estimate, reference, points, zoned, uncounted)
 
     def reader(self, layer_id: str, grid_id: str, in_blocks: bool = False) -> Rescaled:

@@ -39,7 +39,7 @@ def candidates(
     session: Session, tiles: str, extents: str, cells: str, demand: str, fit: str
 ) -> Rows:
     context = Context(session, tiles, extents)
-    quotas = {x: Quota(int(a), int(b)) for x, a, b in session.rows(QUOTAS.format(demand))}
+    quotas = {x: Quota(int(a or 0), int(b)) for x, a, b in session.rows(QUOTAS.format(demand))}
     zones: dict[Tile, list[str]] = {}
     query = f"select tile_x, tile_y, zone_id from {cells} where year is null order by 2, 1, 3"
     for x, y, zone in session.rows(query):

@@ -66,7 +66,9 @@ def cells(session: Session, first_built: str) -> Rows:
         years = context.first_built.tile(tile).ravel()
         for zone, members in groups(zones):
             if zone >= 0:
-                yield ids[zone], *tile, None, int((years[members] == OPEN).sum()), None
+                is_seen = not np.isnan(years[members]).all()
+                free = int((years[members] == OPEN).sum()) if is_seen else None
+                yield ids[zone], *tile, None, free, None
                 built = members[years[members] > 0]
                 for year, new in groups(years[built]):
                     yield ids[zone], *tile, year, len(new), built[new]
@@ -80,13 +82,16 @@ def zone_history(session: Session, observed: str) -> Rows:
         share = np.minimum(built / np.where(people > 0, people, np.inf), 1)
         ratio = history.filled_ratios(history.ratio_of(share))
         built = np.where(np.isnan(built), people * history.share_of(ratio), built)
-    cells = history.filled_cells(cells, np.nan_to_num(built))
+    seen = np.isfinite(cells).sum(axis=1) > 0
+    cells[seen] = history.filled_cells(cells[seen], np.nan_to_num(built[seen]))
+    built, ratio = (np.where(seen[:, None], x, np.nan) for x in (built, ratio))
     for row, count, *filled in zip(
         rows.itertuples(), cells.flat, built.flat, ratio.flat, strict=True
     ):
         is_observed = not pd.isna(row.built_cells)
         yield (
-            row.zone_id, row.year, row.population, row.population_source, count,
+            row.zone_id, row.year, row.population, row.population_source,
+            None if np.isnan(count) else int(count),
             *map(_number, filled), _number(filled[0] / count) if count else None,
             is_observed, not pd.isna(row.built_population),
             int(row.reverted_cells) if is_observed else None,
@@ -105,8 +110,9 @@ def growth_periods(session: Session, zone_years: str) -> Rows:
 
 def fits(session: Session, zone_years: str, zone_people: str) -> Rows:
     settings = Context(session).settings
-    rows = session.frame(f"select * from {zone_years} order by zone_id, year")
-    query = f"select * from {zone_people} where scenario = %s order by zone_id, year"
+    seen = f"zone_id in (select zone_id from {zone_years} where is_observed) order by zone_id, year"
+    rows = session.frame(f"select * from {zone_years} where {seen}")
+    query = f"select * from {zone_people} where scenario = %s and {seen}"
     [people] = _by_zone(session.frame(query, BASELINE), "population")
     rows["cells"] = rows.built_cells.where(rows.is_observed)
     record = demand.Record._make([*_by_zone(rows, "cells", "ratio", "has_population_map"), people])
@@ -139,7 +145,7 @@ def fits(session: Session, zone_years: str, zone_people: str) -> Rows:
 
 def _by_zone(rows: pd.DataFrame, *columns: str) -> list[Array]:
     """Columns of rows in the order of zone and year, as [zone, year]."""
-    return [rows[name].to_numpy(float).reshape(-1, rows.year.nunique()) for name in columns]
+    return [np.array(rows[name], float).reshape(-1, rows.year.nunique()) for name in columns]
 
 
 def _number(value: float) -> float | None:

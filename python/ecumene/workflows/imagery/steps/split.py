@@ -74,8 +74,12 @@ def _blocks(
         in_split[count] = cell_roles == role
         count += not np.isnan(labels[count, 0][MIDDLE]).all()
     if not count:
-        raise InputError(
-            "imagery: too few labelled cells are clear in the image to both train and validate. "
-            "Check `exclude` and the image's nodata, label more land, or lower `patch`."
-        )
+        raise too_few_labels()
     return Blocks(images[:count], labels[:count], in_split[:count])
+
+
+def too_few_labels() -> InputError:
+    return InputError(
+        "imagery: too few labelled cells are clear in the image to both train and validate. "
+        "Check `exclude` and the image's nodata, label more land, or lower `patch`."
+    )

@@ -56,10 +56,14 @@ def estimates(session: Session, tiles: str, fits: str, patches: str) -> Rows:
                         *(x[place][cells].tolist() for x in arrays),
                     )
     if not scored_any:
-        raise InputError(
-            "imagery.rivals: there is no test cell where all of them have data. Check their "
-            "extent, and give `missing: empty` to one whose nodata is unbuilt land."
-        )
+        raise no_shared_cell()
+
+
+def no_shared_cell() -> InputError:
+    return InputError(
+        "imagery.rivals: there is no test cell where all of them have data. Check their "
+        "extent, and give `missing: empty` to one whose nodata is unbuilt land."
+    )
 
 
 def _coarse_cells(scene: Scene, window: Window) -> Array:
