@@ -74,7 +74,8 @@ def test_an_image_or_a_rival_that_misses_the_labels(files, clouds, rival, messag
     imagery = {"image": "image", "exclude": "clouds", "rivals": "rival", "patch": 16}
     imagery["labels"] = [files.zones("houses.gpkg", {"a": box(1, 1, 3, 3)})["file"]]
     imagery["labelled_area"] = files.zones("area.gpkg", {"a": box(0, 0, 80, 100)})["file"]
-    refused(files, message, layers, imagery=imagery, grid={"like": "image"})
+    with pytest.raises(InputError, match=message):
+        files.write(layers=layers, imagery=imagery, grid={"like": "image"}).check()
 
 
 def test_land_uses_people_unknown_on_its_homes(files):
