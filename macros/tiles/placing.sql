@@ -9,7 +9,7 @@
     create function place_people(
         weights raster, unmasked raster, areas raster, of_level text, x integer, y integer,
         zone_ids text[], sources integer[], factors float8[], cells integer[], people float8[],
-        out rast raster, out point_shares float8[], out tile_total float8
+        out rast raster, out point_shares float8[]
     ) returns setof record language plpgsql stable parallel safe cost 1000000 rows 1 as $$
     declare
         size integer;
@@ -36,7 +36,6 @@
             end loop;
             rast := st_setvalues(rast, 1, 1, 1, held);
         end if;
-        tile_total := (st_summarystats(rast, 1, false)).sum;
         return next;
     end
     $$;

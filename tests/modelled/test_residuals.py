@@ -8,7 +8,7 @@ from ecumene.workflows.population.methods.auto import Fitter, ZoneSample
 from ecumene.workflows.population.methods.cells import Surroundings
 from ecumene.workflows.population.methods.local import Surface, field_file
 from ecumene.workflows.population.methods.model_card import Feature
-from ecumene.workflows.population.methods.residuals import Kriging, zone_points
+from ecumene.workflows.population.methods.residuals import FieldFactors, Kriging, zone_points
 
 ROWS, COLUMNS = np.indices((64, 64))
 ZONES = ROWS // 8 * 8 + COLUMNS // 8
@@ -27,7 +27,7 @@ def zone_means(cells):
 
 def test_a_slope_across_zones_leaves_no_steps_at_their_borders():
     truth = np.exp((COLUMNS - 32) / 20)
-    factors = field_of(np.log(zone_means(truth))).factors(np.zeros(2), 64)
+    factors = FieldFactors(field_of(np.log(zone_means(truth))))(np.zeros(2), 64)
     placed = factors * (zone_means(truth) / zone_means(factors))[ZONES]
     steps = np.abs(np.diff(np.log(placed), axis=1))[:, 15:55:8]
     assert steps.mean() < 0.25 * 8 / 20  # without the field, each border takes the whole rise
@@ -35,13 +35,13 @@ def test_a_slope_across_zones_leaves_no_steps_at_their_borders():
 
 
 def test_residuals_that_are_noise_move_few_people():
-    factors = field_of(np.random.default_rng(0).normal(0, 0.3, 64)).factors(np.zeros(2), 64)
+    factors = FieldFactors(field_of(np.random.default_rng(0).normal(0, 0.3, 64)))(np.zeros(2), 64)
     assert np.log(factors / zone_means(factors)[ZONES]).std() < 0.3 / 4
 
 
 def test_tiles_of_the_field_join_without_a_seam():
     field = field_of(np.sin(np.arange(64.0)))
-    whole, part = field.factors(np.zeros(2), 64), field.factors(np.array([32, 16]), 32)
+    whole, part = FieldFactors(field)(np.zeros(2), 64), FieldFactors(field)(np.array([32, 16]), 32)
     assert part == pytest.approx(whole[16:48, 32:], rel=1e-6)
 
 
@@ -69,7 +69,7 @@ def test_counts_that_differ_by_chance_leave_ramps_and_not_steps():
     sample, features = ZoneSample(people, zones, ones, places, ones, ones[:, None]), [Feature("x")]
     model = Fitter(sample, features, 0).fit(True, []).model
     field = Surface.of_files(model, features, field_file(model, sample), None).field
-    factors, owner = field.factors(np.zeros(2), 256), np.kron(ZONES, np.ones((4, 4), int))
+    factors, owner = FieldFactors(field)(np.zeros(2), 256), np.kron(ZONES, np.ones((4, 4), int))
 
     def steps(weights):
         placed = weights * (people / np.bincount(owner.ravel(), weights.ravel()))[owner]

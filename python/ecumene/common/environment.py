@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 def collect_garbage_rarely() -> None:
     """Imports and dbt's graph are millions of objects that all last, so searching them is waste."""
+    bytes(30 << 20)  # once it has freed so large a block, glibc keeps tiles' memory for the next
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
 

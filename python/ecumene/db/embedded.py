@@ -253,6 +253,9 @@ class Embedded:
                 "PROJ_DATA": str(self.programs / "share/proj"),
                 "PROJ_NETWORK": "OFF",
                 "GDAL_DATA": str(self.programs / "share/gdal"),
+                # Else glibc hands each tile's memory back to the system, and must map it again.
+                "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+                "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
             },
             cwd="/",
             user=account and account.pw_uid,

@@ -119,7 +119,7 @@ def _nearest_aslant(targets: Array, sides: Array, limit: float, halo: int) -> Ar
     return np.sqrt(squares).astype(np.float32)
 
 
-@njit(nogil=True, cache=True)
+@njit(nogil=True, cache=True, error_model="numpy")
 def _disc_mean(cells: Array, sides: Array, radius: float, halo: int) -> Array:
     """A disc is a stack of runs, and a run's sum is a difference of two running sums."""
     height, width = cells.shape
@@ -127,29 +127,34 @@ def _disc_mean(cells: Array, sides: Array, radius: float, halo: int) -> Array:
     # The running sums reach past both ends, so that no run needs clipping.
     widest = radius * np.hypot(1 / sides[:, 0], sides[:, 2] / sides[:, 1]).max()
     margin = max(min(int(widest) + 1, width) - halo, 0)
-    running = np.zeros((2, height, width + 2 * margin + 1))  # of values, and of cells with one
-    for row in range(height):
-        total = count = 0.0
-        for col in range(width + margin):
-            if col < width and not np.isnan(cells[row, col]):
-                total, count = total + cells[row, col], count + 1
-            running[0, row, margin + col + 1], running[1, row, margin + col + 1] = total, count
+    # Without gaps, every disc in a row holds as many cells, so they need not be counted.
+    parts = 2 if margin or np.isnan(cells).any() else 1
+    running = np.zeros((parts, height, width + 2 * margin + 1))  # of values, and of cells with one
+    for part in range(parts):
+        for row in range(height):
+            total, values, sums = 0.0, cells[row], running[part, row, margin + 1 :]
+            for col in range(width):
+                total += 0 if np.isnan(values[col]) else 1 if part else values[col]
+                sums[col] = total
+            sums[width:] = total
 
-    means = np.full((height - 2 * halo, inner), np.nan, np.float32)
+    means, totals = np.empty((height - 2 * halo, inner), np.float32), np.empty((2, inner))
     radius *= 1 + 1e-9  # a centre on the rim is inside
     for row, (across, down, slant) in enumerate(sides):
-        sums, middle, reach = np.zeros((2, inner)), row + halo, int(radius / down)
+        totals[:], count, middle, reach = 0, 0, row + halo, int(radius / down)
         for other in range(max(middle - reach, 0), min(middle + reach + 1, height)):
             half = np.sqrt(max(radius**2 - ((other - middle) * down) ** 2, 0)) / across
             shift, border = slant * (middle - other), margin + halo
             first = border + max(int(np.ceil(shift - half)), -border)
             last = border + min(int(np.floor(shift + half)), border)
-            for part in range(2 if first <= last else 0):
+            count += max(last + 1 - first, 0)
+            for part in range(parts if first <= last else 0):
                 west, east = running[part, other, first:], running[part, other, last + 1 :]
-                into = sums[part]
+                into = totals[part]
                 for col in range(inner):
                     into[col] += east[col] - west[col]
+        if parts == 1:
+            totals[1] = count
         for col in range(inner):
-            if sums[1, col]:
-                means[row, col] = sums[0, col] / sums[1, col]
+            means[row, col] = totals[0, col] / totals[1, col]
     return means

@@ -39,6 +39,7 @@ def halo_for(grid: Grid, metres: float) -> int:
     return min(math.ceil(metres / least_step(grid)), max(grid.width, grid.height))
 
 
+@lru_cache(maxsize=16)
 def least_step(grid: Grid) -> float:
     """The shortest way in metres from one row, or one column, to the next."""
     across, down, slant = _row_sides(grid).T

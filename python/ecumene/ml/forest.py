@@ -9,10 +9,11 @@ import numpy as np
 from ecumene.geo.grid import Array
 from ecumene.ml.distinct import distinct_rows
 from ecumene.ml.model_file import pack, refusing, unpack
-from ecumene.ml.walk import leaf_sums
+from ecumene.ml.walk import Nodes, leaf_sums
 
 FORMAT = "ecumene-forest-1"
 WORTH_A_SEARCH = 20_000  # rows × trees, below which repeated rows are simply walked again
+FEW_COVARIATES = 5  # with more, a cell is more like its neighbours than like the rest of its leaf
 NODE_TYPES = {
     "roots": np.uint32,
     "columns": np.uint32,
@@ -40,7 +41,7 @@ class Forest:
         """From a fitted forest of regression or classification trees with one response."""
         trees = [estimator.tree_ for estimator in model.estimators_]
         roots = np.cumsum([0] + [tree.node_count for tree in trees[:-1]])
-        columns, thresholds, children, values = zip(*map(_nodes, trees, roots), strict=True)
+        columns, thresholds, children, values = zip(*map(_renumbered, trees, roots), strict=True)
         return cls(
             roots.astype(np.uint32),
             np.concatenate(columns).astype(np.uint32),
@@ -75,11 +76,27 @@ class Forest:
         copies: Array | slice = slice(None)
         if len(self) >= 10 and len(self) * len(rows) >= WORTH_A_SEARCH:
             rows, copies = distinct_rows(rows, *self._range)
-        nodes = self.columns, self.thresholds, self.children
-        totals = leaf_sums(rows, self.roots, nodes, self.values, groups)
+            order = self._alike_together(rows)
+            rows, copies = rows.take(order, axis=0), _inverse(order)[copies]
+        totals = leaf_sums(rows, self.roots, self._nodes, self.values, groups)
         totals /= np.bincount(np.arange(len(self)) % groups)[:, None, None]
         totals = totals[:, :, copies]
         return totals[:, 0] if self.classes is None else totals.transpose(0, 2, 1)
+
+    @property
+    def _nodes(self) -> Nodes:
+        return self.columns, self.thresholds, self.children
+
+    def _alike_together(self, rows: Array) -> Array:
+        """An order of rows. With few covariates, those that share two trees' leaves share most."""
+        if self.width > FEW_COVARIATES:
+            return np.arange(len(rows))
+        leaves = leaf_sums(rows, self.roots[:2], self._nodes, self._numbers, 2)[:, 0]
+        return np.lexsort(leaves.astype(np.uint32).astype(np.uint16))
+
+    @cached_property
+    def _numbers(self) -> Array:
+        return np.arange(len(self.children), dtype=float)[None]
 
     @cached_property
     def _range(self) -> tuple[Array, Array]:
@@ -131,7 +148,13 @@ class Forest:
         )
 
 
-def _nodes(tree: Any, root: int) -> tuple[Array, Array, Array, Array]:
+def _inverse(order: Array) -> Array:
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    return places
+
+
+def _renumbered(tree: Any, root: int) -> tuple[Array, Array, Array, Array]:
     """One scikit-learn tree, renumbered from `root` so that siblings are neighbours."""
     splits = tree.children_left >= 0
     pairs = np.column_stack([tree.children_left, tree.children_right])[splits]

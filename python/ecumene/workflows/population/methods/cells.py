@@ -121,22 +121,37 @@ def sampled_cells(
     is seen however little of its zone it covers.
     """
     around, land, weight, zone = task
-    cells = _numbers((zone >= 0) & (land > 0))
-    cells = cells[np.argsort(zone.take(cells), kind="stable")]
-    owner = np.cumsum(np.diff(zone.take(cells), prepend=-1) > 0) - 1
-    areas = land.take(cells).astype(float)
+    planes = [around.plane(x) for x in candidates] or [weight]
+    amounts = np.array([land, *(np.fmax(x, 0) * land for x in planes)], np.float32)
+    amounts = amounts.reshape(len(amounts), -1)
+    drawn, stands_for = _drawn(_numbers((zone >= 0) & (land > 0)), zone.ravel(), amounts, sampled)
+    return drawn, stands_for, around.rows(features, drawn)
 
-    def shares(amounts: Array) -> Array:
-        totals = np.bincount(owner, amounts)
-        return amounts / np.where(totals, totals, 1)[owner]
 
-    densities = around.rows(candidates, cells).T if candidates else [weight.take(cells)]
-    by_weight = np.mean([shares(np.fmax(x, 0) * areas) for x in densities], axis=0)
-    chances = shares(shares(areas) + 2 * by_weight)
-    steps = (np.arange(sampled * (owner.max(initial=-1) + 1)) + 0.5) / sampled
-    drawn, times = np.unique(np.searchsorted(np.cumsum(chances), steps), return_counts=True)
-    stands_for = areas[drawn] * times / (sampled * chances[drawn])
-    return cells[drawn], stands_for, around.rows(features, cells[drawn])
+@njit(nogil=True, cache=True)
+def _drawn(cells: Array, zone: Array, amounts: Array, sampled: int) -> tuple[Array, Array]:
+    """A systematic sample of each zone. `amounts` is [land and then each weight, cell]."""
+    kinds, zones = len(amounts), np.max(zone) + 1
+    totals = np.zeros((zones, kinds))
+    for cell in cells:
+        for kind in range(kinds):
+            totals[zone[cell], kind] += amounts[kind, cell]
+    says = (totals > 0) * (2 / (kinds - 1))  # the weights together count twice as much as the land
+    says[:, 0] = 1
+    rates = sampled * says / says.sum(axis=1).reshape(-1, 1) / np.where(totals > 0, totals, 1)
+    reached, count = np.full(zones, 0.5), 0
+    drawn, stands_for = np.empty_like(cells), np.empty(len(cells))
+    for cell in cells:
+        expected = 0.0
+        for kind in range(kinds):
+            expected += rates[zone[cell], kind] * amounts[kind, cell]
+        before = reached[zone[cell]]
+        reached[zone[cell]] += expected
+        times = int(before + expected) - int(before)
+        if times:
+            drawn[count], stands_for[count] = cell, amounts[0, cell] * times / expected
+            count += 1
+    return drawn[:count].copy(), stands_for[:count].copy()
 
 
 def densities(

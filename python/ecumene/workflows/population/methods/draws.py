@@ -10,6 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 from scipy import sparse
 
 from ecumene.geo.grid import Array
@@ -71,15 +72,26 @@ def patches(task: ZonedTile) -> Patches:
     people, zone, floors, masses = task
     order = _hilbert_order(len(zone))
     order = order[np.argsort(zone.take(order).astype(np.uint16), kind="stable")]
-    owner, held = zone.take(order), people.take(order).astype(float)
-    lengths = (held + floors[owner]) / masses[owner]
-    steps = np.floor(np.cumsum(lengths) * KNOTS / 2)
-    # A cell that crosses a step stands alone, so that it lends its weight to no empty neighbour.
-    crosses = np.diff(steps, prepend=0) > 0
-    opens = np.append(True, crosses[1:] | crosses[:-1] | (np.diff(owner) != 0))
-    cells, firsts = np.empty(zone.size, "<u2"), np.flatnonzero(opens)
-    cells[order] = np.cumsum(opens) - 1
-    return Patches(cells, owner[firsts], *(np.add.reduceat(x, firsts) for x in (held, lengths)))
+    return Patches(*_cut(order, people.ravel(), zone.ravel(), floors.copy(), masses.copy()))
+
+
+@njit(nogil=True, cache=True)
+def _cut(
+    order: Array, people: Array, zone: Array, floors: Array, masses: Array
+) -> tuple[Array, Array, Array, Array]:
+    cells, sources = np.empty(len(order), np.uint16), np.empty(len(order), np.int64)
+    held, lengths = np.zeros(len(order)), np.zeros(len(order))
+    last, along, crossed = -1, 0.0, True
+    for cell in order:
+        length = (people[cell] + floors[zone[cell]]) / masses[zone[cell]]
+        # A cell that crosses a step stands alone, so that it lends no weight to empty neighbours.
+        crosses = int((along + length) * KNOTS / 2) > int(along * KNOTS / 2)
+        if crosses or crossed or zone[cell] != sources[last]:
+            last += 1
+        cells[cell], sources[last], along, crossed = last, zone[cell], along + length, crosses
+        held[last] += people[cell]
+        lengths[last] += length
+    return cells, sources[: last + 1].copy(), held[: last + 1].copy(), lengths[: last + 1].copy()
 
 
 def drawn_people(task: PatchedTile, tables: Array) -> Array:

@@ -1,10 +1,8 @@
 """What an `auto` method learns of its study's places, which no saved model carries elsewhere."""
 
-from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from ecumene.geo.grid import Array
 from ecumene.ml.model_file import pack, unpack
@@ -14,6 +12,7 @@ from ecumene.workflows.population.methods.ensemble import Ensemble
 from ecumene.workflows.population.methods.model_card import MIN_ZONES, Feature
 from ecumene.workflows.population.methods.residuals import (
     POINTS,
+    FieldFactors,
     Kriging,
     ResidualField,
     clipped,
@@ -89,7 +88,9 @@ class Surface:
         field: ResidualField | None,
         land: LandFit | None,
     ) -> None:
-        self.model, self.features, self.field, self.land = model, features, field, land
+        self.model, self.features, self.land = model, features, land
+        self.on_counted = FieldFactors(field) if field else None
+        self.on_modelled = FieldFactors(land.field) if land else None
 
     @classmethod
     def of_files(
@@ -111,11 +112,11 @@ class Surface:
             corner: The column and row of the tile's first cell.
         """
         found = densities(around, wanted & ~is_modelled, weight, self._weights, self.features)
-        if self.field and found.any():
-            found *= self.field.factors(corner, len(wanted), self._trees[0])
-        if self.land and (cells := wanted & is_modelled).any():
+        if self.on_counted and found.any():
+            found *= self.on_counted(corner, len(wanted))
+        if self.on_modelled and (cells := wanted & is_modelled).any():
             people = densities(around, cells, weight, self._people, self.features)
-            found += people * self.land.field.factors(corner, len(wanted), self._trees[1])
+            found += people * self.on_modelled(corner, len(wanted))
         return found
 
     def _weights(self, rows: Array, weight: Array) -> Array:
@@ -124,8 +125,3 @@ class Surface:
     def _people(self, rows: Array, weight: Array) -> Array:
         assert self.land is not None
         return self.land.model.density(rows, self.model.base(rows, weight))
-
-    @cached_property
-    def _trees(self) -> list[KDTree | None]:
-        fields = self.field, self.land.field if self.land else None
-        return [KDTree(field.places) if field else None for field in fields]

@@ -24,7 +24,7 @@ MOST_TESTED = 400  # zones, on which the range and the noise are chosen
 FEW_PEOPLE = 50  # in a zone with so many, chance doubles the noise
 OUTLIER = 2  # robust deviations, at which a residual is clipped
 BLENDED = 12  # points, between which a cell's value is interpolated
-STRIDE = 4  # cells between the nodes at which that is done
+STRIDES = 4, 16  # the fewest and most cells between the nodes at which that is done
 
 
 def zone_points(zones: Array, amounts: Array, places: Array, count: int = POINTS) -> Array:
@@ -77,13 +77,25 @@ class ResidualField(NamedTuple):
         layout = near.ravel(), np.arange(len(places) + 1) * len(nearest)
         return sparse.csr_array((say.ravel(), *layout), (len(places), len(self.values)))
 
-    def factors(self, corner: Array, size: int, tree: KDTree | None = None) -> Array:
-        """exp(the field) as [row, column], in a square of cells from a `corner` column and row."""
-        nodes = np.arange(0, size + STRIDE, STRIDE)
-        lattice = np.stack(np.meshgrid(nodes, nodes), axis=-1).reshape(-1, 2)
-        values = self.at(lattice + corner, tree).reshape(len(nodes), -1)
-        between = np.fmax(1 - np.abs(np.arange(size)[:, None] - nodes) / STRIDE, 0)
-        return np.exp(between @ values @ between.T).astype(np.float32)
+
+class FieldFactors:
+    """exp(a field) in every cell, by way of nodes that lie well within its points' reach."""
+
+    def __init__(self, field: ResidualField) -> None:
+        self.field, self.tree = field, KDTree(field.places)
+        some = field.places[:: len(field.places) // 1000 + 1]
+        reach = np.median(self.tree.query(some, [min(BLENDED, self.tree.n)])[0])
+        self.stride = int(np.clip(reach / 3, *STRIDES))
+
+    def __call__(self, corner: Array, size: int) -> Array:
+        """[row, column], for a square of cells from a `corner` column and row."""
+        cells = corner[:, None] + np.arange(size)
+        nodes = corner[:, None] // self.stride + np.arange(size // self.stride + 3)
+        lattice = np.stack(np.meshgrid(*nodes), axis=-1).reshape(-1, 2) * self.stride
+        values = self.field.at(lattice, self.tree).reshape(nodes.shape[1], -1).astype(np.float32)
+        gaps = np.abs(cells[:, :, None] / self.stride - nodes[:, None])
+        across, down = np.fmax(1 - gaps, 0).astype(np.float32)
+        return np.exp(down @ values @ across.T)
 
 
 class Kernels(NamedTuple):
