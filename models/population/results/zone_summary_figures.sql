@@ -5,6 +5,14 @@ with chosen as (
     where is_default
 ),
 
+names as (
+    select
+        group_name,
+        row_number() over (order by group_name) as position
+    from {{ ref('group_ledger') }}
+    group by group_name
+),
+
 estimates as (
     select
         method,
@@ -29,13 +37,14 @@ estimates as (
         level,
         zone_id,
         group_name,
-        row_number() over (partition by method, year, level, zone_id order by group_name) as position,
+        names.position,
         zones.estimate,
         intervals.lower,
         intervals.upper,
         zones.basis
     from {{ ref('zone_groups') }} as zones
     inner join chosen using (method)
+    inner join names using (group_name)
     left join {{ ref('group_intervals') }} as intervals using (method, year, level, zone_id, group_name)
 )
 

@@ -78,14 +78,15 @@ def configure(cursor: Any, schemas: Sequence[str]) -> None:
 
 
 def avoid_nested_loops(connection: Connection) -> None:
-    """For the rest of a transaction, join by hashing or merging wherever that is possible.
+    """For the rest of a transaction, join by hashing wherever that is possible.
 
     The planner expects one row from most joins on several keys, and a loop over thousands of zones
-    then takes hours. Before PostgreSQL 18 it shuns a loop by adding a cost of 1e10, which would
-    hide the gain of parallel workers, so all other costs are scaled up to match.
+    then takes hours, as may a merge on some of the keys. Before PostgreSQL 18 it shuns those by
+    adding a cost of 1e10, which would hide the gain of parallel workers, so all other costs are
+    scaled up to match.
     """
     connection.execute(
-        "select set_config('enable_nestloop', 'off', true) union all "
+        "select set_config(unnest(array['enable_nestloop', 'enable_mergejoin']), 'off', true) union all "
         "select set_config(name, (setting::float8 * 1e6)::text, true) from pg_settings "
         "where name ~ '^(cpu|parallel|seq|random)_.*cost$'"
     )

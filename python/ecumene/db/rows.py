@@ -44,7 +44,8 @@ def insert_rows(
         try:
             while batch := list(itertools.islice(remaining, size)):
                 count += len(batch)
-                plain = [[_plain(*cell) for cell in zip(row, types, strict=True)] for row in batch]
+                columns = zip(zip(*batch, strict=True), types, strict=True)
+                plain = [*zip(*(_plain(*column) for column in columns), strict=True)]
                 if sent:
                     sent.result()
                 if holds_tiles and overlap:
@@ -58,7 +59,7 @@ def insert_rows(
 
 
 def _send_tiles(
-    connection: Connection, table: Name, names: Name, types: list[str], rows: list[list[Any]]
+    connection: Connection, table: Name, names: Name, types: list[str], rows: Sequence[Row]
 ) -> None:
     """A raster has no binary input, so COPY would need hex."""
     slots = sql.SQL(", ".join("st_rastfromwkb(%b)" if x == "raster" else "%s" for x in types))
@@ -69,7 +70,7 @@ def _send_tiles(
 
 
 def _copy(
-    connection: Connection, table: Name, names: Name, types: list[str], rows: list[list[Any]]
+    connection: Connection, table: Name, names: Name, types: list[str], rows: Sequence[Row]
 ) -> None:
     copy_in = sql.SQL("copy {} ({}) from stdin (format binary)").format(table, names)
     with connection.cursor() as cursor, cursor.copy(copy_in) as copy:
@@ -82,14 +83,13 @@ def _travels_as_bytes(kind: str) -> bool:
     return kind in ("integer[]", "float8[]") or kind.startswith("geometry")
 
 
-def _plain(value: Any, kind: str) -> Any:
-    if value is None:
-        return None
+def _plain(column: Sequence[Any], kind: str) -> list[Any]:
     if kind in ("integer[]", "float8[]"):
-        return wkb.array(np.asarray(value, int if kind == "integer[]" else float))
+        form = int if kind == "integer[]" else float
+        return [None if x is None else wkb.array(np.asarray(x, form)) for x in column]
     if kind == "jsonb":
-        return Jsonb(value)
-    return value.item() if isinstance(value, np.generic) else value
+        return [None if x is None else Jsonb(x) for x in column]
+    return [x.item() if isinstance(x, np.generic) else x for x in column]
 
 
 def stream_rows(

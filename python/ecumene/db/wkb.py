@@ -33,3 +33,10 @@ def array(values: Array) -> bytes:
     items = np.empty(len(values), [("size", ">i4"), ("value", form)])
     items["size"], items["value"] = np.dtype(form).itemsize, values
     return struct.pack(">5i", 1, 0, oid, len(values), 1) + items.tobytes()
+
+
+def values(sent: bytes) -> Array:
+    """The numbers that `array_send` gives of such an array."""
+    form = np.dtype(">f8" if struct.unpack_from(">3i", sent)[2] == FLOAT8 else ">i4")
+    items = np.frombuffer(sent[20:], [("size", ">i4"), ("value", form)])
+    return items["value"].astype(form.newbyteorder("="))

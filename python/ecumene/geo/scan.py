@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
+from numpy.typing import ArrayLike
 from pyproj import CRS
 
 from ecumene.geo.antimeridian import cut_at_antimeridian
@@ -89,6 +90,18 @@ def ragged(counts: Array) -> tuple[Array, Array]:
     """For counts [2, 1]: the owners [0, 0, 1] and the positions [0, 1, 0]."""
     owner = np.repeat(np.arange(len(counts)), counts)
     return owner, np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
+
+
+def covered_cells(
+    starts: ArrayLike, lengths: ArrayLike, edge_cells: ArrayLike, shares: ArrayLike
+) -> tuple[Array, Array]:
+    """The cells of a zone's whole runs and of its edges, with its share of each."""
+    starts, lengths = np.asarray(starts, np.int32), np.asarray(lengths, np.int32)
+    cells = np.repeat(starts - np.cumsum(lengths, dtype=np.int32) + lengths, lengths)
+    cells += np.arange(len(cells), dtype=np.int32)
+    return np.append(cells, np.asarray(edge_cells, np.int32)), np.append(
+        np.ones(len(cells)), shares
+    )
 
 
 def groups(keys: Array) -> Iterator[tuple[int, Array]]:

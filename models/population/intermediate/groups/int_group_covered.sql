@@ -1,3 +1,4 @@
+-- Whole billionths add up alike in any order, and far faster than numeric does.
 select
     method,
     year,
@@ -5,7 +6,7 @@ select
     pieces.level,
     pieces.zone_id,
     ledger.group_name,
-    greatest(sum((pieces.people * ledger.share)::numeric), 0)::float8 as people
+    greatest(sum((1e9 * pieces.people * ledger.share)::bigint)::float8 / 1e9, 0) as people
 from {{ ref('int_group_pieces') }} as pieces
 inner join {{ ref('group_ledger') }} as ledger using (method, year)
 where pieces.source_id = ledger.zone_id

@@ -15,7 +15,7 @@ from ecumene.ingest.zones.shapes import LONLAT
 
 LAND, PLANNED = ":land", ":planned"  # as no level's name can be
 
-# A row of `zone_cover` as the arguments of `covered_cells`.
+# A row of `zone_cover` as the arguments of `scan.covered_cells`.
 COVER = "starts, lengths, edge_cells, coalesce(people_shares, area_shares)"
 
 
@@ -55,15 +55,6 @@ def overlaps(session: Session, level: str) -> bool:
     """Whether a level's zones overlap. Their union is then indexed too, on a copy of the grid."""
     query = "select from zone_cover where (grid_id, level) = (%s, %s) limit 1"
     return bool(session.rows(query, REACH_GRID, level))
-
-
-def covered_cells(
-    starts: list[int], lengths: list[int], edge_cells: list[int], shares: list[float]
-) -> tuple[Array, Array]:
-    """The cells of a tile that a zone has people in, and its share of each one's."""
-    run, step = scan.ragged(np.array(lengths, int))
-    cells = np.append(np.array(starts, int)[run] + step, np.array(edge_cells, int))
-    return cells, np.append(np.ones(len(run)), shares)
 
 
 def as_geometry(shapes: Array) -> Array:

@@ -13,6 +13,7 @@ from ecumene.geo import scan
 from ecumene.geo.catchments import circles, isochrones
 from ecumene.geo.grid import STUDY_GRID, Array, Grid, Tile, transformer
 from ecumene.geo.metres import cell_sides, halo_for
+from ecumene.geo.scan import covered_cells
 from ecumene.geo.shapes import repaired
 from ecumene.geo.zone_runs import polygons_of
 from ecumene.ingest.indexing import REACH_GRID
@@ -25,7 +26,6 @@ from ecumene.workflows.planning.methods.sites import Candidates, Reach
 from ecumene.workflows.planning.steps.covers import (
     COVER,
     as_geometry,
-    covered_cells,
     level_shapes,
     overlaps,
 )

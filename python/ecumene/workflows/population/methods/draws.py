@@ -54,11 +54,12 @@ class ZonedTile(NamedTuple):
 
 
 class PatchedTile(NamedTuple):
-    """A tile's pieces and cells, then its patches, and then each patch's source zone."""
+    """A tile's zones and cells, then its patches, and then each patch's source zone."""
 
-    shares: sparse.csr_array  # [piece, cell]
+    shares: sparse.csr_array  # [zone, cell]
     people: Array  # [cell]
     patch: Array  # [cell]
+    sources: Array  # [patch]
     starts: Array  # [patch], along its zone's stretch, from 0 to 1
     lengths: Array
     floors: Array
@@ -94,28 +95,63 @@ def _cut(
     return cells, sources[: last + 1].copy(), held[: last + 1].copy(), lengths[: last + 1].copy()
 
 
-def drawn_people(task: PatchedTile, tables: Array) -> Array:
-    """The people in pieces of a tile, as [piece, the map and then each draw].
+def drawn_people(task: PatchedTile, tables: Array) -> tuple[Array, Array, Array]:
+    """The pieces in which a tile's zones overlap its peopled source zones.
 
-    `tables` is [table and knot, draw], with each draw's share of a zone up to each knot.
+    Args:
+        task: The tile.
+        tables: [table and knot, draw], with each draw's share of a zone up to each knot.
+
+    Returns:
+        Each piece's zone and source zone, and its people as [piece, the map and then each draw].
     """
-    shares, people, patch, starts, lengths, floors, totals, masses, numbers = task
-    expected = (people + floors[patch]) * (totals / masses)[patch]
-    held = sparse.csr_array((expected, patch, np.arange(len(patch) + 1)), (len(patch), len(starts)))
+    shares, people, patch, sources, starts, lengths, floors, totals, masses, numbers = task
+    zone, at, held, cells = _by_patch(shares.indptr, shares.indices, shares.data, people, patch)
+    zone, at, held, cells = (x[totals[at] > 0] for x in (zone, at, held, cells))
+    pairs, piece = np.unique(zone * (count := sources.max() + 1) + sources[at], return_inverse=True)
+    expected = (held + cells * floors[at]) * totals[at] / masses[at]
+    expected = sparse.csr_array((expected, (piece, at)), (len(pairs), len(starts)))
     slopes = _slopes(starts, lengths, numbers.astype(int), len(tables) // (KNOTS + 1))
-    return np.column_stack([shares @ people, shares @ held @ slopes @ tables])
+    drawn = np.column_stack([np.bincount(piece, held), expected @ slopes @ tables])
+    return *np.divmod(pairs, count), drawn
 
 
-def widened(estimates: Array, tails: Array, variances: Array) -> Array:
+@njit(nogil=True, cache=True)
+def _by_patch(
+    firsts: Array, cells: Array, shares: Array, people: Array, patch: Array
+) -> tuple[Array, Array, Array, Array]:
+    """Each zone and patch that meet, with the people and the cells that they share."""
+    zones, patches = np.empty(len(cells), np.int64), np.empty(len(cells), np.int64)
+    held, covered = np.zeros(len(cells)), np.zeros(len(cells))
+    places, count = np.full(len(patch), -1), 0
+    for zone in range(len(firsts) - 1):
+        first = count
+        for at in range(firsts[zone], firsts[zone + 1]):
+            own = patch[cells[at]]
+            if places[own] < first:
+                places[own], zones[count], patches[count] = count, zone, own
+                count += 1
+            held[places[own]] += shares[at] * people[cells[at]]
+            covered[places[own]] += shares[at]
+    return zones[:count], patches[:count], held[:count], covered[:count]
+
+
+def tails(drawn: Array) -> Array:
+    """The 5th and 95th percentiles as [low and high, zone], from [zone, draw]."""
+    between = np.fmax(1 - np.abs(np.arange(DRAWS) - np.array([[0.05], [0.95]]) * (DRAWS - 1)), 0)
+    return between @ np.sort(drawn).T
+
+
+def widened(estimates: Array, ends: Array, variances: Array) -> Array:
     """A group's intervals as [low and high, zone], with a further log-normal error in its share.
 
     The SQL function `population_interval` does the same for a polygon.
     """
     variances, floor = np.fmin(variances, NORMAL_TAIL**2), 1e-9
-    logs = np.log(np.fmax(tails, floor) / np.fmax(estimates, floor))
+    logs = np.log(np.fmax(ends, floor) / np.fmax(estimates, floor))
     reach = np.sqrt(logs**2 + NORMAL_TAIL**2 * variances) * [[-1], [1]]
     wider = estimates * np.exp(reach - variances / 2)
-    return np.array([np.fmin(tails[0], wider[0]), np.fmax(tails[1], wider[1])])
+    return np.array([np.fmin(ends[0], wider[0]), np.fmax(ends[1], wider[1])])
 
 
 def _slopes(starts: Array, lengths: Array, tables: Array, count: int) -> sparse.csr_array:
@@ -124,11 +160,10 @@ def _slopes(starts: Array, lengths: Array, tables: Array, count: int) -> sparse.
     ends = np.clip([starts, starts + lengths], 0, 1) * KNOTS
     below = np.minimum(ends.astype(int), KNOTS - 1)
     signed = np.array([[-1], [1]]) / np.where(lengths > 0, lengths, np.inf)
-    values = np.stack([signed * (below + 1 - ends), signed * (ends - below)])
-    knots = np.stack([below, below + 1]) + tables * (KNOTS + 1)
-    rows = np.broadcast_to(np.arange(len(starts)), knots.shape)
-    shape = len(starts), count * (KNOTS + 1)
-    return sparse.csr_array((values.ravel(), (rows.ravel(), knots.ravel())), shape)
+    values = np.vstack([signed * (below + 1 - ends), signed * (ends - below)]).T
+    knots = (np.vstack([below, below + 1]) + tables * (KNOTS + 1)).T
+    layout = values.ravel(), knots.ravel(), 4 * np.arange(len(starts) + 1)
+    return sparse.csr_array(layout, (len(starts), count * (KNOTS + 1)))
 
 
 @cache

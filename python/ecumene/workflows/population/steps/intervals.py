@@ -1,5 +1,6 @@
 """The steps that draw where people may really be, and sum those draws in zones and groups."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
@@ -10,14 +11,13 @@ from scipy import sparse
 
 from ecumene.common.executor import map_tiles
 from ecumene.common.progress import tracked
+from ecumene.db import wkb
 from ecumene.db.session import Rows, Session, TileReader
-from ecumene.geo.grid import Array, Tile
+from ecumene.geo.grid import Array
 from ecumene.workflows.population.methods import draws
-from ecumene.workflows.population.steps.pieces import Piece, pieces_in, tiles_with_pieces
+from ecumene.workflows.population.steps.pieces import Piece, covers_in, tiles_with_pieces
 from ecumene.workflows.population.tables import SourceMember
 from ecumene.workflows.population.tables_learned import LearnedJob
-
-TAILS = [0.05, 0.95]
 
 
 class SourceZone(NamedTuple):
@@ -87,6 +87,7 @@ def departures(
             continue
         pieces = pd.DataFrame(list(found), columns=["level", "zone_id", "source"])
         zone, names = pd.factorize(pd.MultiIndex.from_frame(pieces[["level", "zone_id"]]))
+        levels, ids = zip(*names, strict=True)
         people, at = np.array(list(found.values())), (zone, np.arange(len(zone)))
         _, sizes, *_ = drawn.columns(pieces.source)
         query = f"select * from {groups} where (method, year) = (%s, %s)"
@@ -95,12 +96,13 @@ def departures(
             own = None if ledger is None else ledger.set_index("zone_id").loc[pieces.source]
             shares = np.ones(len(zone)) if own is None else own.share.to_numpy()
             sums = sparse.csr_array((shares, at)) @ people
-            tails = np.quantile(sums[:, 1:], TAILS, axis=1)
+            tails = draws.tails(sums[:, 1:])
             if own is not None:
                 variances = np.bincount(zone, _share_variances(people[:, 0], sizes, own))
                 tails = draws.widened(sums[:, 0], tails, variances / np.fmax(sums[:, 0], 1e-9) ** 2)
-            ends = (tails - sums[:, 0]).T.tolist()
-            yield from ((*drawn.key, *x, group, *y) for x, y in zip(names, ends, strict=True))
+            keys = map(itertools.repeat, drawn.key)
+            ends = (tails - sums[:, 0]).tolist()
+            yield from zip(*keys, levels, ids, itertools.repeat(group), *ends, strict=False)
 
 
 def _share_variances(people: Array, sizes: Array, ledger: pd.DataFrame) -> Array:
@@ -179,33 +181,26 @@ def _piece_draws(
     query = f"select shares from {curves} where (method, year) = (%s, %s) order by size, knot"
     table: Array = np.array(session.connection.execute(query, drawn.key, binary=True).fetchall())
     query = (
-        f"select zone_ids, sources, starts, lengths, cells from {patches} "
-        "where (method, year, tile_x, tile_y) = (%s, %s, %s, %s)"
+        "select zone_ids, array_send(sources), array_send(starts), array_send(lengths), cells "
+        f"from {patches} where (method, year, tile_x, tile_y) = (%s, %s, %s, %s)"
     )
 
     def tasks() -> Iterator[Any]:
         for tile in filter(touched.__contains__, session.zone_tiles(drawn.level, touched=True)):
-            pieces, shares = pieces_in(session, drawn.level, tile, cover)
-            wanted = [x for x, (*_, source) in enumerate(pieces) if source in drawn.sources]
-            if wanted:
-                yield [pieces[x] for x in wanted], _task(tile, shares[wanted])
-
-    def _task(tile: Tile, shares: sparse.csr_array) -> draws.PatchedTile:
-        [(ids, *arrays, cells)] = session.connection.execute(
-            query, (*drawn.key, *tile), binary=True
-        )
-        sources, starts, lengths = map(np.array, arrays)
-        *columns, _ = drawn.columns(["", *ids])[:, sources]
-        people = np.fmax(drawn.people.tile(tile), 0).ravel()
-        return draws.PatchedTile(
-            shares, people, np.frombuffer(cells, "<u2"), starts, lengths, *columns
-        )
+            zones, shares = covers_in(session, drawn.level, tile, cover)
+            [(ids, *arrays, cells)] = session.connection.execute(
+                query, (*drawn.key, *tile), binary=True
+            )
+            sources, starts, lengths = map(wkb.values, arrays)
+            *columns, _ = drawn.columns(ids := ["", *ids])[:, sources]
+            held = np.fmax(drawn.people.tile(tile), 0).ravel(), np.frombuffer(cells, "<u2")
+            yield (zones, ids), draws.PatchedTile(shares, *held, sources, starts, lengths, *columns)
 
     found: dict[Piece, Array] = defaultdict(lambda: np.zeros(1 + draws.DRAWS))
     summed = map_tiles(draws.drawn_people, tasks(), table.reshape(-1, draws.DRAWS))
-    for pieces, people in tracked(summed, f"Intervals of {drawn.job.step}"):
-        for piece, row in zip(pieces, people, strict=True):
-            found[piece] += row
+    for (zones, ids), pieces in tracked(summed, f"Intervals of {drawn.job.step}"):
+        for zone, source, row in zip(*pieces, strict=True):
+            found[*zones[zone], ids[source]] += row
     for (_, _, source), row in found.items():
         row[1:] = np.roll(row[1:], drawn.sources[source].turn) * drawn.factors.get(source, 1)
     return found

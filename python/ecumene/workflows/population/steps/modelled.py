@@ -18,7 +18,7 @@ from ecumene.workflows.population.methods.total_draws import (
     projected_factors,
 )
 from ecumene.workflows.population.methods.uncounted import LandFit
-from ecumene.workflows.population.steps.pieces import pieces_in, tiles_with_pieces
+from ecumene.workflows.population.steps.pieces import covers_in, tiles_with_pieces
 from ecumene.workflows.population.steps.ranking import source_places
 from ecumene.workflows.population.tables import (
     DesignWeight,
@@ -140,17 +140,12 @@ def zones_with_modelled(session: Session, maps: str, cover: str = "zone_cover") 
     people: dict[tuple[str, int, str, str], float] = defaultdict(float)
     majority = people.copy()
     for tile in sorted(tiles_with_pieces(session, jobs[0].level, cover)):
-        pieces, shares = pieces_in(session, jobs[0].level, tile, cover)
+        zones, shares = covers_in(session, jobs[0].level, tile, cover)
+        ids, source = session.zone_cells(jobs[0].level, tile)
         for job, reader in zip(jobs, readers, strict=True):
-            held = shares @ np.fmax(reader.tile(tile), 0).ravel()
-            for (level, zone, source), count, cells in zip(
-                pieces, held, shares.sum(axis=1), strict=True
-            ):
-                if source:
-                    key, is_own = (
-                        (job.method, job.year, level, zone),
-                        (job.year, source) in modelled,
-                    )
-                    people[key] += count * is_own
-                    majority[key] += cells if is_own else -cells
+            signs = np.array([*(1 if (job.year, x) in modelled else -1 for x in ids), 0])[source]
+            held = shares @ (np.fmax(reader.tile(tile), 0) * (signs > 0)).ravel()
+            for zone, count, cells in zip(zones, held, shares @ signs.ravel(), strict=True):
+                people[job.method, job.year, *zone] += count
+                majority[job.method, job.year, *zone] += cells
     yield from (key for key in people if people[key] >= 0.5 or majority[key] > 0)
