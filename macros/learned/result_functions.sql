@@ -14,7 +14,8 @@
     create or replace function ecumene_drawn(
         geom geometry, method text, year integer, group_name text,
         out estimate float8, out draws float8[], out variance float8
-    ) language plpgsql stable parallel safe set search_path from current as $$
+    ) language plpgsql stable parallel safe set search_path from current
+    set enable_mergejoin = off set jit = off as $$
     #variable_conflict use_column
     declare
         chosen record := ecumene_chosen_map(method, year, group_name);
@@ -40,23 +41,28 @@
             select zone_id, share as ratio, spread, depth from ecumene_group_spreads(chosen.method, of_year, chosen.group_name)
         ),
         patches as materialized (
-            select patch.*, coalesce(ratio, (chosen.group_name is null)::integer) as ratio,
+            select patch.*, coalesce((patch.people + patch.cells * zones.floor) / zones.mass / nullif(length, 0), 1) as within,
+                coalesce(ratio, (chosen.group_name is null)::integer) as ratio,
                 spread, depth, zones.people as zone_people, zones.size, zones.turn
             from ecumene_tiles_under(shape) as under
-            inner join population_draw_patches as tile on (tile.tile_x, tile.tile_y) = (under.tile_x, under.tile_y)
+            -- A row is unpacked as it is read, so only those under the polygon may be.
+            cross join lateral (
+                select * from population_draw_patches
+                where (method, year, tile_x, tile_y) = (chosen.method, of_year, under.tile_x, under.tile_y)
+                offset 0
+            ) as tile
             left join maps
                 on (maps.map, maps.year, maps.tile_x, maps.tile_y) = (tile.method, tile.year, tile.tile_x, tile.tile_y)
             left join population_land as land on (land.tile_x, land.tile_y) = (tile.tile_x, tile.tile_y)
-            cross join ecumene_patches_within(tile, maps.rast, shape, box, under.size, land.outline) as patch
+            cross join ecumene_patches_within(tile::population_draw_patches, maps.rast, shape, box, under.size, land.outline) as patch
             left join ratios using (zone_id)
             left join population_draw_zones as zones
                 on (zones.method, zones.year, zones.zone_id) = (tile.method, tile.year, patch.zone_id)
-            where (tile.method, tile.year) = (chosen.method, of_year)
         ),
         -- A patch gets its curve's rise. Where whole patches follow each other, their ends cancel.
         rises as (
             select zone_id, size, turn, below + step as knot,
-                sum(ratio * zone_people * share / length * sign * (1 - abs(place - below - step))) as people
+                sum(ratio * zone_people * within * sign * (1 - abs(place - below - step))) as people
             from patches,
                 lateral (values (-1, start), (1, start + length)) as ends (sign, along),
                 lateral (select least(greatest(along, 0), 1) * knots as place) as places,
@@ -65,22 +71,23 @@
             where turn is not null and length > 0
             group by 1, 2, 3, 4
         ),
+        -- A sum for each draw is ten times as fast as a row for each.
         by_zone as (
-            select zone_id, mod(number - 1 + turn, total) as draw, sum(people * share) as people
-            from rises
-            inner join population_draw_curves using (size, knot),
-                unnest(shares) with ordinality as x (share, number)
+            select zone_id, array[
+                {%- for draw in range(200) %}sum(people * shares[{{ loop.index }}]){{ ', ' if not loop.last }}{% endfor -%}
+            ] as draws
+            from rises inner join population_draw_curves using (size, knot)
             where (method, year) = (chosen.method, of_year) and abs(people) > 1e-9
-            group by 1, 2
-        ),
-        factors as (
-            select zone_id, number - 1 as draw, factor
-            from population_draw_zones, unnest(factors) with ordinality as x (factor, number)
-            where (method, year) = (chosen.method, of_year) and zone_id in (select zone_id from rises)
+            group by 1
         ),
         drawn as (
-            select draw, sum(people * coalesce(factor, 1)) as people
-            from by_zone left join factors using (zone_id, draw)
+            select draw, sum(drawn_people * coalesce(factors[draw + 1], 1)) as people
+            from (
+                select factors, mod(generate_series(turn, turn + total - 1), total) as draw,
+                    unnest(by_zone.draws) as drawn_people
+                from by_zone inner join population_draw_zones using (zone_id)
+                where (method, year) = (chosen.method, of_year)
+            ) as turned
             group by 1
         ),
         -- As `_share_variances` in steps/intervals.py does for zones.

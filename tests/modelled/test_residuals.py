@@ -68,8 +68,8 @@ def test_counts_that_differ_by_chance_leave_ramps_and_not_steps():
     people = np.random.default_rng(1).uniform(1000, 3000, 64)
     sample, features = ZoneSample(people, zones, ones, places, ones, ones[:, None]), [Feature("x")]
     model = Fitter(sample, features, 0).fit(True, []).model
-    field = Surface.of_files(model, features, field_file(model, sample), None).field
-    factors, owner = FieldFactors(field)(np.zeros(2), 256), np.kron(ZONES, np.ones((4, 4), int))
+    field = Surface.of_files(model, features, field_file(model, sample), None).on_counted
+    factors, owner = field(np.zeros(2), 256), np.kron(ZONES, np.ones((4, 4), int))
 
     def steps(weights):
         placed = weights * (people / np.bincount(owner.ravel(), weights.ravel()))[owner]

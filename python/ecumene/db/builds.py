@@ -206,7 +206,8 @@ class Build:
         """Workers share a table out page by page, so few tiles go on each. Other tables get no
         workers, since no step above one that has them can have its own."""
         option = "fillfactor = 10" if "rast" in model.columns else "parallel_workers = 0"
-        return f"unlogged table {definition} with ({option})"
+        # No row ever changes, and `_end` analyses the table.
+        return f"unlogged table {definition} with ({option}, autovacuum_enabled = false)"
 
     def _end(self, model: Model, connection: Connection) -> None:
         if not model.is_view:

@@ -37,10 +37,12 @@ def index_zones(
     grid: Grid,
     source: str | None = None,
     overlapping: Collection[str] = (),
+    clipped: Collection[str] = (),
 ) -> Iterator[Band]:
     """Index levels on a grid. People live only in the part of a cell that `source` covers.
 
     A cell belongs to no one zone of an `overlapping` level, so that has a cover and no runs.
+    The zones of a `clipped` level lie within the source zones.
     """
     members = {name: scan.by_band(shapes, grid) for name, (_, shapes) in levels.items()}
     tasks = (
@@ -54,11 +56,15 @@ def index_zones(
         )
         for y in sorted(set().union(*members.values()))
     )
-    return run_tasks(_index_band, tasks, grid, source, overlapping)
+    return run_tasks(_index_band, tasks, grid, source, overlapping, {*clipped, source})
 
 
 def _index_band(
-    task: tuple[int, dict[str, Level]], grid: Grid, source: str | None, overlapping: Collection[str]
+    task: tuple[int, dict[str, Level]],
+    grid: Grid,
+    source: str | None,
+    overlapping: Collection[str],
+    clipped: Collection[str | None],
 ) -> Band:
     y, levels = task
     window, count = scan.band(grid, y), grid.tile_size**2
@@ -82,7 +88,8 @@ def _index_band(
                 runs = centres.get(x, cover.take(slice(0)))
                 band.zone_runs.extend((level, *tile, *row) for row in _run_rows(runs, ids, count))
             whole, edges = cover.take(cover.share == 1), cover.take(cover.share < 1).cells()
-            people = coasts[x].people_shares(edges, shapes) if x in coasts else None
+            beyond = None if level in clipped else shapes
+            people = coasts[x].people_shares(edges, beyond) if x in coasts else None
             rows = _cover_rows(whole, edges, people, ids)
             band.zone_cover.extend((level, *tile, *row) for row in rows)
             if x in lands:
@@ -137,11 +144,20 @@ class _Coast:
         box = shapely.box(*self.window.bounds)
         self.land = shapely.union_all(polygons_of(shapely.intersection(sources, box)))
 
-    def people_shares(self, edges: Spans, shapes: Array) -> Array:
-        """Each edge cell's share of people: the zone's land in it, over all the land in it."""
-        coastal = np.flatnonzero(self.share[edges.start] < WHOLE)
-        owners, owner = np.unique(edges.owner[coastal], return_inverse=True)
-        cells, count = edges.start[coastal], len(self.share)
+    def people_shares(self, edges: Spans, shapes: Array | None) -> Array:
+        """Each edge cell's share of people: the zone's land in it, over all the land in it.
+
+        The zones' `shapes` are needed only if they may reach beyond the land.
+        """
+        at = np.flatnonzero(self.share[edges.start] < WHOLE)
+        coastal, people = edges.take(at), edges.share.copy()
+        land = coastal.share if shapes is None else self._land_in(coastal, shapes)
+        people[at] = np.minimum(land / np.maximum(self.share[coastal.start], scan.DUST), 1)
+        return people
+
+    def _land_in(self, coastal: Spans, shapes: Array) -> Array:
+        owners, owner = np.unique(coastal.owner, return_inverse=True)
+        cells, count = coastal.start, len(self.share)
         ashore = scan.covered(
             polygons_of(shapely.intersection(shapes[owners], self.land)), self.window
         )
@@ -149,10 +165,7 @@ class _Coast:
         keys = np.append(-1, ashore.owner * count + ashore.start)
         span = np.searchsorted(keys, owner * count + cells, side="right") - 1
         within = owner * count + cells < keys[span] + np.append(0, ashore.length)[span]
-        land = np.append(0, ashore.share)[span] * within
-        people = edges.share.copy()
-        people[coastal] = np.minimum(land / np.maximum(self.share[cells], scan.DUST), 1)
-        return people
+        return np.append(0, ashore.share)[span] * within
 
 
 def polygons_of(shapes: Array) -> Array:

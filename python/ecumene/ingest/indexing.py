@@ -96,7 +96,8 @@ def _index(
     shared: Tallies = defaultdict(Counter)
     ashore: Tallies = defaultdict(Counter)
     without_runs = {*overlapping, *unions, *(levels.keys() - due)}
-    bands = index_zones(levels | unions, grid, source, without_runs)
+    clipped = [name for name, level in loader.study.catchments.items() if not level.are_circles]
+    bands = index_zones(levels | unions, grid, source, without_runs, clipped)
     count = len(set().union(*(scan.by_band(shapes, grid) for _, shapes in levels.values())))
     for band in tracked(bands, "Rows of tiles indexed", count):
         loader.store.insert("zone_runs", ((grid_id, *row) for row in band.zone_runs))

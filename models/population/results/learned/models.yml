@@ -201,6 +201,8 @@ models:
 
   - name: population_draw_curves
     description: A knot of the random curves that share out source zones of one size. For `population_draws`.
+    config:
+      indexes: [{columns: [method, year, size, knot]}]
     data_tests:
       - ecumene_one_row_per: {arguments: {key: [method, year, size, knot]}}
     columns:
@@ -212,6 +214,8 @@ models:
 
   - name: population_draw_patches
     description: A tile, in patches of cells that are drawn as one. For `population_draws`.
+    config:
+      indexes: [{columns: [method, year, tile_x, tile_y]}]
     data_tests:
       - ecumene_one_row_per: {arguments: {key: [method, year, tile_x, tile_y]}}
     columns:
@@ -220,8 +224,12 @@ models:
       - {name: tile_x, data_type: integer, description: "The tile's column, from 0 in the west."}
       - {name: tile_y, data_type: integer, description: "The tile's row, from 0 in the north."}
       - {name: zone_ids, data_type: "text[]", description: The source zones in the tile.}
-      - {name: sources, data_type: "integer[]", description: "Each patch's place in `zone_ids`, or 0 outside them."}
-      - {name: people, data_type: "float8[]", description: Each patch's people on the map.}
+      - name: blocks
+        data_type: "integer[]"
+        description: The block of each part. A part is a source zone's cells in a block of 16 × 16, numbered row by row.
+      - {name: sources, data_type: "integer[]", description: "Each part's place in `zone_ids`, or 0 outside them."}
+      - {name: people, data_type: "float8[]", description: Each part's people on the map.}
+      - {name: firsts, data_type: "integer[]", description: "Each part's first patch from 1, and then one past the last."}
       - {name: starts, data_type: "float8[]", description: The share of its zone's mass before each patch.}
       - {name: lengths, data_type: "float8[]", description: Each patch's share of that mass.}
       - {name: cells, data_type: bytea, description: "Each cell's patch from 0, row by row, in two bytes with the low one first."}

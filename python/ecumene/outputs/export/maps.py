@@ -1,6 +1,5 @@
 """A map as a Cloud Optimized GeoTIFF."""
 
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -31,7 +30,8 @@ def write_map(
         "transform": grid.transform,
     }
     checksums = {}
-    with _complete(), rasterio.Env(GDAL_CACHEMAX=BLOCK_CACHE_BYTES, GDAL_NUM_THREADS="all_cpus"):
+    settings = {"GDAL_NUM_THREADS": "all_cpus", "COG_TMP_COMPRESSION": "none"}
+    with _complete(), rasterio.Env(GDAL_CACHEMAX=BLOCK_CACHE_BYTES, **settings):
         with rasterio.open(
             draft, "w", "GTiff", count=1, dtype=dtype, nodata=nodata, **profile,
             tiled=True, compress="zstd", zstd_level=1, bigtiff="if_safer",
@@ -43,7 +43,7 @@ def write_map(
                 window = band(grid, row)
                 cells = grid.paste(window, cells_of, 0, dtype)
                 place = rasterio.windows.Window(0, window.row, window.width, window.height)
-                file.write(cells, 1, window=place)
+                file.write(cells[None], window=place)
                 checksums[place] = _checksum(cells)
         rasterio.shutil.copy(
             draft, path, driver="COG", compress="deflate", level=1, resampling="nearest",
@@ -57,7 +57,7 @@ def write_map(
 
 def _checksum(cells: Array) -> int:
     """Of the values alone: a NaN's bits, or a zero's sign, may change on the way."""
-    return zlib.crc32(np.where(np.isnan(cells), -1, cells + 0).data)
+    return int(np.fmax(np.abs(cells), -1).view(np.uint32).sum(dtype=np.uint32))
 
 
 @contextmanager

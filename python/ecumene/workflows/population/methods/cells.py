@@ -122,8 +122,8 @@ def sampled_cells(
     """
     around, land, weight, zone = task
     planes = [around.plane(x) for x in candidates] or [weight]
-    amounts = np.array([land, *(np.fmax(x, 0) * land for x in planes)], np.float32)
-    amounts = amounts.reshape(len(amounts), -1)
+    amounts = np.array([np.ones_like(land), *(np.fmax(x, 0) for x in planes)], float)
+    amounts = np.multiply(amounts, land, out=amounts).reshape(len(amounts), -1)
     drawn, stands_for = _drawn(_numbers((zone >= 0) & (land > 0)), zone.ravel(), amounts, sampled)
     return drawn, stands_for, around.rows(features, drawn)
 

@@ -16,6 +16,7 @@ from scipy import sparse
 from ecumene.geo.grid import Array
 
 DRAWS, KNOTS = 200, 1024
+BLOCK = 16  # cells in a side of the squares that no patch leaves. The SQL functions know these.
 NORMAL_TAIL = 1.645  # standard deviations, beyond which lie 5%
 HOUSEHOLD = 5  # people live in clumps of about this many, so a thinly settled place may hold none
 # Weights err more within source zones than among them. docs/learned-weights.md has the evidence.
@@ -40,6 +41,7 @@ class Patches(NamedTuple):
 
     cells: Array  # each cell's patch
     sources: Array  # each patch's source zone, or -1
+    blocks: Array
     people: Array
     lengths: Array  # its share of that zone's stretch
 
@@ -73,26 +75,30 @@ def patches(task: ZonedTile) -> Patches:
     people, zone, floors, masses = task
     order = _hilbert_order(len(zone))
     order = order[np.argsort(zone.take(order).astype(np.uint16), kind="stable")]
-    return Patches(*_cut(order, people.ravel(), zone.ravel(), floors.copy(), masses.copy()))
+    cells = people.ravel(), zone.ravel(), _blocks(len(zone))
+    return Patches(*_cut(order, *cells, floors.copy(), masses.copy()))
 
 
 @njit(nogil=True, cache=True)
 def _cut(
-    order: Array, people: Array, zone: Array, floors: Array, masses: Array
-) -> tuple[Array, Array, Array, Array]:
-    cells, sources = np.empty(len(order), np.uint16), np.empty(len(order), np.int64)
+    order: Array, people: Array, zone: Array, block: Array, floors: Array, masses: Array
+) -> tuple[Array, Array, Array, Array, Array]:
+    cells, firsts = np.empty(len(order), np.uint16), np.empty(len(order), np.int64)
     held, lengths = np.zeros(len(order)), np.zeros(len(order))
     last, along, crossed = -1, 0.0, True
     for cell in order:
         length = (people[cell] + floors[zone[cell]]) / masses[zone[cell]]
         # A cell that crosses a step stands alone, so that it lends no weight to empty neighbours.
         crosses = int((along + length) * KNOTS / 2) > int(along * KNOTS / 2)
-        if crosses or crossed or zone[cell] != sources[last]:
+        first = cell if crossed else firsts[last]
+        if crosses or crossed or zone[cell] != zone[first] or block[cell] != block[first]:
             last += 1
-        cells[cell], sources[last], along, crossed = last, zone[cell], along + length, crosses
+            firsts[last] = cell
+        cells[cell], along, crossed = last, along + length, crosses
         held[last] += people[cell]
         lengths[last] += length
-    return cells, sources[: last + 1].copy(), held[: last + 1].copy(), lengths[: last + 1].copy()
+    firsts, held, lengths = firsts[: last + 1], held[: last + 1].copy(), lengths[: last + 1].copy()
+    return cells, zone[firsts], block[firsts], held, lengths
 
 
 def drawn_people(task: PatchedTile, tables: Array) -> tuple[Array, Array, Array]:
@@ -164,6 +170,12 @@ def _slopes(starts: Array, lengths: Array, tables: Array, count: int) -> sparse.
     knots = (np.vstack([below, below + 1]) + tables * (KNOTS + 1)).T
     layout = values.ravel(), knots.ravel(), 4 * np.arange(len(starts) + 1)
     return sparse.csr_array(layout, (len(starts), count * (KNOTS + 1)))
+
+
+@cache
+def _blocks(size: int) -> Array:
+    row, col = np.divmod(np.arange(size * size), size)
+    return row // BLOCK * BLOCK + col // BLOCK
 
 
 @cache

@@ -168,7 +168,13 @@ def _patch_rows(session: Session, drawn: Drawn) -> Rows:
             own = patch.sources == number
             ends = reached[zone] + np.cumsum(patch.lengths[own])
             starts[own], reached[zone] = ends - patch.lengths[own], ends.max(initial=reached[zone])
-        arrays = patch.sources + 1, patch.people, starts, patch.lengths
+        firsts = np.flatnonzero(np.diff([patch.sources, patch.blocks], prepend=-2).any(axis=0))
+        parts = (
+            patch.blocks[firsts],
+            patch.sources[firsts] + 1,
+            np.add.reduceat(patch.people, firsts),
+        )
+        arrays = *parts, np.append(firsts, len(starts)) + 1, starts, patch.lengths
         yield *drawn.key, *tile, ids, *arrays, patch.cells.tobytes()
 
 
@@ -181,8 +187,9 @@ def _piece_draws(
     query = f"select shares from {curves} where (method, year) = (%s, %s) order by size, knot"
     table: Array = np.array(session.connection.execute(query, drawn.key, binary=True).fetchall())
     query = (
-        "select zone_ids, array_send(sources), array_send(starts), array_send(lengths), cells "
-        f"from {patches} where (method, year, tile_x, tile_y) = (%s, %s, %s, %s)"
+        "select zone_ids, array_send(sources), array_send(firsts), array_send(starts), "
+        f"array_send(lengths), cells from {patches} "
+        "where (method, year, tile_x, tile_y) = (%s, %s, %s, %s)"
     )
 
     def tasks() -> Iterator[Any]:
@@ -191,7 +198,8 @@ def _piece_draws(
             [(ids, *arrays, cells)] = session.connection.execute(
                 query, (*drawn.key, *tile), binary=True
             )
-            sources, starts, lengths = map(wkb.values, arrays)
+            sources, firsts, starts, lengths = map(wkb.values, arrays)
+            sources = np.repeat(sources, np.diff(firsts))
             *columns, _ = drawn.columns(ids := ["", *ids])[:, sources]
             held = np.fmax(drawn.people.tile(tile), 0).ravel(), np.frombuffer(cells, "<u2")
             yield (zones, ids), draws.PatchedTile(shares, *held, sources, starts, lengths, *columns)
