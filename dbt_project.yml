@@ -19,7 +19,8 @@ models:
 
     # A model is built again when one of these changes: its parents outside staging and layers, its
     # `scope` (by default its workflow's settings, and the layers and zones that they name), or any
-    # level of zones. With `own_levels`, it reads no levels but those of its scope.
+    # level of zones. With `own_levels`, it reads no levels but those of its scope. With `like_layers`,
+    # it does not count as a parent, since each child's scope holds what that child takes from it.
     layers:
       derived:
         int_derived_after_load: {+meta: {scope: derived_after_load, own_levels: true}}
@@ -33,9 +34,9 @@ models:
       intermediate: *own_levels
     population:
       intermediate:
-        int_unknown_tiles: *own_levels
-        int_prepared_weights: *own_levels
-        int_plain_weights: *own_levels
+        int_unknown_tiles: &weights {+meta: {own_levels: true, like_layers: true}}
+        int_prepared_weights: *weights
+        int_plain_weights: *weights
         int_blend_weights: *own_levels
         int_population_totals: *own_levels
         int_population_weights: *own_levels
@@ -44,9 +45,10 @@ models:
         int_population_parts: *own_levels
         int_population_maps: *own_levels
         learned:
-          +meta: {own_levels: true}
-          int_learned_departures: {+meta: {own_levels: false}}
-          int_learned_bounds: {+meta: {own_levels: false}}
+          +meta: {scope: learned_methods, own_levels: true}
+          int_learned_totals: {+meta: {scope: population}}
+          int_learned_departures: &everything {+meta: {scope: population, own_levels: false}}
+          int_learned_bounds: *everything
       results:
         population_ledger: *own_levels
         learned:

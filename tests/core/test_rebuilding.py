@@ -215,6 +215,8 @@ def test_an_edit_refits_and_rescores_nothing_that_does_not_rest_on_it(study, edi
     made = """
     select 'weights', xmin::text from learned_weights
     union all select 'fits', xmin::text from fits
+    union all select 'read', xmin::text from int_learned_sums
+    union all select 'scored', xmin::text from int_learned_scored
     union all select 'derived', xmin::text from int_derived_after_load
     union all select 'index', xmin::text from zone_runs where level <> 'parks' order by 1, 2
     """

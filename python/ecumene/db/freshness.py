@@ -124,7 +124,8 @@ class Freshness:
                 found[name] = digest()
             else:
                 levels = None if model.has_own_levels else scopes[LEVELS]
-                parents = sorted(found[x] for x in model.parents if not models[x].is_input)
+                known = {x for x in model.parents if models[x].is_input or models[x].is_like_layers}
+                parents = sorted(found[x] for x in model.parents if x not in known)
                 found[name] = digest(scopes[model.scope], levels, parents)
         return found
 

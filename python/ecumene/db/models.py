@@ -22,6 +22,7 @@ class Model(NamedTuple):
     # The rest says what a model rests on. dbt_project.yml explains it.
     scope: str
     has_own_levels: bool
+    is_like_layers: bool
 
     @property
     def is_input(self) -> bool:

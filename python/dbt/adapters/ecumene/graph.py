@@ -102,4 +102,5 @@ def _model(node: Any, parents: list[str]) -> Model:
         meta.get("published_as", "table") if _is_result(node) else None,
         meta.get("scope", node.fqn[1]),
         meta.get("own_levels", False),
+        meta.get("like_layers", False),
     )

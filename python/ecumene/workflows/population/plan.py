@@ -32,8 +32,10 @@ from ecumene.workflows.population.plan_validation import plan_validation
 from ecumene.workflows.population.tables import (
     BlendPart,
     CatchmentLevel,
+    DesignWeight,
     GroupCount,
     LayerRole,
+    ModelledZone,
     PopulationMap,
     ProjectedCount,
     ProjectionSpread,
@@ -118,6 +120,9 @@ def _note_methods(population: Population, loader: Loader) -> None:
     for name, method in sorted(population.methods.items(), key=lambda x: bool(x[1].blend)):
         rows, model = [x for x in planned if x.method == name], f"population.{name}"
         loader.scopes.note(f"method:{name}", method, rows, projected, loader.models.get(model))
+    learned = [f"method:{name}" for name, method in population.methods.items() if method.is_learned]
+    modelled = digest(loader.planned[ModelledZone], loader.planned[DesignWeight])
+    loader.scopes.note("learned_methods", learned, modelled)
 
 
 def _role(method: str, year: int, role: str, layer: Layer) -> LayerRole:
