@@ -12,9 +12,15 @@
     returns table (grid_id text, level text, zone_id text, source_id text, people float8)
     rows 5000 {{ ecumene_per_tile() }} as $$
     declare
-        wkb bytea := st_asbinary(tile);
+        wkb bytea;
         runs record;
     begin
+        perform from {{ ecumene_raw('zone_cover') }} as cover
+        where (cover.grid_id, cover.tile_x, cover.tile_y) = ('study', x, y) and cover.level <> source limit 1;
+        if not found then
+            return;
+        end if;
+        wkb := st_asbinary(tile);
         select * into runs from ecumene_runs_in_order(x, y);
         return query
         select cover.grid_id, cover.level, cover.zone_id, runs.zone_ids[sums.owner], sums.people

@@ -85,8 +85,8 @@ def _travels_as_bytes(kind: str) -> bool:
 
 def _plain(column: Sequence[Any], kind: str) -> list[Any]:
     if kind in ("integer[]", "float8[]"):
-        form = int if kind == "integer[]" else float
-        return [None if x is None else wkb.array(np.asarray(x, form)) for x in column]
+        packed = iter(wkb.arrays([x for x in column if x is not None], kind == "float8[]"))
+        return [None if x is None else next(packed) for x in column]
     if kind == "jsonb":
         return [None if x is None else Jsonb(x) for x in column]
     return [x.item() if isinstance(x, np.generic) else x for x in column]

@@ -1,6 +1,9 @@
 """Arrays in PostgreSQL's binary forms. A tile is 66 bytes of header, then its float32 cells."""
 
+import itertools
 import struct
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -27,16 +30,23 @@ def cells(wkb: bytes) -> Array:
     return np.frombuffer(wkb, "<f4", offset=HEADER.size).reshape(height, width)
 
 
-def array(values: Array) -> bytes:
-    """An `integer[]` or `float8[]`, without a Python object for each element."""
-    oid, form = (FLOAT8, ">f8") if values.dtype.kind == "f" else (INT4, ">i4")
-    items = np.empty(len(values), [("size", ">i4"), ("value", form)])
-    items["size"], items["value"] = np.dtype(form).itemsize, values
-    return struct.pack(">5i", 1, 0, oid, len(values), 1) + items.tobytes()
+def arrays(rows: Sequence[Any], of_floats: bool) -> list[bytes]:
+    """Values of type `integer[]` or `float8[]`, without a Python object for each element."""
+    oid, form = (FLOAT8, ">f8") if of_floats else (INT4, ">i4")
+    sizes = [*map(len, rows)]
+    items = np.empty(sum(sizes), [("size", ">i4"), ("value", form)])
+    items["size"], items["value"] = np.dtype(form).itemsize, np.concatenate([[], *rows])
+    data, ends = items.tobytes(), itertools.accumulate(x * items.itemsize for x in sizes)
+    return [
+        struct.pack(">5i", 1, 0, oid, size, 1) + data[end - size * items.itemsize : end]
+        for size, end in zip(sizes, ends, strict=True)
+    ]
 
 
-def values(sent: bytes) -> Array:
-    """The numbers that `array_send` gives of such an array."""
-    form = np.dtype(">f8" if struct.unpack_from(">3i", sent)[2] == FLOAT8 else ">i4")
-    items = np.frombuffer(sent[20:], [("size", ">i4"), ("value", form)])
-    return items["value"].astype(form.newbyteorder("="))
+def joined(sent: Sequence[bytes]) -> tuple[Array, Array]:
+    """The numbers of such arrays as `array_send` gives them, end to end, and how many each has."""
+    form = np.dtype(">f8" if struct.unpack_from(">3i", sent[0])[2] == FLOAT8 else ">i4")
+    parts = [array[20:] for array in sent]
+    items = np.frombuffer(b"".join(parts), [("size", ">i4"), ("value", form)])
+    sizes = np.array([*map(len, parts)]) // items.itemsize
+    return items["value"].astype(form.newbyteorder("=")), sizes

@@ -16,6 +16,7 @@ from ecumene.ingest.readers.columns import Table
 from ecumene.ingest.zones.shapes import LONLAT, MOST_POLYGONS, Zones
 from ecumene.study.hexagons import Hexagons
 
+DEGREE = 111_700  # metres, at most
 LONGEST_EDGE = 20_000  # metres: so short a line of the land's outline is straight in degrees too
 
 
@@ -35,7 +36,9 @@ def draw_hexagons(loader: Loader, name: str, level: Hexagons) -> None:
     # The library finds hexagons by their centres. The others lie on or beside the outline.
     rim = {h3.latlng_to_cell(y, x, level.h3) for x, y in shapely.get_coordinates(whole).tolist()}
     found = {near for hexagon in rim for near in h3.grid_disk(hexagon)}
-    ids = np.array(sorted(found.union(h3.geo_to_cells(whole, level.h3))), object)
+    # Its time grows with the outline's vertices, and the rim makes up for a rough outline.
+    rough = shapely.segmentize(shapely.simplify(whole, step * cell / 2 / DEGREE), 90)
+    ids = np.array(sorted(found.union(h3.geo_to_cells(rough, level.h3))), object)
     shapes = cut_at_antimeridian(_outlines(ids))
     kept = shapely.intersects(whole, shapes)
     loader.zones[name] = Zones(

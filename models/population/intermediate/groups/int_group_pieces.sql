@@ -1,12 +1,11 @@
-with tiles as not materialized (
-    select * from {{ ref('int_population_tiles') }}
-    where (tile_x, tile_y) in (
-        select
-            tile_x,
-            tile_y
-        from {{ ref('stg_zone_cover') }}
-        where grid_id = 'study' and level not in (select level from {{ ref('stg_population_maps') }})
-    )
+with in_tiles as materialized (
+    -- depends_on: {{ ref('group_runs') }}
+    select
+        method,
+        year,
+        people_by_source(rast, level, tile_x, tile_y) as sums
+    from {{ ref('int_population_tiles') }}
+    where priced_as_work(rast)
 ),
 
 points as (
@@ -39,12 +38,11 @@ covered_cells as (
 ),
 
 pieces as (
-    -- depends_on: {{ ref('group_runs') }}
     select
-        tiles.method,
-        tiles.year,
-        sums.*
-    from tiles, people_by_source(tiles.rast, tiles.level, tiles.tile_x, tiles.tile_y) as sums
+        method,
+        year,
+        (sums).*
+    from in_tiles
     union all
     select
         points.method,

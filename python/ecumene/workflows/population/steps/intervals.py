@@ -19,6 +19,8 @@ from ecumene.workflows.population.steps.pieces import Piece, covers_in, tiles_wi
 from ecumene.workflows.population.tables import SourceMember
 from ecumene.workflows.population.tables_learned import LearnedJob
 
+MOST_HELD = 30_000  # pieces, beyond which those of finished zones are passed on
+
 
 class SourceZone(NamedTuple):
     """A source zone as it is drawn. The defaults are for land without people, or in no zone."""
@@ -45,7 +47,8 @@ class Drawn(NamedTuple):
 
     def columns(self, zones: Iterable[str]) -> Array:
         """Some source zones, as [field of `SourceZone`, zone]."""
-        return np.array([self.sources.get(x, SourceZone()) for x in zones], float).T
+        places, names = pd.factorize(np.array([*zones], object))
+        return np.array([self.sources.get(x, SourceZone()) for x in names], float).T[:, places]
 
 
 def curves(session: Session, fits: str, sources: str) -> Rows:
@@ -79,30 +82,34 @@ def departures(
     The zones are those of `cover`. With `totals`, which holds the draws of source zones' totals,
     they are also the source zones and the zones that consist of those.
     """
+    members = [(x.level, x.zone_id, x.source_id) for x in session.plan(SourceMember) if totals]
     for drawn in _each_map(session, maps, sources):
-        found = _piece_draws(session, drawn, patches, curves, cover)
-        if totals:
-            found = _with_whole_zones(session, drawn, totals, found)
-        if not found:
-            continue
-        pieces = pd.DataFrame(list(found), columns=["level", "zone_id", "source"])
-        zone, names = pd.factorize(pd.MultiIndex.from_frame(pieces[["level", "zone_id"]]))
-        levels, ids = zip(*names, strict=True)
-        people, at = np.array(list(found.values())), (zone, np.arange(len(zone)))
-        _, sizes, *_ = drawn.columns(pieces.source)
         query = f"select * from {groups} where (method, year) = (%s, %s)"
-        ledgers = session.frame(query, *drawn.key).groupby("group_name")
-        for group, ledger in [(None, None), *ledgers]:
-            own = None if ledger is None else ledger.set_index("zone_id").loc[pieces.source]
-            shares = np.ones(len(zone)) if own is None else own.share.to_numpy()
-            sums = sparse.csr_array((shares, at)) @ people
-            tails = draws.tails(sums[:, 1:])
-            if own is not None:
-                variances = np.bincount(zone, _share_variances(people[:, 0], sizes, own))
-                tails = draws.widened(sums[:, 0], tails, variances / np.fmax(sums[:, 0], 1e-9) ** 2)
-            keys = map(itertools.repeat, drawn.key)
-            ends = (tails - sums[:, 0]).tolist()
-            yield from zip(*keys, levels, ids, itertools.repeat(group), *ends, strict=False)
+        ledgers = [*session.frame(query, *drawn.key).set_index("zone_id").groupby("group_name")]
+        wholes = [_whole_zones(session, drawn, totals, members)] if totals else []
+        others = _piece_draws(session, drawn, patches, curves, cover, {x[:2] for x in members})
+        for found in filter(None, itertools.chain(wholes, others)):
+            yield from _departure_rows(drawn, found, ledgers)
+
+
+def _departure_rows(
+    drawn: Drawn, found: dict[Piece, Array], ledgers: list[tuple[Any, pd.DataFrame]]
+) -> Rows:
+    pieces = pd.DataFrame(list(found), columns=["level", "zone_id", "source"])
+    zone, names = pd.factorize(pd.MultiIndex.from_frame(pieces[["level", "zone_id"]]))
+    levels, ids = zip(*names, strict=True)
+    people, at = np.array(list(found.values())), (zone, np.arange(len(zone)))
+    _, sizes, *_ = drawn.columns(pieces.source)
+    for group, ledger in [(None, None), *ledgers]:
+        own = None if ledger is None else ledger.loc[pieces.source]
+        shares = np.ones(len(zone)) if own is None else own.share.to_numpy()
+        sums = sparse.csr_array((shares, at)) @ people
+        tails = draws.tails(sums[:, 1:])
+        if own is not None:
+            variances = np.bincount(zone, _share_variances(people[:, 0], sizes, own))
+            tails = draws.widened(sums[:, 0], tails, variances / np.fmax(sums[:, 0], 1e-9) ** 2)
+        keys, ends = map(itertools.repeat, drawn.key), (tails - sums[:, 0]).tolist()
+        yield from zip(*keys, levels, ids, itertools.repeat(group), *ends, strict=False)
 
 
 def _share_variances(people: Array, sizes: Array, ledger: pd.DataFrame) -> Array:
@@ -117,18 +124,16 @@ def _share_variances(people: Array, sizes: Array, ledger: pd.DataFrame) -> Array
     return (people * share) ** 2 * ledger.spread.to_numpy() * depth + chance
 
 
-def _with_whole_zones(
-    session: Session, drawn: Drawn, totals: str, found: dict[Piece, Array]
+def _whole_zones(
+    session: Session, drawn: Drawn, totals: str, members: list[Piece]
 ) -> dict[Piece, Array]:
     """Zones that consist of source zones are drawn from their totals, and not from cells."""
-    members = [(x.level, x.zone_id, x.source_id) for x in session.plan(SourceMember)]
     query = f"select zone_id, people, factors from {totals} where (method, year) = (%s, %s)"
     rows = session.connection.execute(query, drawn.key, binary=True)
     wholes = {zone: people * np.append(1, factors) for zone, people, factors in rows}
     uncertain = {(level, zone) for level, zone, source in members if source in wholes}
     certain = {zone: x.people for zone, x in drawn.sources.items()}
-    summed = {(level, zone) for level, zone, _ in members}
-    return {piece: x for piece, x in found.items() if piece[:2] not in summed} | {
+    return {
         (level, zone, x): wholes.get(x, np.full(1 + draws.DRAWS, certain.get(x, 0)))
         for level, zone, x in [*members, *((drawn.level, x, x) for x in wholes)]
         if level == drawn.level or (level, zone) in uncertain
@@ -179,11 +184,21 @@ def _patch_rows(session: Session, drawn: Drawn) -> Rows:
 
 
 def _piece_draws(
-    session: Session, drawn: Drawn, patches: str, curves: str, cover: str
-) -> dict[Piece, Array]:
-    """For each overlap of a zone and a source zone, its people on the map and then in each draw."""
+    session: Session,
+    drawn: Drawn,
+    patches: str,
+    curves: str,
+    cover: str,
+    skipped: set[tuple[str, str]],
+) -> Iterator[dict[Piece, Array]]:
+    """For each overlap of a zone and a source zone, its people on the map and then in each draw.
+
+    They come in batches of whole zones.
+    """
     if not (touched := tiles_with_pieces(session, drawn.level, cover)):
-        return {}
+        return
+    query = f"select level, zone_id, max(tile_y) from {cover} where grid_id = 'study' group by 1, 2"
+    last_rows = {(level, zone): y for level, zone, y in session.rows(query)}
     query = f"select shares from {curves} where (method, year) = (%s, %s) order by size, knot"
     table: Array = np.array(session.connection.execute(query, drawn.key, binary=True).fetchall())
     query = (
@@ -198,17 +213,32 @@ def _piece_draws(
             [(ids, *arrays, cells)] = session.connection.execute(
                 query, (*drawn.key, *tile), binary=True
             )
-            sources, firsts, starts, lengths = map(wkb.values, arrays)
+            sources, firsts, starts, lengths = (wkb.joined([x])[0] for x in arrays)
             sources = np.repeat(sources, np.diff(firsts))
             *columns, _ = drawn.columns(ids := ["", *ids])[:, sources]
             held = np.fmax(drawn.people.tile(tile), 0).ravel(), np.frombuffer(cells, "<u2")
-            yield (zones, ids), draws.PatchedTile(shares, *held, sources, starts, lengths, *columns)
+            yield (
+                (tile, zones, ids),
+                draws.PatchedTile(shares, *held, sources, starts, lengths, *columns),
+            )
 
     found: dict[Piece, Array] = defaultdict(lambda: np.zeros(1 + draws.DRAWS))
+
+    def finished(pieces: list[Piece]) -> dict[Piece, Array]:
+        done = {piece: found.pop(piece) for piece in pieces}
+        for (*_, source), row in done.items():
+            turn = draws.DRAWS - drawn.sources[source].turn % draws.DRAWS
+            row[1:] = np.concatenate([row[1 + turn :], row[1 : 1 + turn]])
+            row[1:] *= drawn.factors.get(source, 1)
+        return done
+
     summed = map_tiles(draws.drawn_people, tasks(), table.reshape(-1, draws.DRAWS))
-    for (zones, ids), pieces in tracked(summed, f"Intervals of {drawn.job.step}"):
-        for zone, source, row in zip(*pieces, strict=True):
-            found[*zones[zone], ids[source]] += row
-    for (_, _, source), row in found.items():
-        row[1:] = np.roll(row[1:], drawn.sources[source].turn) * drawn.factors.get(source, 1)
-    return found
+    shown = tracked(summed, f"Intervals of {drawn.job.step}")
+    for tile_y, tiles in itertools.groupby(shown, lambda x: x[0][0].y):
+        for (_, zones, ids), pieces in tiles:
+            for zone, source, row in zip(*pieces, strict=True):
+                if zones[zone] not in skipped:
+                    found[*zones[zone], ids[source]] += row
+        if len(found) > MOST_HELD:
+            yield finished([x for x in found if last_rows[x[:2]] <= tile_y])
+    yield finished([*found])

@@ -29,7 +29,12 @@ def covers_in(
 ) -> tuple[list[tuple[str, str]], sparse.csr_array]:
     """The other levels' zones in a tile that has some, and their shares as [zone, cell]."""
     rows = session.connection.execute(COVERS.format(cover), [*tile, source], binary=True).fetchall()
-    cells, shares = zip(*(covered_cells(*map(wkb.values, row[2:])) for row in rows), strict=True)
-    layout = np.concatenate(shares), np.concatenate(cells), np.cumsum([0, *map(len, cells)])
+    levels, ids, *arrays = zip(*rows, strict=True)
+    (starts, runs), (lengths, _), (edge_cells, edges), (shares, _) = map(wkb.joined, arrays)
+    cells, shares = covered_cells(starts, lengths, edge_cells, shares)
+    zones = np.arange(len(rows), dtype=np.int32)
+    owners = np.append(zones.repeat(runs).repeat(lengths), zones.repeat(edges))
+    order = np.argsort(owners, kind="stable")
+    layout = shares[order], cells[order], np.searchsorted(owners[order], np.arange(len(rows) + 1))
     shape = len(rows), session.grid.tile_size**2
-    return [row[:2] for row in rows], sparse.csr_array(layout, shape)
+    return [*zip(levels, ids, strict=True)], sparse.csr_array(layout, shape)
