@@ -9,6 +9,7 @@ import pandas as pd
 from accuracy.kit import Score
 from benchmarks.kit import STUDIES
 from ecumene.geo.grid import Array
+from ecumene.workflows.population.methods.draws import TAILS
 from ecumene.workflows.population.methods.total_draws import projected_factors
 from ecumene.workflows.population.projection import (
     USUAL_RATE_SPREAD,
@@ -16,7 +17,6 @@ from ecumene.workflows.population.projection import (
     on_trend,
     rate_spread,
 )
-from ecumene.workflows.population.steps.intervals import TAILS
 
 BACKTESTS = (2000, 2010, 2020), (2000, 2005, 2010), (2012, 2016, 2020)
 

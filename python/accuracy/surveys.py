@@ -22,12 +22,12 @@ from ecumene.geo.grid import Array
 from ecumene.ingest.cutting import square_sides
 from ecumene.workflows.population.methods.auto import ZoneSample
 from ecumene.workflows.population.methods.cells import LandTile, sampled_cells
+from ecumene.workflows.population.methods.draws import TAILS
 from ecumene.workflows.population.methods.model_card import Feature
 from ecumene.workflows.population.methods.total_draws import Evidence, modelled_factors
 from ecumene.workflows.population.methods.uncounted import fit_land
 from ecumene.workflows.population.steps.auto import SAMPLED_CELLS
 from ecumene.workflows.population.steps.inputs import Inputs, LearnedRelations
-from ecumene.workflows.population.steps.intervals import TAILS
 
 DRAWS, CLUSTERS = int(os.environ.get("ECUMENE_DRAWS", "12")), 100
 AT_RANDOM, BY_SIZE, BLOCK = "100 clusters at random", "100 clusters by size", "a quarter missing"

@@ -86,8 +86,8 @@ def avoid_nested_loops(connection: Connection) -> None:
     scaled up to match.
     """
     connection.execute(
-        "select set_config(unnest(array['enable_nestloop', 'enable_mergejoin']), 'off', true) union all "
-        "select set_config(name, (setting::float8 * 1e6)::text, true) from pg_settings "
+        "select set_config(unnest(array['enable_nestloop', 'enable_mergejoin']), 'off', true) "
+        "union all select set_config(name, (setting::float8 * 1e6)::text, true) from pg_settings "
         "where name ~ '^(cpu|parallel|seq|random)_.*cost$'"
     )
 

@@ -44,8 +44,8 @@ def insert_rows(
         try:
             while batch := list(itertools.islice(remaining, size)):
                 count += len(batch)
-                columns = zip(zip(*batch, strict=True), types, strict=True)
-                plain = [*zip(*(_plain(*column) for column in columns), strict=True)]
+                typed = zip(zip(*batch, strict=True), types, strict=True)
+                plain = [*zip(*itertools.starmap(_plain, typed), strict=True)]
                 if sent:
                     sent.result()
                 if holds_tiles and overlap:

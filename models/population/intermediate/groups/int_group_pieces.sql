@@ -41,7 +41,7 @@ pieces as (
     select
         method,
         year,
-        (sums).*
+        (sums).*  -- noqa: AL03
     from in_tiles
     union all
     select

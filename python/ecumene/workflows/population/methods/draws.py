@@ -17,6 +17,7 @@ from ecumene.geo.grid import Array
 
 DRAWS, KNOTS = 200, 1024
 BLOCK = 16  # cells in a side of the squares that no patch leaves. The SQL functions know these.
+TAILS = [0.05, 0.95]
 NORMAL_TAIL = 1.645  # standard deviations, beyond which lie 5%
 HOUSEHOLD = 5  # people live in clumps of about this many, so a thinly settled place may hold none
 # Weights err more within source zones than among them. docs/learned-weights.md has the evidence.
@@ -144,7 +145,7 @@ def _by_patch(
 
 def tails(drawn: Array) -> Array:
     """The 5th and 95th percentiles as [low and high, zone], from [zone, draw]."""
-    between = np.fmax(1 - np.abs(np.arange(DRAWS) - np.array([[0.05], [0.95]]) * (DRAWS - 1)), 0)
+    between = np.fmax(1 - np.abs(np.arange(DRAWS) - np.array(TAILS)[:, None] * (DRAWS - 1)), 0)
     return between @ np.sort(drawn).T
 
 
