@@ -183,6 +183,11 @@ def test_a_saved_auto_makes_the_same_map_from_the_same_counts(county, small, new
     assert again.map("borrowed") == pytest.approx(county.map("free", 2020), rel=1e-4)
 
 
+def test_a_saved_auto_carries_what_it_learned_to_a_study_of_few_zones(county, small):
+    borrowed = error(small, "borrowed")
+    assert borrowed < 0.6 * error(small, "auto") and borrowed < 2 * error(county, "free")
+
+
 def test_a_saved_auto_can_be_named_the_default(small):
     query = "select method, chosen_by from population_methods where is_default"
     assert small.rows(query) == [("borrowed", "study")]
