@@ -19,7 +19,7 @@ from (select avg(st_xmin(geom)), avg(st_ymin(geom)) from zones) as middle (lon, 
 
 
 def measure(bench: Bench) -> None:
-    folder = country_case(bench.folder)
+    folder = country_case(bench.folder, 1)
     bench.warm_up()
     plain, plain_disk = bench.run(country_study(folder)), _disk(bench)
     show("a first run with default methods", plain.seconds, "s")
@@ -30,6 +30,9 @@ def measure(bench: Bench) -> None:
         for km in 10, 50, 150:
             taken = seconds(partial(connection.execute, INTERVAL, [1000.0 * km]), 2)
             show(f"population_interval in a circle of {km} km", taken, "s", at_most=0.3)
+    forest = {"forest": {"covariates": ["buildings"], "mask": "buildings"}}
+    masked = bench.run(country_study(folder, methods=forest))
+    show("a first run with the forest under a mask", masked.seconds, "s")
     grouped = bench.run(country_study(folder, groups=True))
     show(
         f"with {len(GROUPS)} groups, the time over that",
@@ -48,6 +51,11 @@ def measure(bench: Bench) -> None:
     jagged = bench.run(jagged_study(folder))
     show("one zone of two million vertices, with 500 catchments", jagged.seconds, "s")
     show_memory(jagged, at_most=1.5)
+
+    large = bench.run(country_study(country_case(bench.folder, 10)))
+    show("a first run on ten times the cells and zones", large.seconds, "s")
+    show("  that over the country's", large.seconds / plain.seconds, "×", at_most=12)
+    show_memory(large, at_most=1.5)
 
 
 def _disk(bench: Bench) -> float:

@@ -20,9 +20,10 @@ COARSE = 8  # cells in a side of the blocks over which the chance of a building 
 
 
 @cache
-def country_case(parent: Path) -> Path:
+def country_case(parent: Path, size: float) -> Path:
     """One layer of building counts, zones with groups, and clinics. Gives the folder."""
-    folder, grid, random = parent / "country", case_grid(TIMES), np.random.default_rng(2)
+    folder, grid = parent / f"country_{size}", case_grid(size * TIMES)
+    random, count, sites = np.random.default_rng(2), round(size * ZONES), round(size * CLINICS)
     folder.mkdir()
     side = grid.width // COARSE + 1
     field = sum(
@@ -35,14 +36,14 @@ def country_case(parent: Path) -> Path:
     along, across = 0.6 * reach * np.cos(angles), 0.177 * reach * np.sin(angles)
     corners = grid.width * (0.5 + np.array([along + across, along - across]) / np.sqrt(2))
     land = shapely.Polygon(np.column_stack(grid.to_world(*corners))) & shapely.box(*grid.bounds)
-    points = random.uniform(grid.bounds[:2], grid.bounds[2:], (30_000, 2))
+    points = random.uniform(grid.bounds[:2], grid.bounds[2:], (6 * sites, 2))
     points = points[shapely.contains_xy(land, *points.T)]
-    cells = shapely.voronoi_polygons(shapely.multipoints(points[:ZONES]), extend_to=land)
+    cells = shapely.voronoi_polygons(shapely.multipoints(points[:count]), extend_to=land)
     zones = shapely.get_parts(cells) & land
 
     blocks = grid.transform * grid.transform.scale(COARSE)
-    owners = rasterize(zip(zones, range(ZONES), strict=True), (side, side), ZONES, transform=blocks)
-    rates[owners == ZONES] = 0
+    owners = rasterize(zip(zones, range(count), strict=True), (side, side), count, transform=blocks)
+    rates[owners == count] = 0
     with rasterio.open(
         folder / "buildings.tif", "w", "GTiff", grid.width, grid.height, 1, grid.wkt,
         grid.transform, "uint16", tiled=True, compress="deflate",
@@ -51,19 +52,21 @@ def country_case(parent: Path) -> Path:
             rows, cols = (np.arange(*span) // COARSE for span in block.toranges())
             file.write(random.poisson(rates[np.ix_(rows, cols)]).astype("uint16"), 1, window=block)
 
-    buildings = COARSE**2 * np.bincount(owners.ravel(), rates.ravel())[:ZONES]
-    people = 4 * buildings * random.lognormal(0, 0.3, ZONES)
-    groups = np.ceil(people[:, None] * random.dirichlet(np.full(len(GROUPS), 50), ZONES))
-    columns = {"id": np.arange(ZONES).astype(str), "people": groups.sum(axis=1)}
+    buildings = COARSE**2 * np.bincount(owners.ravel(), rates.ravel())[:count]
+    people = 4 * buildings * random.lognormal(0, 0.3, count)
+    groups = np.ceil(people[:, None] * random.dirichlet(np.full(len(GROUPS), 50), count))
+    columns = {"id": np.arange(count).astype(str), "people": groups.sum(axis=1)}
     write_shapes(
         folder / "zones.gpkg", grid.wkt, zones, columns | dict(zip(GROUPS, groups.T, strict=True))
     )
-    clinics = shapely.points(points[-CLINICS:])
-    write_shapes(folder / "clinics.gpkg", grid.wkt, clinics, {"id": np.arange(CLINICS).astype(str)})
+    clinics = shapely.points(points[-sites:])
+    write_shapes(folder / "clinics.gpkg", grid.wkt, clinics, {"id": np.arange(sites).astype(str)})
     return folder
 
 
-def country_study(folder: Path, groups: bool = False, whole_job: bool = False) -> Path:
+def country_study(
+    folder: Path, groups: bool = False, whole_job: bool = False, **population: Any
+) -> Path:
     """Write the study, with default methods. The whole job adds projected years and catchments."""
     census = {"population": "people", "year": 2020, "groups": GROUPS if groups else []}
     study: dict[str, Any] = {
@@ -71,7 +74,7 @@ def country_study(folder: Path, groups: bool = False, whole_job: bool = False) -
         "grid": {"like": "buildings"},
         "zones": {"zones": {"file": "zones.gpkg", "id": "id", "census": census}},
         "layers": {"buildings": {"file": "buildings.tif", "kind": "extensive"}},
-        "population": {"from": "zones"},
+        "population": {"from": "zones", **population},
     }
     if whole_job:
         study["zones"]["clinics"] = {"nearest": {"file": "clinics.gpkg"}, "id": "id"}
@@ -93,10 +96,9 @@ def jagged_study(folder: Path, vertices: int = 2_000_000) -> Path:
     points = grid.width * random.uniform(0.38, 0.62, (2, 500))
     clinics = shapely.points(*grid.to_world(*points))
     write_shapes(folder / "posts.gpkg", grid.wkt, clinics, {"id": np.arange(500).astype(str)})
-    path = country_study(folder)
+    path = country_study(folder, methods={"buildings": {"weight": "buildings"}})
     study = yaml.safe_load(path.read_text())
     study["zones"]["zones"]["file"] = "jagged.gpkg"
     study["zones"]["clinics"] = {"nearest": {"file": "posts.gpkg"}, "id": "id"}
-    study["population"]["methods"] = {"buildings": {"weight": "buildings"}}
     path.write_text(yaml.safe_dump(study))
     return path

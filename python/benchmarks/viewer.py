@@ -24,7 +24,7 @@ ZONES = 10_000
 
 
 def measure(bench: Bench) -> None:
-    study = _study(country_case(bench.folder))
+    study = _study(country_case(bench.folder, 1))
     bench.run(study)
     measure_built(study)
 
