@@ -185,7 +185,7 @@ def test_a_saved_auto_makes_the_same_map_from_the_same_counts(county, small, new
 
 def test_a_saved_auto_carries_what_it_learned_to_a_study_of_few_zones(county, small):
     borrowed = error(small, "borrowed")
-    assert borrowed < 0.6 * error(small, "auto") and borrowed < 2 * error(county, "free")
+    assert borrowed < 0.8 * error(small, "auto") and borrowed < 1.25 * error(county, "free")
 
 
 def test_a_saved_auto_can_be_named_the_default(small):
