@@ -122,5 +122,5 @@ def test_random_splits_are_scored_like_scikit_learns_and_tuned_from_all_covariat
 def test_repeated_rows_and_rows_beyond_every_threshold_are_found_and_scored_alike(model):
     rows = np.tile(np.vstack([sample(20, 1, 0.2)[0], [[50] * 4, [60] * 4]]), (100, 1))
     rows, forest = rows.astype(np.float32), Forest.from_sklearn(model)
-    assert len(distinct_rows(rows, *forest._range)[0]) == 21
+    assert len(distinct_rows(rows, forest._range)[0]) == 21
     assert np.array_equal(forest.predict(rows), model.predict(rows))

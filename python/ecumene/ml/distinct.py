@@ -9,8 +9,11 @@ GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio, which s
 
 
 @njit(nogil=True, cache=True)
-def distinct_rows(rows: Array, lowest: Array, highest: Array) -> tuple[Array, Array]:
-    """The distinct rows, once clipped, in order of appearance; and each row's place among them."""
+def distinct_rows(rows: Array, bounds: tuple[Array, Array] | None = None) -> tuple[Array, Array]:
+    """The distinct rows, in order of appearance; and each row's place among them.
+
+    Rows are first clipped to `bounds`, which are the lowest and highest values of each column.
+    """
     count, width = rows.shape
     distinct, places = np.empty((count, width), np.float32), np.empty(count, np.int64)
     bits = distinct.view(np.uint32)
@@ -20,8 +23,8 @@ def distinct_rows(rows: Array, lowest: Array, highest: Array) -> tuple[Array, Ar
         digest = np.uint64(0)
         for column in range(width):
             value = rows[row, column]
-            if not np.isnan(value):
-                value = min(max(value, lowest[column]), highest[column])
+            if bounds is not None and not np.isnan(value):
+                value = min(max(value, bounds[0][column]), bounds[1][column])
             distinct[found, column] = value
             digest = (digest ^ (digest >> np.uint64(32)) ^ bits[found, column]) * GOLDEN
         slot = np.int64(digest >> np.uint64(64 - power))

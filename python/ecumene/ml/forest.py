@@ -75,7 +75,7 @@ class Forest:
             raise ValueError(f"the forest takes rows of {self.width} covariates, not {rows.shape}")
         copies: Array | slice = slice(None)
         if len(self) >= 10 and len(self) * len(rows) >= WORTH_A_SEARCH:
-            rows, copies = distinct_rows(rows, *self._range)
+            rows, copies = distinct_rows(rows, self._range)
             order = self._alike_together(rows)
             rows, copies = rows.take(order, axis=0), _inverse(order)[copies]
         totals = leaf_sums(rows, self.roots, self._nodes, self.values, groups)

@@ -35,8 +35,9 @@ def add_where(_typing: Any, totals: Any, start: Any, mask: Any, value: Any) -> A
         array, first, bits, number = arguments
         place, steps = _operands(context, builder, totals, array, first, number)
         chosen = builder.bitcast(bits, ir.VectorType(ir.IntType(1), BLOCK))
-        before = builder.load(place, align=8)
-        builder.store(builder.select(chosen, builder.fadd(before, steps), before), place, align=8)
+        # Adding zeros spares a masked store, which is slow on AMD's processors.
+        steps = builder.select(chosen, steps, steps.type(None))
+        builder.store(builder.fadd(builder.load(place, align=8), steps), place, align=8)
 
     return types.void(totals, types.intp, types.uint32, types.float64), code
 

@@ -11,6 +11,7 @@ from numba import njit
 from ecumene.geo.focal import disc_mean
 from ecumene.geo.grid import Array
 from ecumene.geo.scan import groups
+from ecumene.ml.distinct import distinct_rows
 from ecumene.ml.forest import Forest
 from ecumene.workflows.population.methods.model_card import Feature
 
@@ -161,10 +162,15 @@ def densities(
     density: Callable[[Array, Array], Array],
     features: list[Feature],
 ) -> Array:
-    """A `density` of the wanted cells' features and weights, as [row, column], and elsewhere 0."""
+    """A `density` of the wanted cells' features and weights, as [row, column], and elsewhere 0.
+
+    Most of a country is empty land or lone houses, so cells that are alike are worked out once.
+    """
     result, cells = np.zeros(wanted.shape, np.float32), _numbers(wanted)
     if len(cells):
-        result.put(cells, density(around.rows(features, cells), weight.take(cells)))
+        planes = *map(around.plane, features), weight.astype(np.float32)
+        rows, copies = distinct_rows(np.column_stack([x.take(cells) for x in planes]))
+        result.put(cells, density(rows[:, :-1], rows[:, -1]).take(copies))
     return result
 
 
