@@ -54,11 +54,12 @@ class Country:
         steps = self.random.normal(
             self.random.normal(0, 300, starts.shape), 300, (len(starts), 30, 2)
         )
-        roads = self._written("roads.gpkg", shapely.linestrings(starts + steps.cumsum(axis=1)))
+        lines = shapely.linestrings(starts + steps.cumsum(axis=1))
+        self._written("roads.gpkg", lines, highway=np.full(len(lines), "secondary"))
         sites = {"file": "clinics.gpkg", "speed": "walking", "minutes": 60}
         study["zones"]["hour"] = {"nearest": sites, "id": "id"}
         study["layers"] |= {
-            "roads": {"file": roads["file"], "kind": "cover"},
+            "roads": {"file": "roads.gpkg", "kind": "cover"},
             "clinics": {"file": "clinics.gpkg", "kind": "extensive"},
             "walking": {"speed_of": {"land": 4, "roads": "roads"}},
             "minutes": {"travel_time_to": "clinics", "speed": "walking"},
