@@ -150,9 +150,8 @@ class Session:
         for number, (_, starts, lengths) in enumerate(zones, 1):
             steps[starts] += number
             steps[np.add(starts, lengths)] -= number
-        return [zone[0] for zone in zones], np.cumsum(steps[:-1], dtype=np.int32).reshape(
-            size, size
-        ) - 1
+        numbers = np.cumsum(steps[:-1], dtype=np.int32).reshape(size, size) - 1
+        return [zone[0] for zone in zones], numbers
 
     def touched_cells(self, level: str, tile: Tile, grid_id: str) -> tuple[list[str], Array]:
         """Like `zone_cells`, but a cell with its centre in no zone goes by the largest share."""

@@ -35,8 +35,12 @@ ERROR_SCALE = ScalarMappable(
     ListedColormap(colormaps["PuOr"]([0.1, 0.2, 0.32, 0.44, 0.56, 0.68, 0.8, 0.9, 1.0])),
 )
 
+# PostGIS is four times as slow over a band that declares nodata, which a map of people never holds.
 HELD = """
-select map as method, sum((st_summarystats(rast)).sum) as people
+select map as method, sum(coalesce(
+    nullif((st_summarystats(st_setbandnodatavalue(rast, null), 1, false)).sum, 'NaN'),
+    (st_summarystats(rast)).sum
+)) as people
 from maps join population_methods on map = method where year = %s group by map
 """
 LEDGER = """
