@@ -91,6 +91,15 @@ def test_a_changed_column_stops_publishing(noisy):
     assert noisy.value("select mine from population_ledger") == "1"
 
 
+@pytest.mark.parametrize("value, held", [("16.25", 410), ("NaN", 394)])
+def test_the_report_finds_a_map_that_was_edited(new_project, two_towns, value, held):
+    study = two_towns(new_project("edited_map")).run()
+    edit = "update maps set rast = st_setvalue(rast, 1, 1, %s::float8) where map = 'area'"
+    study.rows(edit, value)
+    with Results(study.path) as results:
+        assert f"holds {held} people, not the 400" in report(results)
+
+
 def test_the_results_schema_alone_can_be_read(new_project, two_towns, tmp_path):
     study = two_towns(new_project("restored")).run()
     study.rows("drop schema restored__raw, restored__work cascade")
