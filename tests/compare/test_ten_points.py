@@ -73,8 +73,9 @@ def test_no_count_of_cells_tells_the_size_of_a_lone_home(new_project):
     assert {x for x, _ in bins} == {"density", "people"} and min(x for _, x in bins) > 9.99
 
 
-def test_a_home_off_the_studys_grid_is_in_no_maps_total(new_project):
+def test_a_home_off_the_studys_grid_is_in_no_maps_total(new_project, capsys):
     project = flooded(new_project("home_beyond"), 1, ["wide", "fine"], at=(22.5, 2.5))
+    assert capsys.readouterr().err.count("Left out 1 point of homes.csv") == 1
     totals = project.rows("select total from map_summary where map = 'reference'")
     totals += project.rows("select reference_people from map_accuracy where zone_id is null")
     assert len(totals) > 2 and [x for (x,) in totals] == pytest.approx([240] * len(totals))

@@ -1,7 +1,9 @@
 """Which maps are compared, on which grids, and by how much each is rescaled."""
 
+from contextlib import nullcontext
+
 from ecumene.common.problems import InputError, listing, suggestion
-from ecumene.common.progress import say
+from ecumene.common.progress import muted, say
 from ecumene.geo.grid import STUDY_GRID
 from ecumene.geo.metres import square_side
 from ecumene.geo.other_grids import around_study, kilometre_step
@@ -43,7 +45,8 @@ def plan(settings: Compare, loader: Loader) -> None:
             for grid_id in dict.fromkeys(x.grid_id for x in [*entries, risk] if x):
                 references[grid_id] = load_reference(loader, settings.reference, grid_id)
                 if holds_homes(loader, settings.reference):
-                    points[grid_id] = load_points(loader, settings.reference, grid_id)
+                    with muted() if points else nullcontext():  # each grid has the same to say
+                        points[grid_id] = load_points(loader, settings.reference, grid_id)
             finest = min(entries, key=lambda entry: square_side(loader.grids[entry.grid_id]))
             layer_id = references[finest.grid_id]
             entries.append(
