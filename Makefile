@@ -28,8 +28,9 @@ demo: install
 bytecode: install
 	$(BIN)/python -m compileall -q python
 
+# Reordered by their number of tests, the longest groups would come last, and leave a core idle.
 test: bytecode
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
 quick: install
 	$(BIN)/pytest --numprocesses 2 -m "not database and not real_data and not slow"
