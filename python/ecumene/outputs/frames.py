@@ -1,5 +1,6 @@
 """Queries that take Shapely geometries, and give GeoDataFrames where their rows have shapes."""
 
+from binascii import unhexlify
 from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import Any
@@ -8,6 +9,8 @@ import geopandas
 import pandas as pd
 import psycopg
 import shapely
+from psycopg.abc import Buffer
+from psycopg.adapt import Loader
 from psycopg.types import TypeInfo
 from psycopg.types.shapely import register_shapely
 
@@ -25,11 +28,19 @@ BAD_STATEMENTS = (
 )
 
 
+class _ShapeLoader(Loader):
+    """GEOS takes nearly three times as long over hex as over the bytes that it spells."""
+
+    def load(self, data: Buffer) -> shapely.Geometry:
+        return shapely.from_wkb(unhexlify(data))
+
+
 def spatial_frame(connection: Connection, query: str, parameters: Sequence[object]) -> pd.DataFrame:
     geometry = TypeInfo.fetch(connection, "geometry")
     assert geometry is not None
     with connection.cursor() as cursor:
         register_shapely(geometry, cursor)
+        cursor.adapters.register_loader(geometry.oid, _ShapeLoader)
         try:
             # Within a snapshot, a fault must not end the transaction.
             with connection.transaction() if connection.info.transaction_status else nullcontext():
