@@ -37,6 +37,13 @@ def test_a_rebuild_keeps_views_and_grants_and_readers_see_one_run(study, two_tow
         assert study.value("select has_table_privilege('public', %s, 'select')", relation)
 
 
+def test_the_planner_has_statistics_of_keys_and_spends_no_time_on_arrays(towns):
+    towns.rows("analyze zone_runs")  # as autovacuum does
+    query = "select attname from pg_stats where (schemaname, tablename) = (%s, 'zone_runs')"
+    found = {x for (x,) in towns.rows(query, f"{towns.name}__raw")}
+    assert found == {"grid_id", "level", "tile_x", "tile_y", "zone_id"}
+
+
 def test_a_map_that_loses_people_is_never_published(study, two_towns):
     two_towns(study).run()
     # Stand in for a fault in the redistribution: two in a million go missing from every cell.

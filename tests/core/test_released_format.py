@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -102,6 +103,13 @@ def test_a_study_is_read_whole_and_then_migrated_with_its_views_and_grants(relea
         assert project.value("select has_table_privilege('public', %s, 'select')", name)
     assert project.rows("select distinct * from my_trees") == [(None,)]
     assert project.rows("table my_growth") == [] and project.value("select to_regclass('my_index')")
+    indexes = project.rows("select indexdef from pg_indexes where schemaname = 'released'")
+    found = Counter(x.split(" ON released.")[1] for (x,) in indexes)
+    assert (
+        max(found.values())
+        == found["population_draw_curves USING btree (method, year, size, knot)"]
+        == 1
+    )
     with ecumene.open(project.path) as results:
         assert "land_use_ledger" not in results.tables()
         assert "trees_upper" not in results.table("population_intervals")

@@ -19,6 +19,7 @@ from ecumene.db.rows import insert_rows
 from ecumene.db.runs import Run
 from ecumene.db.schemas import migrate
 from ecumene.db.session import Session
+from ecumene.db.statistics import analyze
 
 CONTENTS = """
 select
@@ -212,8 +213,9 @@ class Build:
     def _end(self, model: Model, connection: Connection) -> None:
         if not model.is_view:
             table = self.relation(model.name)
-            indexes = [f"create index on {table} ({', '.join(x)})" for x in model.indexes]
-            connection.execute("; ".join([*indexes, f"analyze {table}"]))
+            for columns in model.indexes:
+                connection.execute(f"create index on {table} ({', '.join(columns)})")
+            analyze(connection, table)
         self.run.require_current()  # or the model may have read another run's load
         entry = {model.name: self.wanted[model.name]}
         Freshness(connection, self.run.schemas).write(Subject.MODEL, entry)

@@ -4,13 +4,13 @@ A step is `method@year`, or starts with the name of a workflow or its layer. A m
 the result as a row too, so later models reach it by `ref`, and only exports read it from here.
 """
 
-import hashlib
 import json
 from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 from psycopg import sql
 from psycopg.types.json import Jsonb
+from xxhash import xxh3_128
 
 from ecumene.common.version import code_version
 from ecumene.db.connect import Connection
@@ -19,7 +19,7 @@ from ecumene.geo.grid import Array
 
 def fit_fingerprint(settings: Any, inputs: Iterable[Array]) -> str:
     """A digest of the code's version, of settings that JSON can hold, and of arrays."""
-    digest = hashlib.sha256(json.dumps([code_version(), settings], sort_keys=True).encode())
+    digest = xxh3_128(json.dumps([code_version(), settings], sort_keys=True).encode())
     for values in inputs:
         digest.update(f"{values.dtype}{values.shape}".encode())
         digest.update(

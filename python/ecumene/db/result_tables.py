@@ -10,6 +10,7 @@ from ecumene.db.connect import Connection
 from ecumene.db.models import Model
 from ecumene.db.retiring import RETIRED_COLUMNS, drop_retired_columns, swap
 from ecumene.db.schemas import PUBLISHED, Schemas
+from ecumene.db.statistics import analyze
 
 RELATIONS = """
 select relname, array_agg(array[attname, format_type(atttypid, atttypmod)] order by attnum),
@@ -49,6 +50,8 @@ def write_result(
 
     def write(present: Relation | None) -> None:
         connection.execute("; ".join(_statements(schemas, result, built, present)))
+        if not built.query:
+            analyze(connection, named(schemas.results, result.name))
 
     if present:
         _require_unaltered(schemas.results, result.name, built, present)
@@ -116,8 +119,12 @@ def _table(
         names = ", ".join(map(named, built.types))
         if present:
             yield f"delete from {target}"
-        yield f"insert into {target} ({names}) select {names} from {source}; analyze {target}"
-    if not present:
-        yield from (f"create index on {target} ({', '.join(x)})" for x in result.indexes)
-        shapes = (x for x, kind in built.types.items() if kind.startswith("geometry"))
-        yield from (f"create index on {target} using gist ({named(x)})" for x in shapes)
+        yield f"insert into {target} ({names}) select {names} from {source}"
+    # The names are PostgreSQL's own, so a table of an earlier format gets just those that it lacks.
+    shapes = [[x] for x, kind in built.types.items() if kind.startswith("geometry")]
+    for columns in *result.indexes, *shapes:
+        name, how = (
+            named("_".join([result.name, *columns, "idx"])),
+            "gist" if columns in shapes else "btree",
+        )
+        yield f"create index if not exists {name} on {target} using {how} ({', '.join(columns)})"

@@ -1,6 +1,5 @@
 """Where a load goes. `check` uses the plain Store, which draws every row and keeps none."""
 
-import hashlib
 import json
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
@@ -8,12 +7,14 @@ from typing import Any
 
 from psycopg import sql
 from pyproj import CRS
+from xxhash import xxh3_128
 
 from ecumene.common.version import code_version
 from ecumene.db.connect import scalar
 from ecumene.db.freshness import Freshness, Subject
 from ecumene.db.plan_tables import PlanTable, plan_columns, plan_name
 from ecumene.db.rows import Row, insert_rows
+from ecumene.db.statistics import analyze
 from ecumene.geo.grid import Tile, same_crs
 
 # A part is loaded or skipped whole. Its name is `kind:key`, and it owns the rows with that key.
@@ -32,16 +33,6 @@ PARTS = {
 }
 IN_PARTS = [table for _, tables in PARTS.values() for table in tables]
 LOADED = [table for table in IN_PARTS if not table.startswith("plan_")]
-# The planner needs no statistics of arrays, shapes and tiles, which are slow to gather.
-KEY_COLUMNS = """
-select string_agg(listed, ', ') from (
-    select format('%%s (%%s)', attrelid::regclass, string_agg(quote_ident(attname), ', ')) as listed
-    from pg_attribute
-    where attrelid = any(%s::regclass[]) and attnum > 0 and not attisdropped
-        and (attlen > 0 or atttypid = 'text'::regtype)
-    group by attrelid
-) as tables
-"""
 # Cell areas are stored for the tiles that zones touch. This deletes others, and lists the missing.
 LACKING_AREAS = """
 with wanted as (
@@ -144,7 +135,7 @@ class DatabaseStore(Store):
         )
 
     def add_tiles(self, layer: str, fingerprint: str, rows: Callable[[], Iterable[Row]]) -> str:
-        part, content = f"cells:{layer}", hashlib.sha256()
+        part, content = f"cells:{layer}", xxh3_128()
 
         def digested() -> Iterator[Row]:
             for row in rows():
@@ -173,8 +164,7 @@ class DatabaseStore(Store):
         study = scalar(self.connection, "select settings::text || inputs from study")
         is_new = self._record.note_load(study, sorted(self._parts.items()))
         if is_new or not self._stored:
-            columns = scalar(self.connection, KEY_COLUMNS, [*REWRITTEN, *self._plans, *LOADED])
-            self.connection.execute(f"analyze {columns}")
+            analyze(self.connection, *REWRITTEN, *self._plans, *LOADED)
 
     def _clear(self, part: str) -> None:
         kind, key = part.split(":", 1)

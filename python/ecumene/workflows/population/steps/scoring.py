@@ -13,6 +13,7 @@ from ecumene.common.progress import tracked
 from ecumene.db.fits import fit_fingerprint
 from ecumene.db.rows import insert_rows
 from ecumene.db.session import Rows, Session
+from ecumene.db.statistics import analyze
 from ecumene.geo.grid import Array, Tile
 from ecumene.ml.forest import Forest
 from ecumene.workflows.population.methods import cells
@@ -45,7 +46,7 @@ def scored_tiles(session: Session, relations: LearnedRelations, fits: str, zones
         for inputs in Inputs.of_each_job(session, relations, projected=True):
             _score_map(inputs, fits, zones)
             yield inputs.job.method, inputs.job.year, inputs.level
-    session.connection.execute("analyze learned_weights (method, year, tile_x, tile_y)")
+    analyze(session.connection, "learned_weights")
 
 
 def _score_map(inputs: Inputs, fits: str, zones: str) -> None:
