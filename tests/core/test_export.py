@@ -30,6 +30,22 @@ def test_a_map_is_a_cog_over_the_whole_grid(towns, tmp_path):
         np.testing.assert_allclose(file.read(1), wanted, rtol=1e-6)
 
 
+@pytest.mark.parametrize("damage", [np.fliplr, np.negative, np.zeros_like])
+def test_a_map_that_reads_back_differently_replaces_nothing(towns, tmp_path, monkeypatch, damage):
+    copy, path = rasterio.shutil.copy, exported(towns, "homes", tmp_path / "homes.tif")
+    before = path.read_bytes()
+
+    def damaged(draft, *others, **options):
+        with rasterio.open(draft, "r+") as file:
+            file.write(damage(file.read(1)), 1)
+        copy(draft, *others, **options)
+
+    monkeypatch.setattr(rasterio.shutil, "copy", damaged)
+    with pytest.raises(InputError, match="came out incomplete"):
+        exported(towns, "homes", path)
+    assert path.read_bytes() == before
+
+
 def test_tables_keep_their_rows_ids_and_shapes(towns, tmp_path):
     table = pd.read_csv(exported(towns, "zone_population", tmp_path / "zones.csv"))
     assert table.estimate.sum() == pytest.approx(1600)

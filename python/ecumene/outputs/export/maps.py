@@ -9,6 +9,7 @@ import rasterio
 import rasterio.shutil
 from rasterio._err import CPLE_BaseError
 from rasterio.errors import RasterioError
+from xxhash import xxh3_64_intdigest
 
 from ecumene.common.progress import tracked
 from ecumene.geo.grid import Array, Grid, Tile
@@ -56,8 +57,8 @@ def write_map(
 
 
 def _checksum(cells: Array) -> int:
-    """Of the values alone: a NaN's bits, or a zero's sign, may change on the way."""
-    return int(np.fmax(np.abs(cells), -1).view(np.uint32).sum(dtype=np.uint32))
+    """Of the values alone, as a NaN's bits may change on the way."""
+    return xxh3_64_intdigest(np.fmax(cells, -np.inf).data)
 
 
 @contextmanager
