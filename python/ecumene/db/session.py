@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from threading import Event
@@ -45,6 +45,22 @@ def read_frame(connection: Connection, query: Any, parameters: Any = None) -> pd
     cursor = connection.execute(query, parameters or None)
     names = [column.name for column in cursor.description or ()]
     return pd.DataFrame.from_records(cursor.fetchall(), columns=names, coerce_float=True)
+
+
+def owners(zones: Sequence[tuple[Any, bytes, bytes]], size: int) -> Array:
+    """For each cell of a tile, the position of the zone whose runs hold it, or -1.
+
+    A zone is its id, and then its starts and lengths as `array_send` gives them.
+    """
+    if not zones:
+        return np.full(size * size, -1, np.int32)
+    _, *sent = zip(*zones, strict=True)
+    (starts, counts), (lengths, _) = map(wkb.joined, sent)
+    order = np.argsort(starts)
+    edges = np.column_stack([starts, starts + lengths])[order].ravel()
+    found = np.full(len(edges) + 1, -1, np.int32)
+    found[1::2] = np.arange(len(zones)).repeat(counts)[order]
+    return found.repeat(np.diff(edges, prepend=0, append=size * size))
 
 
 class Session:
@@ -139,19 +155,12 @@ class Session:
     ) -> tuple[list[str], Array]:
         """The zones in a tile, and for each cell the position of the one with its centre, or -1."""
         size = self.grids[grid_id].tile_size
-        zones = self.rows(
-            "select zone_id, starts, lengths from zone_runs where zone_id is not null "
-            "and (grid_id, level, tile_x, tile_y) = (%s, %s, %s, %s) order by zone_id",
-            grid_id,
-            level,
-            *tile,
+        query = (
+            "select zone_id, array_send(starts), array_send(lengths) from zone_runs where zone_id "
+            "is not null and (grid_id, level, tile_x, tile_y) = (%s, %s, %s, %s) order by zone_id"
         )
-        steps = np.zeros(size * size + 1, np.int32)
-        for number, (_, starts, lengths) in enumerate(zones, 1):
-            steps[starts] += number
-            steps[np.add(starts, lengths)] -= number
-        numbers = np.cumsum(steps[:-1], dtype=np.int32).reshape(size, size) - 1
-        return [zone[0] for zone in zones], numbers
+        rows = self.connection.execute(query, [grid_id, level, *tile], binary=True).fetchall()
+        return [row[0] for row in rows], owners(rows, size).reshape(size, size)
 
     def touched_cells(self, level: str, tile: Tile, grid_id: str) -> tuple[list[str], Array]:
         """Like `zone_cells`, but a cell with its centre in no zone goes by the largest share."""

@@ -259,17 +259,17 @@ class Grid:
     def _cell_sides(self, x: Array, y: Array) -> tuple[Array, Array]:
         """The vectors, in geocentric metres, across the cells centred on x, y."""
         ellipsoid, to_angles, to_radians = _geodesy(self.wkt)
-
-        def position(x: Array, y: Array) -> Array:
-            angles = to_angles.transform(*self.to_world(x, y))
-            lon, lat = np.array(angles) * to_radians
-            radius = ellipsoid.a / np.sqrt(1 - ellipsoid.es * np.sin(lat) ** 2)
-            across, up = radius * np.cos(lat), radius * (1 - ellipsoid.es) * np.sin(lat)
-            return np.stack([across * np.cos(lon), across * np.sin(lon), up], axis=-1)
-
         # Differences over 1 km: short enough to be flat, long enough to drown rounding.
         span = 1000 / max(self._nominal_cell_metres)
+        x, y = (
+            np.add.outer([span / 2, -span / 2, 0, 0], x),
+            np.add.outer([0, 0, span / 2, -span / 2], y),
+        )
+        lon, lat = np.array(to_angles.transform(*self.to_world(x, y))) * to_radians
         with np.errstate(invalid="ignore"):
-            east = position(x + span / 2, y) - position(x - span / 2, y)
-            south = position(x, y + span / 2) - position(x, y - span / 2)
-        return east / span, south / span
+            radius = ellipsoid.a / np.sqrt(1 - ellipsoid.es * np.sin(lat) ** 2)
+            across, up = radius * np.cos(lat), radius * (1 - ellipsoid.es) * np.sin(lat)
+            east, west, south, north = np.stack(
+                [across * np.cos(lon), across * np.sin(lon), up], axis=-1
+            )
+            return (east - west) / span, (south - north) / span

@@ -43,7 +43,9 @@ class Spans(NamedTuple):
     def total(self, cells: int) -> Array:
         """The sum of the shares in each cell."""
         steps = np.bincount(self.start, self.share, cells + 1)
-        return np.cumsum(steps - np.bincount(self.start + self.length, self.share, cells + 1))[:-1]
+        steps -= np.bincount(self.start + self.length, self.share, cells + 1)
+        at = np.flatnonzero(steps != 0)
+        return np.repeat(np.append(0, np.cumsum(steps[at])), np.diff(at, prepend=0, append=cells))
 
     def by_tile(self, grid: Grid) -> dict[int, "Spans"]:
         """Cut the spans of one band into its tiles, by tile_x. They keep their order."""
@@ -95,13 +97,15 @@ def ragged(counts: Array) -> tuple[Array, Array]:
 def covered_cells(
     starts: ArrayLike, lengths: ArrayLike, edge_cells: ArrayLike, shares: ArrayLike
 ) -> tuple[Array, Array]:
-    """The cells of a zone's whole runs and of its edges, with its share of each."""
+    """The cells of a zone's whole runs and of its edges, with its share of each.
+
+    Catchments cover a country many times over, so this keeps to 32 bits where `ragged` has 64.
+    """
     starts, lengths = np.asarray(starts, np.int32), np.asarray(lengths, np.int32)
     cells = np.repeat(starts - np.cumsum(lengths, dtype=np.int32) + lengths, lengths)
     cells += np.arange(len(cells), dtype=np.int32)
-    return np.append(cells, np.asarray(edge_cells, np.int32)), np.append(
-        np.ones(len(cells)), shares
-    )
+    shares = np.append(np.ones(len(cells)), shares)
+    return np.append(cells, np.asarray(edge_cells, np.int32)), shares
 
 
 def groups(keys: Array) -> Iterator[tuple[int, Array]]:

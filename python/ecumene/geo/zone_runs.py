@@ -69,31 +69,33 @@ def _index_band(
     y, levels = task
     window, count = scan.band(grid, y), grid.tile_size**2
     band = Band([], [], [], [], [])
-    lands: dict[int, Array] = {}  # the share of each cell that the source zones cover
-    coasts: dict[int, _Coast] = {}
+    coasts: dict[int, _Coast | None] = {}  # for each tile that the source zones touch
     for level in sorted(levels, key=lambda name: name != source):
         ids, shapes = levels[level]
         centres = None if level in overlapping else scan.centred(shapes, window).by_tile(grid)
         for x, cover in scan.covered(shapes, window).by_tile(grid).items():
             tile = Tile(x, y)
             total = cover.total(count) if level == source or centres is not None else np.zeros(0)
-            if level == source and (total < WHOLE).any():
-                coasts[x] = _Coast(shapes[np.unique(cover.owner)], total, grid, tile)
+            coast = coasts.get(x)
             if level == source:
-                band.land.append((*tile, shapely.to_wkb(coasts[x].land) if x in coasts else None))
-                lands[x] = np.minimum(total, 1)
+                if (total < WHOLE).any():
+                    coast = _Coast(shapes[np.unique(cover.owner)], total, grid, tile)
+                coasts[x] = coast
+                band.land.append((*tile, coast and shapely.to_wkb(coast.land)))
             if centres is not None:
                 if total.max() > 1 + OVERLAP:
                     band.overlap.extend((level, ids[at], n) for at, n in _overlap(cover, total))
                 runs = centres.get(x, cover.take(slice(0)))
                 band.zone_runs.extend((level, *tile, *row) for row in _run_rows(runs, ids, count))
             whole, edges = cover.take(cover.share == 1), cover.take(cover.share < 1).cells()
-            beyond = None if level in clipped else shapes
-            people = coasts[x].people_shares(edges, beyond) if x in coasts else None
+            people, ashore = None, np.append(whole.length, edges.share)
+            if coast:
+                people = coast.people_shares(edges, None if level in clipped else shapes)
+                ashore = coast.ashore(whole, edges, people)
             rows = _cover_rows(whole, edges, people, ids)
             band.zone_cover.extend((level, *tile, *row) for row in rows)
-            if x in lands:
-                shared = _ashore(whole, edges, people, lands[x], len(ids))
+            if x in coasts:
+                shared = np.bincount(np.append(whole.owner, edges.owner), ashore)
                 band.ashore.extend((level, ids[at], shared[at]) for at in np.flatnonzero(shared))
     return band
 
@@ -105,14 +107,6 @@ def _run_rows(runs: Spans, ids: Array, count: int) -> Iterator[Row]:
     starts, ends = np.append(0, runs.start + runs.length), np.append(runs.start, count)
     if (gaps := ends > starts).any():
         yield None, starts[gaps], (ends - starts)[gaps]
-
-
-def _ashore(whole: Spans, edges: Spans, people: Array | None, land: Array, zones: int) -> Array:
-    """How many cells of each zone lie within the source zones."""
-    before = np.append(0, np.cumsum(land))
-    in_runs = before[whole.start + whole.length] - before[whole.start]
-    in_edges = (edges.share if people is None else people) * land[edges.start]
-    return np.bincount(whole.owner, in_runs, zones) + np.bincount(edges.owner, in_edges, zones)
 
 
 def _cover_rows(whole: Spans, edges: Spans, people: Array | None, ids: Array) -> Iterator[Row]:
@@ -154,6 +148,13 @@ class _Coast:
         land = coastal.share if shapes is None else self._land_in(coastal, shapes)
         people[at] = np.minimum(land / np.maximum(self.share[coastal.start], scan.DUST), 1)
         return people
+
+    def ashore(self, whole: Spans, edges: Spans, people: Array) -> Array:
+        """How much of each run and of each edge cell lies on the land, in cells."""
+        land = np.minimum(self.share, 1)
+        before = np.append(0, np.cumsum(land))
+        in_runs = before[whole.start + whole.length] - before[whole.start]
+        return np.append(in_runs, people * land[edges.start])
 
     def _land_in(self, coastal: Spans, shapes: Array) -> Array:
         owners, owner = np.unique(coastal.owner, return_inverse=True)

@@ -2,13 +2,12 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from ecumene.db.session import TileReader
+from ecumene.db.session import TileReader, owners
 from ecumene.geo.grid import Array, Grid, Tile, Window
 from ecumene.outputs.results import Map, Results
 
@@ -16,7 +15,10 @@ from ecumene.outputs.results import Map, Results
 Fold = Literal["sum", "mean", "max", "sample"]
 LEFT_OUT = 1e-4  # the share of a map's sum that may lie beyond each side of its main part
 
-RUNS = "select tile_x, tile_y, zone_id, starts, lengths from group_runs where zone_id is not null"
+RUNS = """
+select tile_x, tile_y, zone_id, array_send(starts), array_send(lengths) from group_runs
+where zone_id is not null
+"""
 SHARES = """
 select zone_id, array_agg(coalesce(share, 0) order by array_position(%s::text[], group_name))
 from group_ledger where (method, year) = (%s, %s) group by zone_id order by zone_id
@@ -80,16 +82,16 @@ def group_blocks(results: Results, method: str, year: int, step: int) -> GroupBl
     runs = defaultdict(list)
     for x, y, zone, starts, lengths in execute(RUNS, binary=True):
         if zone in column:
-            runs[Tile(x, y)].append((column[zone], np.array(starts), np.array(lengths)))
+            runs[Tile(x, y)].append((column[zone], starts, lengths))
 
     def block_of(x: int, y: int, cell: Array) -> Array:
         return (y * size + cell // size) // step * grid.width + (x * size + cell % size) // step
 
     parts: list[tuple[Any, ...]] = [(np.zeros(0), np.zeros(0, int), np.zeros(0, int))]
     for tile in sorted(reader.stored & runs.keys()):
-        people, owners = reader.tile(tile).ravel(), _owners(runs[tile], size)
-        [held] = np.nonzero((people > 0) & (owners >= 0))
-        keys = block_of(*tile, held) * len(ids) + owners[held]
+        people, owner = reader.tile(tile).ravel(), owners(runs[tile], size)
+        [held] = np.nonzero((people > 0) & (owner >= 0))
+        keys = block_of(*tile, held) * len(ids) + np.array([x[0] for x in runs[tile]])[owner[held]]
         # Neighbours in a row mostly share a key, and adding them first shortens the sort.
         firsts = np.flatnonzero(np.diff(keys, prepend=-1))
         keys, inverse = np.unique(keys[firsts], return_inverse=True)
@@ -101,15 +103,6 @@ def group_blocks(results: Results, method: str, year: int, step: int) -> GroupBl
     sums, rows, columns = map(np.concatenate, zip(*parts, strict=True))
     matrix = sparse.csr_array((sums, (rows, columns)), (grid.height * grid.width, len(ids)))
     return GroupBlocks(matrix, np.array(shares), grid)
-
-
-def _owners(zones: Sequence[tuple[int, Array, Array]], size: int) -> Array:
-    """For each cell of a tile, the number of the zone whose runs hold it, or -1."""
-    steps = np.zeros(size * size + 1, np.int32)
-    for number, starts, lengths in zones:
-        steps[starts] += number + 1
-        steps[starts + lengths] -= number + 1
-    return steps.cumsum(dtype=np.int32)[:-1] - 1
 
 
 def main_window(sums: Array, step: int, grid: Grid) -> Window:

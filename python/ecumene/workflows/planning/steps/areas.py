@@ -16,7 +16,6 @@ from ecumene.geo import scan
 from ecumene.geo.antimeridian import cut_at_antimeridian
 from ecumene.geo.grid import Array, Tile, Window, transformer
 from ecumene.geo.metres import cell_sides
-from ecumene.geo.scan import covered_cells
 from ecumene.geo.zone_runs import polygons_of
 from ecumene.ingest.zones.shapes import LONLAT
 from ecumene.workflows.planning.methods import sampling
@@ -103,7 +102,7 @@ def zone_cells(
     west, top, east, bottom = (int(x // size) for x in shape.bounds)
     tiles = [*range(west, east + 1)], [*range(top, bottom + 1)]  # so that the index is used
     for x, y, *covered in session.rows(ZONE_CELLS, level, zone, *tiles):
-        cells, shares = covered_cells(*covered)
+        cells, shares = scan.covered_cells(*covered)
         held = reader.tile(Tile(x, y)).take(cells) * shares
         row, col = np.divmod(cells[held > 0], size)
         found.append(np.array([row + y * size, col + x * size, held[held > 0]]))

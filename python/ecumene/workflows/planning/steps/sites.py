@@ -13,7 +13,6 @@ from ecumene.geo import scan
 from ecumene.geo.catchments import circles, isochrones
 from ecumene.geo.grid import STUDY_GRID, Array, Grid, Tile, transformer
 from ecumene.geo.metres import cell_sides, halo_for
-from ecumene.geo.scan import covered_cells
 from ecumene.geo.shapes import repaired
 from ecumene.geo.zone_runs import polygons_of
 from ecumene.ingest.indexing import REACH_GRID
@@ -90,7 +89,7 @@ def _unreached(session: Session, people: str, level: str) -> tuple[Demand, Candi
         held = np.fmax(reader.read(band), 0)
         reached = {tile: np.zeros((grid.tile_size,) * 2) for tile in grid.tiles(band)}
         for tile_x, *covered in session.rows(REACHED, level, tile_y, on_grid):
-            cells, shares = covered_cells(*covered)
+            cells, shares = scan.covered_cells(*covered)
             reached[Tile(tile_x, tile_y)].flat[cells] += shares
         beyond = 1 - grid.paste(band, reached.get, 0)
         is_left = (held > 0) & (beyond > NOBODY)
