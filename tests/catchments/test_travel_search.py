@@ -70,6 +70,16 @@ def test_times_are_those_of_scipys_shortest_paths_across_blocks(seed, limit, mon
     )
 
 
+def test_ties_between_starts_fall_alike_on_any_number_of_cores(monkeypatch):
+    monkeypatch.setattr(travel, "BLOCK", 16)
+    terrain = terrain_of(np.full((100, 100), 5, np.float32))
+    starts, found = np.arange(100**2).reshape(100, 100)[3::10, 3::10].ravel(), []
+    for count in 1, 3, 16:
+        monkeypatch.setattr(travel, "cores", lambda count=count: count)
+        found.append(Search(terrain, starts).read(terrain.grid.extent))
+    np.testing.assert_array_equal(found[1:], found[:1] * 2)
+
+
 @pytest.mark.parametrize(
     "grid",
     [

@@ -9,12 +9,14 @@ import heapq
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from ecumene.common.executor import cores
 from ecumene.geo import scan
 from ecumene.geo.grid import Array, Grid, Tile, Window
 from ecumene.geo.metres import cell_sides
@@ -23,6 +25,7 @@ from ecumene.geo.paths import MINUTES_A_METRE, shut_corners, spread
 
 BLOCK = 256  # cells a side
 KEPT = 1024  # blocks of ground, at 0.3 MB each, or 0.6 MB with heights
+AT_ONCE = 8  # blocks. Their order settles ties, so this does not follow the number of cores.
 ROUNDING = 1e-5  # of a limit, so that a journey of just so many minutes is within it
 
 Reader = Callable[[Window], Array]
@@ -42,6 +45,15 @@ class Arrivals(NamedTuple):
     cells: Array
     minutes: Array
     owners: Array
+
+
+class _Running(NamedTuple):
+    """A block with its halo, while it is searched."""
+
+    minutes: Array
+    owners: Array
+    pace: Array
+    changed: Future[Array]
 
 
 class Terrain:
@@ -120,11 +132,15 @@ class Search:
         owners = np.flatnonzero(starts >= 0).astype(np.int32)
         rows, cols = np.divmod(starts[owners], terrain.grid.width)
         self._send(rows, cols, np.zeros(len(owners), np.float32), owners)
-        while self._queue:
-            is_outer, _, y, x = heapq.heappop(self._queue)
-            if (block := Tile(x, y)) in self._waiting:
-                horizon = max(self._longest.values()) if is_outer and self._longest else math.inf
-                self._search(block, min(self._limit, horizon))
+        self._running: dict[Tile, _Running] = {}
+        with ThreadPoolExecutor(cores()) as pool:
+            while self._queue or self._running:
+                if self._must_wait():
+                    self._finish(next(iter(self._running)))
+                    continue
+                is_outer, _, y, x = heapq.heappop(self._queue)
+                if (block := Tile(x, y)) in self._waiting:
+                    self._start(block, self._limit_for(is_outer), pool)
 
     def read(self, window: Window) -> tuple[Array, Array]:
         """A window's minutes, and the position of each cell's start. Unreached, inf and -1."""
@@ -146,7 +162,19 @@ class Search:
                 window = Window(top, left, np.ptp(rows) + 1, np.ptp(cols) + 1).clipped(window)
             yield window
 
-    def _search(self, block: Tile, limit: float) -> None:
+    def _must_wait(self) -> bool:
+        """Whether the oldest running block has to end before the next may start."""
+        if not (self._running and self._queue):
+            return bool(self._running)
+        is_outer, _, y, x = self._queue[0]
+        is_early = is_outer and math.isinf(self._limit_for(is_outer))  # the others may yet set one
+        is_due_again = Tile(x, y) in self._running and Tile(x, y) in self._waiting
+        return is_early or is_due_again or len(self._running) == AT_ONCE
+
+    def _limit_for(self, is_outer: bool) -> float:
+        return max(self._longest.values(), default=self._limit) if is_outer else self._limit
+
+    def _start(self, block: Tile, limit: float, pool: ThreadPoolExecutor) -> None:
         terrain, (minutes, owners) = self.terrain, self._held(block)
         cells, times, starts = map(np.concatenate, zip(*self._waiting.pop(block), strict=True))
         order = np.flatnonzero((times < minutes[cells]) & (times <= limit))
@@ -157,7 +185,12 @@ class Search:
         minutes[seeds], owners[seeds] = times[order[first]], starts[order[first]]
         (pace, shut, heights), layout = terrain.ground(block), (terrain.side, terrain.is_halo)
         ground = pace, np.unpackbits(shut), heights, terrain.metres(block.y)
-        changed = spread(minutes, owners, seeds, ground, terrain.moves, layout, limit)
+        changed = pool.submit(spread, minutes, owners, seeds, ground, terrain.moves, layout, limit)
+        self._running[block] = _Running(minutes, owners, pace, changed)
+
+    def _finish(self, block: Tile) -> None:
+        terrain, (minutes, owners, pace, spreading) = self.terrain, self._running.pop(block)
+        changed = spreading.result()
         self._keep(block, minutes, owners)
         window = terrain.blocks.window(block).grown(terrain.halo)
         if block in self._longest:
