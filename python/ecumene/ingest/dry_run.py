@@ -4,7 +4,6 @@ A workflow's `check.py` hands that session to the same code that refuses cells d
 layers that it asks for are read from their files again.
 """
 
-import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -19,6 +18,7 @@ from ecumene.geo import scan
 from ecumene.geo.grid import STUDY_GRID, Array, Grid, Tile
 from ecumene.ingest.derived.steps import tiles_of
 from ecumene.ingest.loader import Loader
+from ecumene.ingest.packed_tiles import PackedTiles
 from ecumene.ingest.tiling.base import Tiles
 from ecumene.study.catalogue import Layer
 from ecumene.study.derived import ClassesOf, DistanceTo, MeanOf, VolumeOf
@@ -97,17 +97,9 @@ class DrySession(Session):
 
 
 class _HeldTiles(TileReader):
-    """A layer in memory, packed."""
-
     def __init__(self, grid: Grid, fill: float, tiles: Tiles) -> None:
-        self._packed = {
-            x: zlib.compress(cells.astype(np.float32).tobytes(), 1) for x, cells in tiles
-        }
-        self.grid, self.fill, self.stored = grid, fill, set(self._packed)
+        self._packed = PackedTiles(grid, tiles)
+        self.grid, self.fill, self.stored = grid, fill, self._packed.stored
 
     def _fetch(self, tile: Tile) -> Array | None:
-        if tile not in self.stored:
-            return None
-        return np.frombuffer(zlib.decompress(self._packed[tile]), np.float32).reshape(
-            self.grid.tile_size, -1
-        )
+        return self._packed.get(tile)

@@ -1,6 +1,5 @@
 """The layers that a speed is made of, each read onto the cells that travel runs on."""
 
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -20,6 +19,7 @@ from ecumene.geo.surface import window_on
 from ecumene.ingest.features import feature_batches
 from ecumene.ingest.layers import tiling_of
 from ecumene.ingest.loader import Loader
+from ecumene.ingest.packed_tiles import PackedTiles
 from ecumene.ingest.readers.batches import Request
 from ecumene.ingest.speeds import with_speeds
 from ecumene.ingest.tiling.base import Tiles
@@ -60,7 +60,7 @@ class SpeedPart:
     def read(self, window: Window) -> Array:
         """NaN stands for nothing."""
         if isinstance(self.tiling, FeatureTiling):
-            return self.lattice.grid.paste(window, self._unpacked, np.nan)
+            return self.lattice.grid.paste(window, self._packed.get, np.nan)
         if 0 in window.clipped(self._footprint)[2:]:
             return np.full((window.height, window.width), np.nan, np.float32)
         with self.opened():
@@ -83,7 +83,7 @@ class SpeedPart:
     @property
     def drawn_tiles(self) -> set[Tile]:
         """The tiles that hold any of its features. A raster has none."""
-        return set() if self.source.is_raster else set(self._packed)
+        return set() if self.source.is_raster else self._packed.stored
 
     def segments(self, cells: Array) -> Iterator[Array]:
         """`banks.segments_in` of its features."""
@@ -108,15 +108,10 @@ class SpeedPart:
             return footprint(raster.band(self.spec.band), self.lattice.grid)
 
     @cached_property
-    def _packed(self) -> dict[Tile, bytes]:
+    def _packed(self) -> PackedTiles:
         assert isinstance(self.tiling, FeatureTiling)
         with muted():  # its notes were given when the layer was loaded
-            return {x: zlib.compress(cells.tobytes(), 1) for x, cells in self._drawn(self.tiling)}
-
-    def _unpacked(self, tile: Tile) -> Array | None:
-        if tile not in self._packed:
-            return None
-        return np.frombuffer(zlib.decompress(self._packed[tile]), np.float32).reshape(TILE, TILE)
+            return PackedTiles(self.lattice.grid, self._drawn(self.tiling))
 
 
 class LandPart(SpeedPart):
