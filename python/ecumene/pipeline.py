@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING
 import psycopg
 from rich.console import RenderableType
 
+from ecumene.common.environment import release_freed_memory
 from ecumene.common.problems import EcumeneError, InputError, Problems
 from ecumene.common.progress import announce
 from ecumene.db.connect import connect, database_url
@@ -175,6 +176,7 @@ def _load(
         migrate(current.connection, current.schemas)
         _plan(Loader(study, folder, DatabaseStore(current.freshness, everything)))
         current.note_inputs(folder, path)
+    release_freed_memory()
 
 
 def _plan(loader: Loader) -> None:

@@ -1,8 +1,10 @@
-"""Settings of the process: its garbage collector, and variables that libraries read."""
+"""Settings of the process: its memory, and variables that libraries read."""
 
 import atexit
+import ctypes
 import gc
 import os
+import platform
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
@@ -12,6 +14,12 @@ def collect_garbage_rarely() -> None:
     bytes(30 << 20)  # once it has freed so large a block, glibc keeps tiles' memory for the next
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+
+
+def release_freed_memory() -> None:
+    """glibc keeps what a thread has freed for that thread, so the next ones would add to it."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 @contextmanager
