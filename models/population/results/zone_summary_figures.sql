@@ -13,6 +13,18 @@ names as (
     group by group_name
 ),
 
+-- Zones are put in order before they have a row for each group, as numbers sort far faster than names.
+places as (
+    select
+        level,
+        year,
+        zone_id,
+        counted_pct,
+        row_number() over (order by level, year, zone_id) as place
+    from {{ ref('zone_estimates') }}
+    inner join chosen using (method)
+),
+
 estimates as (
     select
         method,
@@ -49,7 +61,7 @@ estimates as (
 )
 
 select
-    (row_number() over (order by level, year, zone_id, estimates.position))::integer as row_id,
+    (row_number() over (order by places.place, estimates.position))::integer as row_id,
     level,
     zone_id,
     year,
@@ -59,8 +71,8 @@ select
     estimates.upper,
     coalesce(rounded.groups[estimates.position]::bigint, rounded.whole) as whole,
     estimates.basis,
-    method,
-    zones.counted_pct
+    estimates.method,
+    places.counted_pct
 from estimates
-inner join {{ ref('zone_estimates') }} as zones using (method, year, level, zone_id)
+inner join places using (level, year, zone_id)
 left join {{ ref('int_summary_whole') }} as rounded using (level, year, zone_id)

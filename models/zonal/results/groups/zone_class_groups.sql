@@ -23,7 +23,9 @@ by_source as (
         (piece).zone_id as zone_id,
         (piece).class as class,
         (piece).source_id as source_id,
-        greatest(sum((piece).people::numeric), 0) as people
+        greatest(sum((piece).people::numeric), 0) as people,
+        -- Numbers sort far faster than names, once there is a row for each group.
+        dense_rank() over (order by layer, year, (piece).level, (piece).zone_id, (piece).class) as place
     from pieces
     group by 1, 2, 3, 4, 5, 6, 7, 8
 ),
@@ -31,11 +33,7 @@ by_source as (
 -- On a layer's own cells a few people may lie in no source zone, so each group is taken as a share.
 shares as (
     select
-        by_source.layer,
-        coalesce(by_source.year, 0) as year_key,
-        by_source.level,
-        by_source.zone_id,
-        by_source.class,
+        by_source.place,
         ledger.group_name,
         (sum(by_source.people * ledger.share::numeric) / nullif(sum(by_source.people), 0))::float8 as share
     from by_source
@@ -43,7 +41,18 @@ shares as (
         on
             (by_source.people_method, by_source.people_year, by_source.source_id)
             = (ledger.method, ledger.year, ledger.zone_id)
-    group by 1, 2, 3, 4, 5, 6
+    group by 1, 2
+),
+
+places as (
+    select distinct
+        place,
+        layer,
+        coalesce(year, 0) as year_key,
+        level,
+        zone_id,
+        class
+    from by_source
 ),
 
 classes as (
@@ -63,4 +72,5 @@ select
     group_name,
     case when classes.people = 0 then 0 else classes.people * shares.share end as people
 from classes
-left join shares using (layer, year_key, level, zone_id, class, group_name)
+left join places using (layer, year_key, level, zone_id, class)
+left join shares using (place, group_name)

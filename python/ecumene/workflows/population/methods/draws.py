@@ -144,9 +144,13 @@ def _by_patch(
 
 
 def tails(drawn: Array) -> Array:
-    """The 5th and 95th percentiles as [low and high, zone], from [zone, draw]."""
-    between = np.fmax(1 - np.abs(np.arange(DRAWS) - np.array(TAILS)[:, None] * (DRAWS - 1)), 0)
-    return between @ np.sort(drawn).T
+    """The 5th and 95th percentiles as [low and high, zone], from [zone, draw].
+
+    They are `np.quantile`'s, which takes several times as long as this sort.
+    """
+    below, beyond = np.divmod(np.multiply(TAILS, DRAWS - 1), 1)
+    low, high = np.sort(drawn).T[[below.astype(int), below.astype(int) + 1], :]
+    return low + beyond[:, None] * (high - low)
 
 
 def widened(estimates: Array, ends: Array, variances: Array) -> Array:
