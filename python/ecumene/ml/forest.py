@@ -76,8 +76,9 @@ class Forest:
         copies: Array | slice = slice(None)
         if len(self) >= 10 and len(self) * len(rows) >= WORTH_A_SEARCH:
             rows, copies = distinct_rows(rows, self._range)
-            order = self._alike_together(rows)
-            rows, copies = rows.take(order, axis=0), _inverse(order)[copies]
+            if self.width <= FEW_COVARIATES:
+                order = self._alike_together(rows)
+                rows, copies = rows.take(order, axis=0), _inverse(order)[copies]
         totals = leaf_sums(rows, self.roots, self._nodes, self.values, groups)
         totals /= np.bincount(np.arange(len(self)) % groups)[:, None, None]
         totals = totals[:, :, copies]
@@ -89,8 +90,6 @@ class Forest:
 
     def _alike_together(self, rows: Array) -> Array:
         """An order of rows. With few covariates, those that share two trees' leaves share most."""
-        if self.width > FEW_COVARIATES:
-            return np.arange(len(rows))
         leaves = leaf_sums(rows, self.roots[:2], self._nodes, self._numbers, 2)[:, 0]
         return np.lexsort(leaves.astype(np.uint32).astype(np.uint16))
 

@@ -1,5 +1,6 @@
 """The work on one tile: summing or sampling covariates, scoring, and the spread of trees."""
 
+import itertools
 import math
 from collections.abc import Callable
 from functools import cache
@@ -23,11 +24,11 @@ class Surroundings(NamedTuple):
     sides: Array
     halo: int
 
-    def rows(self, features: list[Feature], cells: Array) -> Array:
-        """The features of the numbered cells, as [cell, feature]."""
-        rows = np.empty((len(cells), len(features)), np.float32)
-        for column, feature in enumerate(features):
-            rows[:, column] = self.plane(feature).take(cells)
+    def rows(self, features: list[Feature], cells: Array, *others: Array) -> Array:
+        """The features of the numbered cells, and then any other planes, as [cell, column]."""
+        rows = np.empty((len(cells), len(features) + len(others)), np.float32)
+        for column, plane in enumerate(itertools.chain(map(self.plane, features), others)):
+            rows[:, column] = plane.take(cells)
         return rows
 
     def plane(self, feature: Feature) -> Array:
@@ -168,8 +169,7 @@ def densities(
     """
     result, cells = np.zeros(wanted.shape, np.float32), _numbers(wanted)
     if len(cells):
-        planes = *map(around.plane, features), weight.astype(np.float32)
-        rows, copies = distinct_rows(np.column_stack([x.take(cells) for x in planes]))
+        rows, copies = distinct_rows(around.rows(features, cells, weight))
         result.put(cells, density(rows[:, :-1], rows[:, -1]).take(copies))
     return result
 
