@@ -82,7 +82,7 @@ def filled_down(batches: Iterable[Batch], columns: list[str]) -> Iterator[Batch]
 
 def _merged(table: Table, ids: list[str]) -> list[str]:
     """The columns whose cells are merged down: ids, and labels of which nearly all are so."""
-    has_blanks = (table.frame.select_dtypes(object) == "").sum() > 1
+    has_blanks = (table.frame.select_dtypes([object, "string"]) == "").sum() > 1
     names = [x for x in table.names if table.names.count(x) == 1 and has_blanks.get(x, False)]
     is_row = ~_is_apart(table, ids) if names else np.array([], bool)
     found, own = list[str](), {*map(table.name_of, ids)}
