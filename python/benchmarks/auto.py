@@ -6,7 +6,6 @@ from benchmarks.kit import Bench, show, show_memory
 
 def measure(bench: Bench) -> None:
     folder = covariate_case(bench.folder)
-    bench.warm_up()
     forest, auto = (
         bench.run(covariate_study(folder, COVARIATES, {"learned": {key: COVARIATES}}))
         for key in ("covariates", "auto")

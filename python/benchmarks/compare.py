@@ -20,7 +20,7 @@ def measure(bench: Bench) -> None:
     study = write_study(bench.folder, people, POINTS)
     peer = python("-m", "benchmarks._compare_script", study.parent)
     bare = python("-m", "benchmarks._compare_script", study.parent, "--gofr")
-    ours = min(bench.run(study) for _ in range(2))  # the first may compile and parse
+    ours = bench.run(study)
     show("NumPy script with the same scores", peer.seconds, "s")
     show("ecumene run", ours.seconds, "s")
     show("ecumene run over the script", ours.seconds / peer.seconds, "×", at_most=5)

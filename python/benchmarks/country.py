@@ -20,7 +20,6 @@ from (select avg(st_xmin(geom)), avg(st_ymin(geom)) from zones) as middle (lon, 
 
 def measure(bench: Bench) -> None:
     folder = country_case(bench.folder, 1)
-    bench.warm_up()
     plain, plain_disk = bench.run(country_study(folder)), _disk(bench)
     show("a first run with default methods", plain.seconds, "s")
     show("its tables", plain_disk, "GB")

@@ -16,7 +16,6 @@ def measure(bench: Bench) -> None:
     folder, grid = covariate_case(bench.folder), case_grid(TIMES)
     study = covariate_study(folder, LAYERS, FOREST)
     export = "-m", "ecumene", "export", study, "forest", "-o", bench.folder / "forest.tif"
-    bench.warm_up()
     first, exported = bench.run(study), python(*export).seconds
     show("a first run", first.seconds, "s")
     show_memory(first, at_most=1.5)

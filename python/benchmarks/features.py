@@ -111,7 +111,6 @@ CIRCLE = """(
 
 def measure(bench: Bench) -> None:
     tenth, whole = Country(bench.folder, 0.1), Country(bench.folder, 1)
-    bench.warm_up()
     for feature, (table, question) in FEATURES.items():
         small = bench.run(tenth.study(feature))
         large = bench.run(study := whole.study(feature))

@@ -12,8 +12,9 @@ from typing import NamedTuple, Self
 
 import psutil
 
-from benchmarks.big_case import big_case
+import ecumene
 from ecumene.common.executor import cores
+from ecumene.common.home import home
 from ecumene.db.connect import Connection, connect, database_url
 from ecumene.db.embedded import Embedded
 from ecumene.db.schemas import Schemas, drop_schemas
@@ -76,6 +77,12 @@ def _server_memory() -> float:
     return (own + shared) / 1e9
 
 
+def _compiled() -> dict[Path, float]:
+    """What dbt and Numba have compiled, and when."""
+    kept = [*(home() / "dbt").glob("*/compiled_*"), *Path(ecumene.__file__).parent.rglob("*.nbc")]
+    return {path: path.stat().st_mtime for path in kept}
+
+
 class Bench:
     """A scratch folder and the database. Studies run through it are dropped at the end."""
 
@@ -92,17 +99,21 @@ class Bench:
             self._drop(study)
 
     def run(self, study: Path, command: str = "run") -> Cost:
-        """The cost of an `ecumene` command on a study that the database does not hold yet."""
+        """The cost of an `ecumene` command on a study that the database does not hold yet.
+
+        A run that compiles code is made again. An installation pays for that once, and it would
+        flatter every ratio that has such a run below the line.
+        """
         name = read_study(study).name
         if not name.startswith("bench_"):
             raise ValueError("a benchmark drops its study, so the name must start with bench_")
         self._studies.add(name)
-        self._drop(name)
-        return python("-m", "ecumene", command, study)
-
-    def warm_up(self) -> None:
-        """Have dbt parse the project, as it does once for each installation."""
-        self.run(big_case(self.folder, 0.001))
+        for _ in range(2):
+            self._drop(name)
+            before, cost = _compiled(), python("-m", "ecumene", command, study)
+            if _compiled() == before:
+                return cost
+        raise RuntimeError(f"{name} compiles code in every run")
 
     def connect(self, study: str) -> Connection:
         """A connection that sees a study's raw tables, then its work schema."""

@@ -36,5 +36,4 @@ def _times(bench: Bench, study: Path) -> tuple[float, float, float]:
     def dbt() -> None:
         subprocess.run(["bash", "-ec", script, sys.executable, study], check=True)
 
-    bench.warm_up()
     return bench.run(study).seconds, python("-m", "ecumene", "run", study).seconds, seconds(dbt, 2)

@@ -6,7 +6,6 @@ from benchmarks.kit import Bench, python, show, show_memory
 
 def measure(bench: Bench) -> None:
     study = big_case(bench.folder, 1)
-    bench.warm_up()
     ours = min(bench.run(study) for _ in range(2))
     peer = min(python("-m", "benchmarks._numpy_script", study.parent) for _ in range(2))
     show("NumPy script, 26 million cells", peer.seconds, "s")
