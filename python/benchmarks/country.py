@@ -34,7 +34,7 @@ def measure(bench: Bench) -> None:
     show("a first run with the forest under a mask", masked.seconds, "s")
     grouped = bench.run(country_study(folder, groups=True))
     show(
-        f"with {len(GROUPS)} groups, the time over that",
+        f"with {len(GROUPS)} groups, the time over the default run's",
         grouped.seconds / plain.seconds,
         "×",
         at_most=1.2,

@@ -41,17 +41,17 @@ def measure(bench: Bench) -> None:
     ratio = cost.seconds / peer.seconds
     show("time over GeoPandas' reading, reprojecting and centroids", ratio, "×", at_most=2)
     show_memory(cost, at_most=1.5)
-    cost = bench.run(with_people(bench.folder, first))
-    show("the same with the people in each building", cost.seconds, "s")
-    show_memory(cost, at_most=1.5)
+    peopled = bench.run(with_people(bench.folder, first))
+    show("the same with the people in each building", peopled.seconds, "s")
+    show_memory(peopled, at_most=1.5)
     for millions in larger:
         more = bench.run(write_buildings(bench.folder, millions))
         growth = more.seconds / millions / (cost.seconds / first)
         show(f"at {millions:g} million, time for each footprint", growth, "×", at_most=1)
         show_memory(more, at_most=1.5)
-    cost = bench.run(write_homes(bench.folder, 2 * first), "load")
-    show(f"loading {2 * first:g} million points from CSV", cost.seconds, "s")
-    show_memory(cost, at_most=1)
+    points = bench.run(write_homes(bench.folder, 2 * first), "load")
+    show(f"loading {2 * first:g} million points from CSV", points.seconds, "s")
+    show_memory(points, at_most=1)
 
 
 def write_buildings(folder: Path, millions: float) -> Path:
