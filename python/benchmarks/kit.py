@@ -14,10 +14,10 @@ import psutil
 
 import ecumene
 from ecumene.common.executor import cores
-from ecumene.common.home import home
+from ecumene.db.compiled import compiled
 from ecumene.db.connect import Connection, connect, database_url
 from ecumene.db.embedded import Embedded
-from ecumene.db.schemas import Schemas, drop_schemas
+from ecumene.db.schemas import UNNAMED, Schemas, drop_schemas
 from ecumene.study.read import read_study
 
 STUDIES = Path(__file__).parents[3] / "shared" / "studies"
@@ -77,10 +77,8 @@ def _server_memory() -> float:
     return (own + shared) / 1e9
 
 
-def _compiled() -> dict[Path, float]:
-    """What dbt and Numba have compiled, and when."""
-    kept = [*(home() / "dbt").glob("*/compiled_*"), *Path(ecumene.__file__).parent.rglob("*.nbc")]
-    return {path: path.stat().st_mtime for path in kept}
+def _numba_cache() -> dict[Path, float]:
+    return {path: path.stat().st_mtime for path in Path(ecumene.__file__).parent.rglob("*.nbc")}
 
 
 class Bench:
@@ -92,6 +90,7 @@ class Bench:
 
     def __enter__(self) -> Self:
         print(f"{cores()} cores, {platform.machine()}, Python {platform.python_version()}")
+        compiled(Schemas.of(UNNAMED))  # once for each installation, so no run is charged for it
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -110,8 +109,8 @@ class Bench:
         self._studies.add(name)
         for _ in range(2):
             self._drop(name)
-            before, cost = _compiled(), python("-m", "ecumene", command, study)
-            if _compiled() == before:
+            before, cost = _numba_cache(), python("-m", "ecumene", command, study)
+            if _numba_cache() == before:
                 return cost
         raise RuntimeError(f"{name} compiles code in every run")
 
